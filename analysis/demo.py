@@ -9,15 +9,15 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from surveys.definitions.questions import Question
 from surveys.fieldwork import careless
 from surveys.fieldwork.recording import Entry, record
 from surveys.instruments.schema import Instrument
-from surveys.interaction import collections
 from surveys.models import Response, Status, Study, SystemVersion, Team
 from surveys.models.interaction import Event
 from surveys.models.participants import new_code
+from surveys.stimuli import collections
 from surveys.studies import lifecycle, templates
-from surveys.studies.questions import Question
 from surveys.studies.setup import setup_of
 
 SEED = 1

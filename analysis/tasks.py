@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from analysis.results import work
+from analysis.runs import work
 
 
 @shared_task(every=2, queue="quick")

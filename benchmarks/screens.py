@@ -27,7 +27,7 @@ def prepare(size: int, owner: Any) -> tuple[Any, Timings]:
     from django.utils import timezone
 
     from analysis.models import ShareLink
-    from analysis.results import runs
+    from analysis.runs import runs
     from benchmarks.rig.studies import populate
     from surveys.models import System
     from tests.factories import edit_study, make_study

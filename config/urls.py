@@ -13,9 +13,8 @@ _operator = path("operator/", site.admin_view(operator), name="operator")
 handler400 = bad_request
 urlpatterns = [
     path("", include("surveys.views.urls")),
-    path("", include("surveys.interaction.urls")),
     path("", include("analysis.views.urls")),
-    path("", include("analysis.downloads.urls")),
+    path("", include("analysis.exports.urls")),
     path("", include("analysis.systems.urls")),
     path("", include("surveys.accounts.urls")),
     path("healthz", healthz, name="healthz"),

@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 from django.core.management import call_command
 from pypdf import PdfReader
 
-from analysis.results import work
+from analysis.runs import work
 from tests.analysis.api.calling import Program, content
 from tests.factories import make_study
 

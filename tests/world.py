@@ -12,10 +12,10 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 from PIL import Image
 
-from analysis.development import work as development
-from analysis.development.deriving import DerivationSettings
-from analysis.downloads import preparation
-from analysis.results import links, work
+from analysis.exports import preparation
+from analysis.runs import links, work
+from analysis.scale_building import work as development
+from analysis.scale_building.deriving import DerivationSettings
 from analysis.systems import trends
 from surveys.accounts import teams
 from surveys.fieldwork import screening
@@ -23,9 +23,9 @@ from surveys.fieldwork.recording import Entry, record
 from surveys.importing import batches
 from surveys.importing import work as importing
 from surveys.importing.options import Options
-from surveys.interaction import collections
-from surveys.interaction.tasks import read_collections
 from surveys.models import Response, Role
+from surveys.stimuli import collections
+from surveys.stimuli.tasks import read_collections
 from surveys.studies import lifecycle
 from tests.factories import make_member, make_study, make_team, simulated_answers
 from tests.researcher import form_values

@@ -4,14 +4,14 @@ from typing import Any
 
 from django import forms
 
+from analysis.dataset import plans
 from analysis.psychometrics.model_syntax import check_model
-from analysis.results import plans
 from surveys import columns
 from surveys.admin.settings_form import SettingsForm
+from surveys.definitions.settings import Analysis
 from surveys.models import Study
 from surveys.refusal import Refusal
 from surveys.studies import revisions
-from surveys.studies.settings import Analysis
 from surveys.studies.setup import setup_of
 
 

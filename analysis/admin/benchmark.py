@@ -8,7 +8,7 @@ from django.db.models import Count
 from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from analysis.downloads.files import CONTENT_TYPES
+from analysis.exports.files import CONTENT_TYPES
 from analysis.models import BenchmarkRelease, BenchmarkUpload
 from analysis.systems import benchmark, contributions, exchange, uploads
 from surveys.admin.pages import show_page, site_page

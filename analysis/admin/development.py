@@ -11,11 +11,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
-from analysis.development import deriving, forms, review, work
 from analysis.models.development import Development
 from analysis.psychometrics.results.development import ContentValidity, Derivation
 from analysis.reports.formats.files import REPORT_FORMATS, report_file
 from analysis.reports.formats.html import to_fragment
+from analysis.scale_building import deriving, forms, review, work
 from surveys.admin.pages import show, study_page
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument

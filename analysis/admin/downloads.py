@@ -6,8 +6,8 @@ from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from analysis.downloads import definition, delivery, files
-from analysis.downloads.dataset import Choices
+from analysis.exports import definition, delivery, files
+from analysis.exports.dataset import Choices
 from analysis.models.downloads import Download
 from surveys.admin.pages import role_in, show, study_page
 from surveys.models import Kind, Role, Study

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpResponseBase
 
-from analysis.results.counts import headcounts
+from analysis.runs.counts import headcounts
 from surveys.admin.pages import show_page, site_page
 from surveys.models import Role, Study
 

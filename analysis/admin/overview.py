@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from analysis.results.counts import headcounts
+from analysis.runs.counts import headcounts
 from surveys.admin.pages import role_in, show, study_page, yaml_download
 from surveys.fieldwork import recruitment
 from surveys.models import AuditEntry, Role, Study

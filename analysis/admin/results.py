@@ -9,11 +9,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from analysis.admin.analysis_form import AnalysisForm
-from analysis.development import deriving
 from analysis.models.results import Job, Run, Snapshot
 from analysis.reports.document import SCORE_PARTS, VALIDATION_PARTS
 from analysis.reports.formats.html import to_fragment
-from analysis.results import runs
+from analysis.runs import runs
+from analysis.scale_building import deriving
 from analysis.views.charts import chart_response
 from surveys.admin.pages import role_in, show, study_page
 from surveys.models import Role, Study

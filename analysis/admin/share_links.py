@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from analysis.admin.results import is_scored
 from analysis.models.results import ShareLink
-from analysis.results import links, reimports
+from analysis.runs import links, reimports
 from surveys.admin.pages import show, study_page
 from surveys.models import Study
 

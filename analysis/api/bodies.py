@@ -10,8 +10,8 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser, MultiPartParser
 
 from analysis.api import limits
-from surveys.definitions import first_repeat, read_yaml
-from surveys.importing.limits import MAX_BYTES
+from surveys.records import first_repeat, read_yaml
+from surveys.tables.limits import MAX_BYTES
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _TOO_DEEP = f"The body is nested more than {limits.BODY_DEPTH} deep."

@@ -37,7 +37,7 @@ class Download(StudyPart):
     study = models.ForeignKey(Study, models.CASCADE, related_name="downloads")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     name = models.CharField(max_length=20)
-    """A key of `analysis.downloads.files.OFFERS`."""
+    """A key of `analysis.exports.files.OFFERS`."""
     pilots = models.BooleanField(default=False)
     platform_ids = models.BooleanField(default=False)
 

@@ -17,8 +17,8 @@ from analysis.psychometrics.results.structure import Efa
 from analysis.psychometrics.sample import select
 from analysis.psychometrics.threads import one_thread
 from analysis.psychometrics.weighting import weighted_instrument
-from surveys.definitions import first_repeat
 from surveys.instruments.schema import Instrument
+from surveys.records import first_repeat
 from surveys.refusal import Refusal
 
 EXPLORED_SHARE = 200 / 459

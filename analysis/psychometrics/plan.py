@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from surveys.definitions import Definition, Name, Prose
+from surveys.records import Definition, Name, Prose
 
 DEFAULT_SEED = 20240715
 

@@ -14,7 +14,7 @@ from analysis.reports.sections.exploration import exploration
 from analysis.reports.sections.glance import at_a_glance
 from analysis.reports.sections.items import items
 from analysis.reports.sections.methods import closing, methods
-from analysis.reports.sections.scored import Ruler, Scored
+from analysis.reports.sections.scored import Scored, ScoreUnits
 from analysis.reports.sections.summary import page_one
 from analysis.reports.source import Cover, Scale, Source, Version, Versions
 from surveys.instruments.schema import Instrument
@@ -43,7 +43,7 @@ def brief_report(source: Source) -> Document:
 def content_validity_report(source: Source, *, charts: bool = True) -> Document:
     """From the first scale's `results.content_validity`."""
     pool = source.scales[0]
-    found = development.content_validity(pool.results.content_validity, Ruler(pool.instrument))
+    found = development.content_validity(pool.results.content_validity, ScoreUnits(pool.instrument))
     outlines = [
         Outline("content", "Content validity", "validation", chain(wording.cautions(source.cover.notices), found)),
         Outline("methods", "Methods", "methods", closing([development.CONTENT_METHOD], (pool,), source.run)),
@@ -54,7 +54,7 @@ def content_validity_report(source: Source, *, charts: bool = True) -> Document:
 def derivation_report(source: Source, *, charts: bool = True) -> Document:
     """From the first scale's `results.derivation`. That scale's instrument is the pool."""
     pool = source.scales[0]
-    found, ruler = pool.results.derivation or Skipped(reason="It has not been asked for."), Ruler(pool.instrument)
+    found, ruler = pool.results.derivation or Skipped(reason="It has not been asked for."), ScoreUnits(pool.instrument)
     opening = chain(wording.cautions(source.cover.notices), development.derivation(found, ruler))
     outlines = [Outline("derivation", "The derived scale", "validation", opening)]
     if not isinstance(found, Skipped):
@@ -85,7 +85,7 @@ def trend_report(
     """A system over its versions, oldest first. `compare` names an earlier and a later one, or else the last two."""
     if shared:
         history = [version for version in map(sharing.shareable_version, history) if version]
-    by_name, ruler = {version.name: version for version in history}, Ruler(instrument)
+    by_name, ruler = {version.name: version for version in history}, ScoreUnits(instrument)
     pair = [by_name[name] for name in compare if name in by_name] if compare else history[-2:]
     compared = Versions(previous=pair[0], current=pair[1]) if len(pair) == 2 else None
     hidden = [Paragraph(text=sharing.EXPLANATION, small=True)] if shared else []
@@ -134,13 +134,13 @@ def _scores(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
         yield _change(f"change{key}", title, scale.versions, scored.ruler)
 
 
-def _change(key: str, title: str, versions: Versions, ruler: Ruler) -> Outline:
+def _change(key: str, title: str, versions: Versions, ruler: ScoreUnits) -> Outline:
     span = f"from {wording.named(versions.previous.name)} to {wording.named(versions.current.name)}"
     return Outline(key, f"Change {span}{title}", "scores", change.tables(versions, ruler))
 
 
 def _validation(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
-    results, ruler, scored = scale.results, Ruler(scale.instrument), Scored.of(source, scale)
+    results, ruler, scored = scale.results, ScoreUnits(scale.instrument), Scored.of(source, scale)
     key, title = _naming(scale, position)
     # A companion is there to be compared. Only one with dimensions of its own has its structure shown in full.
     in_full = not position or bool(ruler.factors)

@@ -21,16 +21,16 @@ from analysis.reports import build
 from analysis.reports.document import Document
 from analysis.reports.source import Cover, Flow, Run, Scale, Source, library_versions
 from surveys import columns
-from surveys.definitions import Definition, first_repeat
-from surveys.importing.files import read_bytes
 from surveys.importing.options import ROLES, Options, split_list
 from surveys.importing.reader import Reading, read_responses
-from surveys.importing.summary import Summary, quoted
-from surveys.importing.words import folded
+from surveys.importing.summary import Summary
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument, Weight
+from surveys.records import Definition, first_repeat
 from surveys.refusal import Refusal
 from surveys.sentences import listed
+from surveys.tables.files import read_bytes
+from surveys.tables.words import folded, quoted
 
 _RATINGS = Skipped(reason="These answers are experts' relevance ratings, not responses to the scale.")
 

@@ -9,7 +9,7 @@ from django.dispatch import receiver
 
 from analysis.models import BenchmarkRelease
 from analysis.models.results import SharedView, Snapshot, Summary
-from analysis.results import jobs
+from analysis.runs import jobs
 from analysis.systems.ratings import studies_of
 from surveys.models import Questionnaire, Study, System, SystemVersion
 

@@ -10,14 +10,13 @@ from django.db import transaction
 from analysis.models import BenchmarkEntry
 from analysis.reports.sharing import SMALLEST_GROUP
 from analysis.systems.benchmark import entries
-from surveys.importing.files import Source, read_bytes
-from surveys.importing.summary import quoted
-from surveys.importing.words import folded, one_line
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import Formula, formulas
 from surveys.refusal import Refusal
 from surveys.spreadsheets import small_csv
+from surveys.tables.files import Source, read_bytes
+from surveys.tables.words import folded, one_line, quoted
 
 MAX_BYTES = 5_000_000
 MAX_ENTRIES = 20_000
@@ -71,7 +70,7 @@ def import_entries(source: Source) -> Imported:
 
 
 def _read(source: Source) -> dict[tuple[str, str], BenchmarkEntry]:
-    from surveys.importing.table import read_table  # It loads pandas, which exporting from a web process must not.
+    from surveys.tables.table import read_table  # It loads pandas, which exporting from a web process must not.
 
     content = read_bytes(source)
     check_size(len(content))

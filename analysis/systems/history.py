@@ -6,8 +6,8 @@ from analysis.psychometrics.results.scores import ScoreSummary
 from analysis.psychometrics.versions import pool
 from analysis.reports.source import Version
 from analysis.systems.ratings import Rating
-from surveys.importing.words import folded
 from surveys.models import SystemVersion
+from surveys.tables.words import folded
 
 
 def history(ratings: Sequence[Rating]) -> dict[SystemVersion, Version]:

@@ -7,7 +7,7 @@ from datetime import date
 from django.db.models import Q, QuerySet
 
 from analysis.models.results import VersionScores
-from analysis.results import runs
+from analysis.runs import runs
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import formulas
 from surveys.models import Condition, Role, Study, System, SystemVersion

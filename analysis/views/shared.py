@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from analysis.models.results import ShareLink
 from analysis.reports.formats.html import to_fragment
-from analysis.results import runs
+from analysis.runs import runs
 from analysis.views.charts import chart_response
 from surveys.models import Role
 

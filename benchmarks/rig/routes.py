@@ -8,7 +8,7 @@ from typing import Any
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
-from analysis.downloads.files import OFFERS
+from analysis.exports.files import OFFERS
 from analysis.models import Run, ShareLink
 from surveys.admin.design import SECTIONS
 from surveys.models import Instrument, Study

@@ -4,7 +4,7 @@ from django.db import connection
 from django.utils import timezone
 
 from analysis.models import Job, Score
-from analysis.results import jobs
+from analysis.runs import jobs
 from benchmarks.rig.servers import wait_until
 from surveys.models import PendingWork, Response, Status, Study
 from tests.factories import TWO_CONDITIONS, add_responses

@@ -11,11 +11,11 @@ from django.urls import reverse
 
 from surveys.admin.pages import show_page, site_page
 from surveys.admin.teams import TeamChoice
-from surveys.interaction import collections, tasks, tokens  # noqa: F401 (Celery finds the task through this import.)
+from surveys.definitions.study import Stimulus
 from surveys.models import Role
 from surveys.models.interaction import Collection
 from surveys.refusal import Refusal
-from surveys.studies.schema import Stimulus
+from surveys.stimuli import collections, tasks, tokens  # noqa: F401 (Celery finds the task through this import.)
 
 INTERFACES = {"plain": "Plain", "bars": "Bars", "confidence": "Confidence"}
 

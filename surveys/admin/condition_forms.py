@@ -9,10 +9,11 @@ from django.core.validators import MinValueValidator
 from django.utils.html import format_html
 
 from surveys.admin.editing import Folds, RecordForm, Rows
-from surveys.interaction import collections
+from surveys.definitions import study as schema
 from surveys.models import Condition, StakeholderGroup, SystemVersion
 from surveys.refusal import Refusal
-from surveys.studies import schema, uploads
+from surveys.stimuli import collections
+from surveys.studies import uploads
 
 _FILE_KINDS = {
     "image": ("image/png,image/jpeg,image/gif,image/webp", "PNG, JPEG, GIF or WebP"),

@@ -10,8 +10,8 @@ from django.utils.text import capfirst
 from pydantic import ValidationError
 
 from surveys.admin.settings_form import Labels, ProseField, SettingsForm, first_fault
-from surveys.definitions import Definition
 from surveys.models import Study
+from surveys.records import Definition
 from surveys.refusal import Refusal
 
 Folds = Mapping[str, Iterable[str]]

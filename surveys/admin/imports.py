@@ -5,12 +5,13 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from surveys.admin.pages import show, study_page
-from surveys.importing import batches, limits
+from surveys.importing import batches
 from surveys.importing.forms import MappingForm, UploadForm
 from surveys.importing.options import Options
 from surveys.importing.summary import Summary
 from surveys.models import Study
 from surveys.models.imports import ImportBatch
+from surveys.tables import limits
 
 
 @study_page("study_imports", "imports/", tab="Import", order=45)

@@ -9,8 +9,8 @@ from django.utils.text import slugify
 
 from surveys.admin.editing import Entries, Folding
 from surveys.admin.settings_form import LinesField, ProseField
-from surveys.definitions import MAX_BYTES, first_repeat
 from surveys.instruments.schema import MAX_ITEMS, Instrument
+from surveys.records import MAX_BYTES, first_repeat
 from surveys.refusal import Refusal
 from surveys.studies import library
 

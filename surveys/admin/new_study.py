@@ -15,11 +15,11 @@ from surveys.admin.question_forms import credit
 from surveys.admin.settings_form import LinesField, ProseField
 from surveys.admin.study_forms import BasicsForm
 from surveys.admin.teams import ask_for_team, working_team
-from surveys.definitions import MAX_BYTES
+from surveys.definitions.study import StudyDefinition
 from surveys.models import Study, Team
+from surveys.records import MAX_BYTES
 from surveys.refusal import Refusal
 from surveys.studies import files, library, lifecycle, templates, uploads
-from surveys.studies.schema import StudyDefinition
 
 USUAL_INSTRUMENT = "xeq"
 _ABOUT = BasicsForm.Meta.help_texts

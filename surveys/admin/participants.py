@@ -9,11 +9,11 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from surveys.admin.pages import show, study_page
+from surveys.definitions.study import questionnaire_page
 from surveys.fieldwork import careless, pages, pay, progress, screening, withdrawal
 from surveys.models import Kind, Response, Status, Study
 from surveys.models.participants import LOOKED_AT
 from surveys.refusal import Refusal
-from surveys.studies.schema import questionnaire_page
 
 PER_PAGE = 50
 VIEWS = {

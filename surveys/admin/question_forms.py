@@ -10,8 +10,9 @@ from django.utils.text import slugify
 from surveys import columns
 from surveys.admin.editing import Folds, RecordForm, Rows
 from surveys.admin.settings_form import LinesField
+from surveys.definitions import questions
 from surveys.models import Instrument, Question, Questionnaire
-from surveys.studies import library, questions, revisions
+from surveys.studies import library, revisions
 
 
 def credit(instrument: Instrument) -> str:

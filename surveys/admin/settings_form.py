@@ -1,4 +1,4 @@
-"""Form fields for any record in surveys.studies.settings, made from its titles, descriptions and limits."""
+"""Form fields for any record in surveys.definitions.settings, made from its titles, descriptions and limits."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, Generic, TypeVar
@@ -8,7 +8,7 @@ from django import forms
 from django.utils.text import capfirst
 from pydantic import ValidationError
 
-from surveys.definitions import Definition, explain
+from surveys.records import Definition, explain
 
 Record = TypeVar("Record", bound=Definition)
 Labels = Mapping[str, str]

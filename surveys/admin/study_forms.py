@@ -6,9 +6,10 @@ from django import forms
 
 from surveys.admin.condition_forms import versions_of
 from surveys.admin.editing import RecordForm, StudyForm, StudySettings
+from surveys.definitions import settings
+from surveys.definitions import study as schema
 from surveys.fieldwork.recruitment import PLATFORMS
 from surveys.models import Study
-from surveys.studies import schema, settings
 
 WAYS_OUT = {
     "complete": "finished",

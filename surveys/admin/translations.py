@@ -13,9 +13,9 @@ from surveys.admin.design import SECTIONS, Block, Section, edit
 from surveys.admin.editing import Folding
 from surveys.admin.pages import show, study_page
 from surveys.admin.settings_form import ProseField
-from surveys.definitions import Definition, Language
 from surveys.fieldwork import translation
 from surveys.models import Study
+from surveys.records import Definition, Language
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from surveys.studies.setup import setup_of

@@ -9,8 +9,9 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from surveys.models import Kind, PendingWork, Response, Study, Tally, prepared, turns
-from surveys.studies.schema import FrozenFlow
+from surveys.definitions.study import FrozenFlow
+from surveys.models import Kind, PendingWork, Response, Study, Tally, prepared, short_transactions
+from surveys.models.short_transactions import short_transaction
 from surveys.studies.setup import Setup
 
 _chance = random.SystemRandom()
@@ -127,8 +128,10 @@ def expire_reservations() -> None:
     """Free the places of people who have stopped. They can still come back and finish."""
     overdue = Response.objects.filter(reserved_until__lt=timezone.now())
     while study_id := overdue.values_list("study_id", flat=True).order_by("reserved_until").first():
-        with turns.turn():
-            lapsed = list(overdue.filter(study_id=study_id).order_by("pk").select_for_update()[: turns.ROWS])
+        with short_transaction():
+            lapsed = list(
+                overdue.filter(study_id=study_id).order_by("pk").select_for_update()[: short_transactions.ROWS]
+            )
             for response in lapsed:
                 response.reserved_until = None
             settle(lapsed)

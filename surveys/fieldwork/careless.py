@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
+from surveys.definitions.settings import Rules
+from surveys.definitions.study import Questionnaire, questionnaire_page
 from surveys.instruments.schema import Instrument
 from surveys.models import Response, Status
-from surveys.studies.schema import Questionnaire, questionnaire_page
-from surveys.studies.settings import Rules
 from surveys.studies.setup import Setup
 
 REASONS = {

@@ -7,10 +7,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F
 
+from surveys.definitions.settings import Retest
 from surveys.fieldwork import recruitment
 from surveys.fieldwork.retest import delay
 from surveys.models import AuditEntry, Contact, Invitation, Participant, Response, Status, Study
-from surveys.studies.settings import Retest
 from surveys.studies.setup import Setup
 
 UNSENT = (Invitation.State.WAITING, Invitation.State.FAILED)

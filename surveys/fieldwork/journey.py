@@ -12,9 +12,9 @@ from surveys.fieldwork import allocation, careless, pages, recruitment, sittings
 from surveys.fieldwork.fields import Field, read_answers
 from surveys.fieldwork.pages import Page
 from surveys.fieldwork.sittings import Sitting
-from surveys.interaction.access import lacks_search_answer, task_is_done
 from surveys.models import PendingWork, Response, Status, prepared
 from surveys.models.participants import new_code
+from surveys.stimuli.access import lacks_search_answer, task_is_done
 from surveys.studies.setup import Setup
 
 _PROGRESS = (
@@ -24,7 +24,7 @@ _PROGRESS = (
 
 
 @dataclass
-class Objection:
+class PageErrors:
     """Why a page was not accepted. Nothing was stored."""
 
     sitting: Sitting
@@ -46,7 +46,7 @@ def shown_fields(response: Response) -> list[Field]:
 
 
 @transaction.atomic
-def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, str]) -> Objection | None:
+def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, str]) -> PageErrors | None:
     """Store the page that the person is on. A post meant for any other page changes nothing.
 
     If the link's `query` names a submission, the person has come back under it, and that is the one to pay.
@@ -60,7 +60,7 @@ def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, s
     spent = (now - (response.page_started_at or now)).total_seconds()
     answers, problems = read_answers(fields, posted, pages.words_in(response.revision_id, response.language))
     if (notice := _too_early(response, page, spent)) or problems:
-        return Objection(sitting, notice, problems)
+        return PageErrors(sitting, notice, problems)
 
     response.page_seconds[page.name] = round(spent, 3)
     if page.name == pages.GROUP:

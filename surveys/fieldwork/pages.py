@@ -9,13 +9,13 @@ from itertools import count
 from typing import Any
 from uuid import UUID
 
+from surveys.definitions.questions import Check, Question
+from surveys.definitions.study import FrozenFlow, Questionnaire, Stimulus, questionnaire_page
 from surveys.fieldwork.fields import Field
 from surveys.fieldwork.translation import Words
 from surveys.instruments.schema import Instrument, Item, Translation
 from surveys.models import Response, Status
 from surveys.models.studies import flow_of
-from surveys.studies.questions import Check, Question
-from surveys.studies.schema import FrozenFlow, Questionnaire, Stimulus, questionnaire_page
 
 GROUP, SCREENING, TERMINOLOGY, STIMULUS, QUIZ = "group", "screening", "terminology", "stimulus", "quiz"
 BEFORE_ALLOCATION = (GROUP, SCREENING)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Avg, F, Q, QuerySet, StdDev
 
 from surveys.fieldwork import careless, recruitment
-from surveys.models import AuditEntry, Response, Status, Study, turns
+from surveys.models import AuditEntry, Response, Status, Study, short_transactions
 from surveys.studies.setup import Setup
 
 FINISHED = Q(status=Status.COMPLETE) | Q(status_before_withdrawal=Status.COMPLETE)
@@ -52,7 +52,9 @@ def grounds_for_rejection(setup: Setup, wave: int) -> list[tuple[Response, str]]
 @transaction.atomic
 def approve(study: Study, response_ids: Iterable[int], actor: Any) -> int:
     """A decision made since the list was drawn, in another tab or by a colleague, stands."""
-    undecided = turns.locked(study.responses.filter(pk__in=response_ids, pay_status=Response.Pay.UNDECIDED))
+    undecided = short_transactions.locked(
+        study.responses.filter(pk__in=response_ids, pay_status=Response.Pay.UNDECIDED)
+    )
     return set_status(study, undecided.values_list("pk", flat=True), Response.Pay.APPROVED, actor)
 
 

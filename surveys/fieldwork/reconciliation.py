@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from surveys.fieldwork import pay
-from surveys.models import AuditEntry, Response, Status, turns
+from surveys.models import AuditEntry, Response, Status, short_transactions
+from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
 from surveys.studies.setup import Setup
 
@@ -39,7 +40,7 @@ class Outcome:
 
 
 def read_submissions(content: bytes) -> list[Submission]:
-    from surveys.importing.table import read_table  # It loads pandas, which a web process otherwise does without.
+    from surveys.tables.table import read_table  # It loads pandas, which a web process otherwise does without.
 
     headers = ["Submission id", "Participant id", "Status", "Completion code"]
     table = read_table(content, headers[:3], headers[3:]).reindex(columns=headers, fill_value="")
@@ -110,9 +111,9 @@ def _keep(setup: Setup, matched: dict[int, tuple[Response, Submission]], actor: 
     changes = {pk: change for pk in sorted(matched) if (change := _news(*matched[pk]))}
     AuditEntry.record(setup.study, actor, f"Reconciled {len(matched)} submissions with Prolific's export.")
     ids = list(changes)
-    for start in range(0, len(ids), turns.ROWS):
-        with turns.turn():
-            for pk in ids[start : start + turns.ROWS]:
+    for start in range(0, len(ids), short_transactions.ROWS):
+        with short_transaction():
+            for pk in ids[start : start + short_transactions.ROWS]:
                 Response.objects.filter(pk=pk).update(**changes[pk])
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import cast
 from urllib.parse import quote, urlencode
 
+from surveys.definitions.settings import Recruitment, WayOut
+from surveys.definitions.study import StudyDefinition
 from surveys.models import Participant, Response, Status
-from surveys.studies.schema import StudyDefinition
-from surveys.studies.settings import Recruitment, WayOut
 from surveys.studies.setup import Setup
 
 

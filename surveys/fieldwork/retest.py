@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from surveys.definitions.settings import Retest
 from surveys.fieldwork import journey
 from surveys.fieldwork.sittings import Sitting
 from surveys.models import Participant, Response, Status, Study
-from surveys.studies.settings import Retest
 from surveys.studies.setup import setup_of
 
 

@@ -5,7 +5,8 @@ from typing import Any
 from django.db import transaction
 
 from surveys.fieldwork import allocation, careless
-from surveys.models import AuditEntry, PendingWork, Response, Status, Study, prepared, turns
+from surveys.models import AuditEntry, PendingWork, Response, Status, Study, prepared, short_transactions
+from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
 from surveys.studies.setup import setup_of
 
@@ -25,10 +26,12 @@ def rescreen(study: Study) -> None:
         PendingWork.objects.create(study=study)
 
 
-@turns.turn()
+@short_transaction()
 def _rescreen_after(study: Study, last: int) -> int:
     # Unfinished responses are locked too, so one that is finishing under the old rules is waited for.
-    batch = list(Response.objects.filter(study=study, pk__gt=last).order_by("pk").select_for_update()[: turns.ROWS])
+    batch = list(
+        Response.objects.filter(study=study, pk__gt=last).order_by("pk").select_for_update()[: short_transactions.ROWS]
+    )
     setup = setup_of(Study.objects.only("edition").get(pk=study.pk))
     before = [_verdict(response) for response in batch]
     for response in batch:

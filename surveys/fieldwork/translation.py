@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from surveys.definitions import read_yaml
-from surveys.studies.schema import Flow
+from surveys.definitions.study import Flow
+from surveys.records import read_yaml
 
 LONG_TEXTS = ("title", "consent", "terminology", "debrief")
 _FOLDER = Path(__file__).with_name("phrases")

@@ -10,10 +10,10 @@ import numpy as np
 from surveys.importing import labels
 from surveys.importing.cells import Cell
 from surveys.importing.options import Options
-from surveys.importing.summary import Problem, Value, listed, quoted
-from surveys.importing.table import Column
-from surveys.importing.words import folded, number
+from surveys.importing.summary import Problem, Value
 from surveys.instruments.schema import Instrument, Item
+from surveys.tables.table import Column
+from surveys.tables.words import folded, listed, number, quoted
 
 MAX_LISTED_VALUES = 250
 # With fewer answers, a point may go unused by chance.

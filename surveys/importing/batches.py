@@ -10,15 +10,16 @@ from django.core.files import File
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from surveys.importing import limits, storing
+from surveys.importing import storing
 from surveys.importing.options import Options
-from surveys.importing.summary import Summary, quoted
-from surveys.importing.words import one_line
+from surveys.importing.summary import Summary
 from surveys.instruments.schema import Instrument
 from surveys.models import AuditEntry, Study
 from surveys.models.imports import ImportBatch, SavedMapping
 from surveys.refusal import Refusal
 from surveys.sentences import counted
+from surveys.tables import limits
+from surveys.tables.words import one_line, quoted
 
 State = ImportBatch.State
 MAX_WAITING = 10

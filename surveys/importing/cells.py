@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from surveys.importing import labels
-from surveys.importing.words import MARKUP, folded, letters, number, one_line, tidy
+from surveys.tables.words import MARKUP, folded, letters, number, one_line, tidy
 
 _CODE = r"(?P<code>[+−-]?\d+(?:[.,]0+)?)"
 _CODED_LABELS = [

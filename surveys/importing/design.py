@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from surveys import columns
 from surveys.importing.plan import Plan
 from surveys.importing.reader import Reading
-from surveys.importing.summary import Problem, listed
-from surveys.importing.words import folded
+from surveys.importing.summary import Problem
 from surveys.models import Study
+from surveys.tables.words import folded, listed
 
 MAX_NAMES = 50
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from surveys.importing import labels
 from surveys.importing.matching import is_sentence
-from surveys.importing.summary import Method, Problem, quoted
-from surveys.importing.table import Column, Table
-from surveys.importing.words import letters, words
+from surveys.importing.summary import Method, Problem
 from surveys.instruments.schema import Instrument
+from surveys.tables.table import Column, Table
+from surveys.tables.words import letters, quoted, words
 
 
 def doubts(

@@ -11,19 +11,19 @@ from typing import Any
 import numpy as np
 
 from surveys import columns
+from surveys.definitions.questions import Question
+from surveys.definitions.study import FrozenFlow
 from surveys.importing import rows
 from surveys.importing.answers import Decoder
 from surveys.importing.options import Options
 from surveys.importing.plan import AS_EXPORTED, Plan
 from surveys.importing.reader import Reading
-from surveys.importing.summary import Problem, quoted
-from surveys.importing.table import Column
-from surveys.importing.words import folded, letters
+from surveys.importing.summary import Problem
 from surveys.instruments.schema import Instrument, Item
 from surveys.models import Kind, Response, Status, Study
-from surveys.studies.questions import Question
-from surveys.studies.schema import FrozenFlow
 from surveys.studies.setup import setup_of
+from surveys.tables.table import Column
+from surveys.tables.words import folded, letters, quoted
 
 Parse = Callable[[str], Any]
 SEPARATOR = "; "

@@ -5,7 +5,7 @@ A label's point depends on its company: "Agree" is 4 of five, but 6 of seven. So
 
 from collections.abc import Collection, Mapping, Sequence
 
-from surveys.importing.words import letters
+from surveys.tables.words import letters
 
 Family = Sequence[Sequence[str]]
 """Each point's wordings, from the lowest point."""

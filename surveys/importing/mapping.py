@@ -8,10 +8,10 @@ from rapidfuzz import fuzz, process
 from surveys.importing.doubts import doubts
 from surveys.importing.matching import Match, candidates
 from surveys.importing.options import Options
-from surveys.importing.summary import Method, Problem, quoted
-from surveys.importing.table import Column, Table
-from surveys.importing.words import folded
+from surveys.importing.summary import Method, Problem
 from surveys.instruments.schema import Instrument
+from surveys.tables.table import Column, Table
+from surveys.tables.words import folded, quoted
 
 
 @dataclass

@@ -11,8 +11,8 @@ from rapidfuzz import fuzz, process
 
 from surveys.importing import wording
 from surveys.importing.summary import Method
-from surveys.importing.words import folded, letters, words
 from surveys.instruments.schema import Instrument, Item
+from surveys.tables.words import folded, letters, words
 
 Headings = Sequence[tuple[str, ...]]
 

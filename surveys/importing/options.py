@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from surveys import columns
-from surveys.definitions import Definition
+from surveys.records import Definition
 from surveys.refusal import Refusal
 
 MAX_WAVES = 50

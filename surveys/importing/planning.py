@@ -12,16 +12,17 @@ from surveys import columns
 from surveys.fieldwork import recruitment
 from surveys.importing import design, extras, roles
 from surveys.importing.batches import instruments_of
-from surveys.importing.files import Source
 from surveys.importing.options import Options
 from surveys.importing.plan import Plan, Row
 from surveys.importing.reader import Reading, preview_responses
-from surveys.importing.summary import Problem, Summary, quoted
-from surveys.importing.table import Table
+from surveys.importing.summary import Problem, Summary
 from surveys.models import Kind, Response, Status, Study
 from surveys.models.imports import ImportBatch
 from surveys.sentences import counted
 from surveys.studies.setup import setup_of
+from surveys.tables.files import Source
+from surveys.tables.table import Table
+from surveys.tables.words import quoted
 
 MAX_EXTENSIONS = 2_000
 """Responses that gain answers are all rewritten in the last transaction, which must stay short."""

@@ -9,16 +9,16 @@ import pandas as pd
 from surveys import columns
 from surveys.importing import roles, rows
 from surveys.importing.answers import values_points
-from surveys.importing.files import Source
 from surveys.importing.mapping import map_items
 from surveys.importing.matching import candidates
 from surveys.importing.options import MAX_WAVES, ROLES, Options
 from surveys.importing.scales import header_of, read_instrument, relevance_scale
-from surveys.importing.summary import Problem, Summary, listed, quoted
-from surveys.importing.table import Column, Heading, Table, load_table
-from surveys.importing.words import folded, letters
+from surveys.importing.summary import Problem, Summary
 from surveys.instruments.schema import Instrument
 from surveys.refusal import Refusal
+from surveys.tables.files import Source
+from surveys.tables.table import Column, Heading, Table, load_table
+from surveys.tables.words import folded, letters, listed, quoted
 
 
 @dataclass(frozen=True)

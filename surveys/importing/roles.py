@@ -9,9 +9,9 @@ import pandas as pd
 
 from surveys import columns
 from surveys.importing.options import MAX_WAVES, ROLES, Options
-from surveys.importing.summary import Problem, Summary, quoted
-from surveys.importing.table import Column, Table
-from surveys.importing.words import folded, letters, number, one_line, words
+from surveys.importing.summary import Problem, Summary
+from surveys.tables.table import Column, Table
+from surveys.tables.words import folded, letters, number, one_line, quoted, words
 
 MAX_GROUPS = 200
 MAX_NAME_LENGTH = 100

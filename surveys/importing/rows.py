@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from surveys import columns
-from surveys.importing.summary import Problem, Summary, quoted
-from surveys.importing.table import Column, Table
+from surveys.importing.summary import Problem, Summary
 from surveys.importing.totals import summary_rows
-from surveys.importing.words import folded, letters
+from surveys.tables.table import Column, Table
+from surveys.tables.words import folded, letters, quoted
 
 COMPLETE = "complete"
 

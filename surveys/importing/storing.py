@@ -14,19 +14,18 @@ from django.utils import timezone
 
 from surveys.fieldwork import careless
 from surveys.importing.plan import AS_EXPORTED, Plan, Row
-from surveys.importing.summary import quoted
-from surveys.importing.words import folded
 from surveys.models import AuditEntry, Kind, Participant, PendingWork, Response, Status, Study
 from surveys.models.bulk import delete_rows, prepare_insert
 from surveys.models.imports import ImportBatch
 from surveys.models.participants import new_code
+from surveys.models.short_transactions import short_transaction
 from surveys.models.teams import new_key
-from surveys.models.turns import turn
 from surveys.refusal import Refusal
 from surveys.sentences import counted
 from surveys.signals import erased
 from surveys.studies import lifecycle
 from surveys.studies.setup import Setup, setup_of
+from surveys.tables.words import folded, quoted
 
 TRANSACTION_ROWS = 2_000
 Save = Callable[..., None]
@@ -162,7 +161,7 @@ def purge(batch: ImportBatch, save: Save) -> None:
     staged: list[QuerySet[Any]] = [batch.responses.all(), batch.study.participants.filter(kind=Kind.STAGED)]
     for rows in staged:
         for chunk in _chunks(list(rows.order_by("pk").values_list("pk", flat=True))):
-            with turn():
+            with short_transaction():
                 save()
                 delete_rows(rows.filter(pk__range=(chunk[0], chunk[-1])))
     if batch.added_to_design:

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from surveys.importing.words import one_line
 from surveys.sentences import counted
+from surveys.tables.words import one_line, quoted
 
 Method = Literal["choice", "wording", "id", "name", "number"]
 
@@ -25,16 +25,6 @@ _STEM_AND_STATEMENT = re.compile(r"^(.{1,500}?)(?: - (.+)| \[(.+)\])$")
 
 def _statement_first(parts: re.Match[str]) -> str:
     return f"{parts[2] or parts[3]} ({parts[1]})"
-
-
-def quoted(text: str, length: int = 80) -> str:
-    """A file's text on one short line. A long header's own words come last, after the stem that it shares."""
-    line = one_line(text if len(text) < 4 * length else text[: 2 * length] + text[-2 * length :])
-    return f"'{line}'" if len(line) <= length else f"'{line[: length // 4]}…{line[-length * 3 // 4 :]}'"
-
-
-def listed(texts: Sequence[str], most: int = 8) -> str:
-    return ", ".join(quoted(text, 30) for text in texts[:most]) + (", …" if len(texts) > most else "")
 
 
 class Problem(BaseModel):

@@ -7,8 +7,8 @@ beyond doubt, or the row holds that statistic of the rows above it.
 import numpy as np
 import pandas as pd
 
-from surveys.importing.table import Column, Table
-from surveys.importing.words import letters, number, words
+from surveys.tables.table import Column, Table
+from surveys.tables.words import letters, number, words
 
 LAST_ROWS = 12
 _NAMES = {

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA
 
-from surveys.importing.words import MARKUP, plain
+from surveys.tables.words import MARKUP, plain
 
 MAX_HEADER_LETTERS = 1_500
 MAX_NAME_WORDS = 5

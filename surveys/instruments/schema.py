@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from surveys import columns
-from surveys.definitions import Definition, Language, Name, Prose, Sentence, first_repeat
+from surveys.records import Definition, Language, Name, Prose, Sentence, first_repeat
 
 MAX_ITEMS = 200
 MAX_POINTS = 101

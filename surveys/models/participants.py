@@ -7,9 +7,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from surveys.definitions.study import FrozenFlow
 from surveys.models.studies import Condition, Revision, StakeholderGroup, Study, StudyPart, flow_of
 from surveys.models.teams import new_key
-from surveys.studies.schema import FrozenFlow
 
 
 def new_code() -> str:

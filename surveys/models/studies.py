@@ -11,10 +11,10 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from surveys.definitions.study import FrozenFlow
 from surveys.models.instruments import Instrument
 from surveys.models.systems import SystemVersion
 from surveys.models.teams import Team, TeamOwned, new_key
-from surveys.studies.schema import FrozenFlow
 
 
 class Study(TeamOwned):
@@ -41,7 +41,7 @@ class Study(TeamOwned):
 
     system_version = models.ForeignKey(SystemVersion, models.PROTECT, null=True, blank=True, related_name="studies")
     excludes = models.ManyToManyField("self", blank=True)
-    # Each holds the record of the same name in surveys.studies.settings.
+    # Each holds the record of the same name in surveys.definitions.settings.
     allocation = models.JSONField(default=dict, blank=True)
     recruitment = models.JSONField(default=dict, blank=True)
     rules = models.JSONField(default=dict, blank=True)

@@ -6,13 +6,13 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from surveys.definitions import read_yaml, write_yaml
+from surveys.definitions.study import Condition, StudyDefinition
 from surveys.instruments import catalogue
 from surveys.models import Study, Team
 from surveys.models.studies import stimulus_path
+from surveys.records import read_yaml, write_yaml
 from surveys.refusal import Refusal
 from surveys.studies import library, storage, uploads
-from surveys.studies.schema import Condition, StudyDefinition
 
 
 def read_study(source: str | bytes, team: Team, folder: Path | None = None) -> StudyDefinition:

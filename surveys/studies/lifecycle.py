@@ -8,14 +8,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
+from surveys.definitions.study import StudyDefinition
 from surveys.fieldwork import allocation, invitations, recruitment
-from surveys.interaction import collections
-from surveys.models import AuditEntry, Participant, PendingWork, Response, Study, Team, turns
+from surveys.models import AuditEntry, Participant, PendingWork, Response, Study, Team, short_transactions
 from surveys.models.bulk import delete_rows
+from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
 from surveys.signals import erased
+from surveys.stimuli import collections
 from surveys.studies import revisions, storage, uploads
-from surveys.studies.schema import StudyDefinition
 
 
 @transaction.atomic
@@ -100,7 +101,7 @@ def delete_study(study: Study, actor: Any) -> None:
     A large one goes in turns. If that is cut short, it is left closed, and can be deleted again.
     """
     what = f"the study '{study.title}' and its {study.responses.count()} responses."
-    if study.participants.all()[turns.ROWS :].exists():
+    if study.participants.all()[short_transactions.ROWS :].exists():
         _delete_people_in_turns(study, actor, f"Began to delete {what}")
     with transaction.atomic():
         erased.send(Study, study=study, response_ids=[])
@@ -115,14 +116,14 @@ def _delete_people_in_turns(study: Study, actor: Any, what: str) -> None:
     with transaction.atomic():
         close_study(study, actor)
         AuditEntry.record(study, actor, what)
-    for people in turns.batches(study.participants.all()):
-        with turns.turn():
+    for people in short_transactions.batches(study.participants.all()):
+        with short_transaction():
             _delete_people(people)
 
 
 def _delete_people(people: QuerySet[Participant]) -> None:
     # The lock keeps a worker from giving a response a score while it goes.
-    delete_rows(turns.locked(Response.objects.filter(participant__in=people)))
+    delete_rows(short_transactions.locked(Response.objects.filter(participant__in=people)))
     delete_rows(people)
 
 

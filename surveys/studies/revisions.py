@@ -2,12 +2,12 @@
 
 from django.db.models import Exists, OuterRef
 
+from surveys.definitions.questions import Question
+from surveys.definitions.study import Condition, Flow, FrozenFlow, StudyDefinition
 from surveys.instruments.schema import Instrument
 from surveys.models import Response, Revision, Study
 from surveys.models.studies import flow_of
 from surveys.refusal import Refusal
-from surveys.studies.questions import Question
-from surveys.studies.schema import Condition, Flow, FrozenFlow, StudyDefinition
 
 
 def freeze(study: Study, definition: StudyDefinition) -> Revision:

@@ -4,10 +4,10 @@ import uuid
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from surveys.definitions.settings import Allocation, Analysis, Recruitment, Retest, Rules
+from surveys.definitions.study import FrozenFlow
 from surveys.models import Condition, StakeholderGroup, Study, prepared
 from surveys.models.studies import flow_of
-from surveys.studies.schema import FrozenFlow
-from surveys.studies.settings import Allocation, Analysis, Recruitment, Retest, Rules
 
 
 @dataclass(frozen=True)

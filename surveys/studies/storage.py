@@ -5,9 +5,11 @@ from typing import Any
 
 from django.db.models import Model
 
+from surveys.definitions import questions
+from surveys.definitions import study as schema
 from surveys.models import Condition, Question, Questionnaire, StakeholderGroup, Study, System, SystemVersion, Team
 from surveys.refusal import Refusal
-from surveys.studies import library, questions, schema
+from surveys.studies import library
 
 _STUDY = (
     *("slug", "title", "consent", "terminology", "debrief", "language"),

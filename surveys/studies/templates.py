@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from surveys.definitions import read_yaml
 from surveys.models import Study, Team
+from surveys.records import read_yaml
 from surveys.refusal import Refusal
 from surveys.studies import files, lifecycle
 

@@ -11,12 +11,12 @@ from django.template.loader import get_template
 from django.utils.safestring import SafeString
 from django.views.decorators.csrf import csrf_exempt
 
+from surveys.definitions.study import Flow
 from surveys.fieldwork import journey, pages
 from surveys.fieldwork.fields import Field
 from surveys.fieldwork.translation import Words
-from surveys.interaction.access import task_address
 from surveys.models import Response
-from surveys.studies.schema import Flow
+from surveys.stimuli.access import task_address
 from surveys.views.markdown import to_html
 
 POLICY = (

@@ -9,12 +9,12 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.encoding import iri_to_uri
 
+from surveys.definitions.settings import WayOut
 from surveys.fieldwork import invitations, pages, recruitment, retest
 from surveys.fieldwork.enrolment import Arrival
 from surveys.fieldwork.sittings import Sitting
 from surveys.fieldwork.translation import Words
 from surveys.models import Contact, Response, Status
-from surveys.studies.settings import WayOut
 from surveys.studies.setup import Setup
 from surveys.views.drawing import notice, plain_words
 

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import MissingFileError, StaticFile
 
-from surveys.studies.schema import FrozenFlow
+from surveys.definitions.study import FrozenFlow
 
 KINDS = "image|video|captions"
 

@@ -1,10 +1,10 @@
 import pytest
 
 from analysis import demo
-from analysis.development import work
-from analysis.results import runs
-from surveys.interaction import engagement
+from analysis.runs import runs
+from analysis.scale_building import work
 from surveys.models import Response
+from surveys.stimuli import engagement
 from surveys.studies import templates
 
 

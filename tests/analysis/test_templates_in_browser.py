@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from analysis.development import work
 from analysis.reports.formats.html import to_html
-from analysis.results import runs
+from analysis.runs import runs
+from analysis.scale_building import work
 from surveys.studies import lifecycle, templates
 
 

@@ -16,11 +16,11 @@ from rest_framework.response import Response as Answer
 from analysis.api.views.base import TeamView
 from analysis.api.views.responses import IdsQuery
 from analysis.api.views.results import RUN_REPORTS, ResultsView
-from analysis.downloads import delivery, files
-from analysis.downloads.dataset import Choices
+from analysis.exports import delivery, files
+from analysis.exports.dataset import Choices
 from analysis.models.downloads import Download
 from analysis.reports.formats.files import chart_file, report_file
-from analysis.results import runs
+from analysis.runs import runs
 from surveys.models import AuditEntry, Role
 
 FILE: Any = {(200, "*/*"): OpenApiResponse(OpenApiTypes.BINARY, "The file.")}

@@ -12,11 +12,13 @@ from analysis.api.bodies import Upload, read_json
 from analysis.api.paging import NewestFirst
 from analysis.api.views.base import Strict, TeamView
 from surveys.api.refusals import Conflict, Invalid
-from surveys.importing import batches, limits
+from surveys.importing import batches
 from surveys.importing.options import Options
-from surveys.importing.summary import Summary, quoted
+from surveys.importing.summary import Summary
 from surveys.models import AuditEntry
 from surveys.models.imports import ImportBatch
+from surveys.tables import limits
+from surveys.tables.words import quoted
 
 State = ImportBatch.State
 

@@ -12,7 +12,7 @@ from rest_framework.response import Response as Answer
 from analysis.api.paging import NewestFirst
 from analysis.api.views.base import TeamView
 from analysis.models.results import Job, Run, Snapshot
-from analysis.results import runs
+from analysis.runs import runs
 from surveys.api.refusals import Conflict
 from surveys.models import AuditEntry, Role
 from surveys.studies import revisions

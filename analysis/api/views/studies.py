@@ -12,13 +12,13 @@ from rest_framework.response import Response as Answer
 
 from analysis.api.bodies import Json, Yaml
 from analysis.api.views.base import TeamView
-from surveys.definitions import Definition
+from surveys.definitions.study import StudyDefinition
 from surveys.fieldwork.progress import recent_progress
 from surveys.instruments import schema
 from surveys.models import AuditEntry, Instrument, Study
+from surveys.records import Definition
 from surveys.refusal import Refusal
 from surveys.studies import files, library, lifecycle
-from surveys.studies.schema import StudyDefinition
 
 STUDY_EXAMPLE = {
     "slug": "loan-assistant",

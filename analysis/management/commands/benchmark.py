@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from analysis.downloads.replacement import replacing
+from analysis.exports.replacement import replacing
 from analysis.models import BenchmarkRelease
 from analysis.systems import benchmark, contributions, exchange
-from surveys.importing.words import folded
 from surveys.refusal import Refusal
+from surveys.tables.words import folded
 
 
 class Command(BaseCommand):

@@ -6,10 +6,10 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from tqdm import tqdm
 
-from analysis.downloads import definition, files
-from analysis.downloads.dataset import Choices, notice
-from analysis.downloads.files import OFFERS, Offer
-from analysis.downloads.replacement import replacing
+from analysis.exports import definition, files
+from analysis.exports.dataset import Choices, notice
+from analysis.exports.files import OFFERS, Offer
+from analysis.exports.replacement import replacing
 from surveys.models import AuditEntry, Study
 from surveys.refusal import Refusal
 

@@ -11,7 +11,7 @@ from analysis.psychometrics.results.scores import Change
 from analysis.reports import wording
 from analysis.reports.document import Cell, Figure, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece
-from analysis.reports.sections.scored import Ruler
+from analysis.reports.sections.scored import ScoreUnits
 from analysis.reports.source import Versions
 from analysis.reports.wording import Units, item_wording, named
 from surveys.sentences import listed
@@ -74,7 +74,7 @@ def verdict(difference: Difference, units: Units) -> Verdict:
     return Verdict(text="Clearly worse", tone="poor")
 
 
-def headline(versions: Versions, ruler: Ruler) -> Figure:
+def headline(versions: Versions, ruler: ScoreUnits) -> Figure:
     compared = compare(versions)
     overall = compared.whole.overall
     among = f" among {compared.among}" if compared.among else ""
@@ -85,7 +85,7 @@ def headline(versions: Versions, ruler: Ruler) -> Figure:
     return Figure(label=label, value=ruler.overall.change(overall.difference), detail=detail)
 
 
-def sentences(versions: Versions, ruler: Ruler) -> str:
+def sentences(versions: Versions, ruler: ScoreUnits) -> str:
     compared, units = compare(versions), ruler.overall
     overall = compared.whole.overall
     opening = f"Among {compared.among}, who rated both, version" if compared.among else "Version"
@@ -114,7 +114,7 @@ def _largest_first(lines: list[Line]) -> list[Line]:
     return sorted(lines, key=lambda line: -abs(line[1].difference))
 
 
-def tables(versions: Versions, ruler: Ruler) -> Iterator[Piece]:
+def tables(versions: Versions, ruler: ScoreUnits) -> Iterator[Piece]:
     compared = compare(versions)
     if compared.among:
         yield Notice(text=f"Only {compared.among} rated both versions, so the other groups are left out here.")
@@ -129,7 +129,7 @@ def tables(versions: Versions, ruler: Ruler) -> Iterator[Piece]:
     yield Paragraph(text=f"Welch's t-test. {wording.CLEAR_RULE}", small=True)
 
 
-def _measures(change: Change, ruler: Ruler) -> list[Line]:
+def _measures(change: Change, ruler: ScoreUnits) -> list[Line]:
     factors = [(ruler.factor_label(name), each, ruler.factors[name]) for name, each in change.factors.items()]
     return [("Overall score", change.overall, ruler.overall), *factors]
 

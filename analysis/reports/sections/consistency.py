@@ -20,12 +20,12 @@ from analysis.reports.charts import plots
 from analysis.reports.document import Cell, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
-from analysis.reports.sections.scored import Ruler
+from analysis.reports.sections.scored import ScoreUnits
 from analysis.reports.wording import INTERVAL, count, index, interval, item_name, named, number, p_phrase
 from surveys.sentences import listed
 
 
-def reliability(results: Results, ruler: Ruler) -> Iterator[Piece]:
+def reliability(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
     found = results.reliability
     if isinstance(found, Skipped):
         return
@@ -63,7 +63,7 @@ def _coefficients(found: Reliability) -> Table:
     return wording.table("Alpha and omega", columns, ([name, *cells(each)] for name, each in scopes), note)
 
 
-def _heat_map(pairs: InterItem, ruler: Ruler) -> Sketch:
+def _heat_map(pairs: InterItem, ruler: ScoreUnits) -> Sketch:
     """Items of one dimension stand together, so that dimensions show as blocks."""
     factors = [*ruler.factors, None]
     order = sorted(range(len(pairs.items)), key=lambda at: factors.index(ruler.items[pairs.items[at]].factor))
@@ -80,7 +80,7 @@ def _heat_map(pairs: InterItem, ruler: Ruler) -> Sketch:
     return Sketch("heat-map", data.title, description, partial(plots.heat_map, labels, matrix), data)
 
 
-def retest(results: Results, ruler: Ruler) -> Iterator[Piece]:
+def retest(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
     found = results.retest
     if isinstance(found, Skipped):
         return
@@ -113,7 +113,7 @@ def _stability(each: Stability | Skipped) -> list[Cell]:
     return [count(each.n), index(each.pearson.r), *single, *others, bars.stability(each.icc3.value)]
 
 
-def _drift(found: Retest, ruler: Ruler) -> str:
+def _drift(found: Retest, ruler: ScoreUnits) -> str:
     first, second = (ruler.overall.score(wave.mean) for wave in (found.test, found.retest))
     text = f"The mean was {first} in wave {named(found.waves[0])} and {second} in wave {named(found.waves[1])}."
     if isinstance(found.paired_t, Skipped):
@@ -125,7 +125,7 @@ def _drift(found: Retest, ruler: Ruler) -> str:
     return f"{text} They are {'' if bars.P.met(t.p) else 'not '}clearly different ({gap}; {'; '.join(tests)})."
 
 
-def _scatter(found: Retest, ruler: Ruler) -> Sketch:
+def _scatter(found: Retest, ruler: ScoreUnits) -> Sketch:
     middles = [(low + high) / 2 for low, high in pairwise(found.edges)]
     points = [
         (middles[first], middles[second], amount)

@@ -10,7 +10,7 @@ from analysis.reports.charts import rows
 from analysis.reports.document import Cell, Figure, Figures, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
-from analysis.reports.sections.scored import Ruler
+from analysis.reports.sections.scored import ScoreUnits
 from analysis.reports.wording import count, index, item_name, item_wording, named, number
 from surveys.sentences import counted, listed
 
@@ -28,7 +28,7 @@ DERIVATION_METHOD = (
 )
 
 
-def content_validity(found: ContentValidity | Skipped, ruler: Ruler) -> Iterator[Piece]:
+def content_validity(found: ContentValidity | Skipped, ruler: ScoreUnits) -> Iterator[Piece]:
     if isinstance(found, Skipped):
         yield Notice(text=found.reason)
         return
@@ -70,7 +70,7 @@ def _scale_indices(found: ContentValidity) -> Table:
     return wording.table("The scale as a whole", ["Index", "Value", "Bar", "Verdict"], lines, note)
 
 
-def _item_indices(found: ContentValidity, ruler: Ruler) -> Table:
+def _item_indices(found: ContentValidity, ruler: ScoreUnits) -> Table:
     rated = any(item.clarity is not None for item in found.items.values())
     lines = (
         [
@@ -94,7 +94,7 @@ def _item_indices(found: ContentValidity, ruler: Ruler) -> Table:
     return wording.table("Items", columns, lines)
 
 
-def derivation(found: Derivation | Skipped, ruler: Ruler) -> Iterator[Piece]:
+def derivation(found: Derivation | Skipped, ruler: ScoreUnits) -> Iterator[Piece]:
     if isinstance(found, Skipped):
         yield Notice(text=f"No scale was derived. {found.reason}", tone="caution")
         return
@@ -124,7 +124,7 @@ def derivation(found: Derivation | Skipped, ruler: Ruler) -> Iterator[Piece]:
         )
 
 
-def _drop_log(found: Derivation, ruler: Ruler) -> Table:
+def _drop_log(found: Derivation, ruler: ScoreUnits) -> Table:
     lines = (
         [
             item_wording(ruler.items[each.item]),

@@ -10,7 +10,7 @@ from analysis.reports.charts import canvas, plots, rows
 from analysis.reports.document import Notice, Paragraph, Table
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
-from analysis.reports.sections.scored import Ruler
+from analysis.reports.sections.scored import ScoreUnits
 from analysis.reports.wording import count, index, item_name, number
 from surveys.sentences import counted
 
@@ -18,7 +18,7 @@ _MOST_EIGENVALUES = 20
 _MOST_COLUMNS = 8
 
 
-def exploration(efa: Efa | Skipped, ruler: Ruler) -> Iterator[Piece]:
+def exploration(efa: Efa | Skipped, ruler: ScoreUnits) -> Iterator[Piece]:
     if isinstance(efa, Skipped):
         return
     bartlett = f"χ²({efa.bartlett.df:,}) = {number(efa.bartlett.chi2, 1)}, {wording.p_phrase(efa.bartlett.p)}"
@@ -55,7 +55,7 @@ def _scree(efa: Efa) -> Sketch:
     return Sketch("scree", "Scree plot", description, drawing, data)
 
 
-def _loadings_chart(efa: Efa, ruler: Ruler, names: list[str]) -> Sketch:
+def _loadings_chart(efa: Efa, ruler: ScoreUnits, names: list[str]) -> Sketch:
     def place(key: str) -> tuple[int, float]:
         sizes = [abs(loading) for loading in efa.loadings[key]]
         return sizes.index(max(sizes)), -max(sizes)
@@ -75,7 +75,7 @@ def _loadings_chart(efa: Efa, ruler: Ruler, names: list[str]) -> Sketch:
     return Sketch("loadings", "Loadings", description, drawing)
 
 
-def _loadings(efa: Efa, ruler: Ruler, names: list[str], shown: slice) -> Table:
+def _loadings(efa: Efa, ruler: ScoreUnits, names: list[str], shown: slice) -> Table:
     lines = (
         [
             item_name(ruler.items[key]),

@@ -9,7 +9,7 @@ from analysis.psychometrics.results.scores import Scores
 from analysis.reports.document import Paragraph, Point, Points
 from analysis.reports.outline import Piece
 from analysis.reports.sections.references import references
-from analysis.reports.sections.scored import Ruler
+from analysis.reports.sections.scored import ScoreUnits
 from analysis.reports.source import Run, Scale, Source
 from analysis.reports.wording import named
 from surveys.sentences import counted, listed
@@ -61,7 +61,7 @@ def _described(scale: Scale) -> str:
     return (
         f"the {named(instrument.display_name, 100)} scale{_cited(instrument.citation)}: "
         f"{counted(len(instrument.items), 'item')}{dimensions}, answered from {low} to {high}. "
-        f"Its score ({Ruler(instrument).overall}) is {_rule(scale)}{reversal}."
+        f"Its score ({ScoreUnits(instrument).overall}) is {_rule(scale)}{reversal}."
     )
 
 

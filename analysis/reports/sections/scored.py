@@ -21,7 +21,7 @@ _MOST_FACTOR_COLUMNS = 5
 
 
 @dataclass(frozen=True)
-class Ruler:
+class ScoreUnits:
     """The units of an instrument's score, its dimensions and its items."""
 
     instrument: Instrument
@@ -87,8 +87,8 @@ class Scored:
         return scores if isinstance(scores, Skipped) else cls(source, scale, scores)
 
     @cached_property
-    def ruler(self) -> Ruler:
-        return Ruler(self.scale.instrument)
+    def ruler(self) -> ScoreUnits:
+        return ScoreUnits(self.scale.instrument)
 
     @cached_property
     def findings(self) -> Findings:
@@ -131,7 +131,7 @@ def column_name(source: Source, column: str) -> str:
 
 
 def side_by_side(
-    title: str, subject: str, summaries: Iterable[tuple[str, ScoreSummary]], ruler: Ruler, note: str = ""
+    title: str, subject: str, summaries: Iterable[tuple[str, ScoreSummary]], ruler: ScoreUnits, note: str = ""
 ) -> Table:
     """A row of scores for each set of people, with the dimensions where they fit across a page."""
     factors = ruler.factors if len(ruler.factors) <= _MOST_FACTOR_COLUMNS else {}

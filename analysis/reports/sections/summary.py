@@ -12,7 +12,7 @@ from analysis.reports.charts import rows
 from analysis.reports.document import Figure, Figures, Notice, Paragraph, Point, Points, Table
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import change
-from analysis.reports.sections.scored import EVERYONE, Breakdown, Ruler, Scored, dot, side_by_side
+from analysis.reports.sections.scored import EVERYONE, Breakdown, Scored, ScoreUnits, dot, side_by_side
 from analysis.reports.source import Source
 from analysis.reports.wording import INTERVAL, count, item_name, named, people
 from surveys.refusal import Refusal
@@ -77,7 +77,7 @@ def _points(scored: Scored) -> Iterator[Point]:
     yield Point(lead="Enough people?", text=_precision(scored))
 
 
-def _groups(ruler: Ruler, breakdown: Breakdown) -> str:
+def _groups(ruler: ScoreUnits, breakdown: Breakdown) -> str:
     units, pairs, widest = ruler.overall, breakdown.pairs, breakdown.widest
     assert widest
     high = f"{_group(widest.a)} ({units.score(widest.mean_a)})"
@@ -102,7 +102,7 @@ def _group(name: str) -> str:
     return f"group {name}" if re.fullmatch(r"-?[\d.]{1,20}", name) else named(name)
 
 
-def _widest_gaps(ruler: Ruler, gaps: Change) -> str:
+def _widest_gaps(ruler: ScoreUnits, gaps: Change) -> str:
     """The dimension and the item on which two groups are furthest apart, if clearly and in the score's direction."""
 
     def means(gap: Difference) -> str:
@@ -121,7 +121,7 @@ def _widest_gaps(ruler: Ruler, gaps: Change) -> str:
     return f" They are furthest apart on {', and on '.join(places)}." if places else ""
 
 
-def _none_weak(ruler: Ruler, name: str, last: Standing) -> str:
+def _none_weak(ruler: ScoreUnits, name: str, last: Standing) -> str:
     gap, (weaker, _) = ruler.answers.gap(last), ruler.overall.comparatives
     # The interval is not adjusted for there being many to choose from, so it can miss zero.
     chance = " Some gap like that turns up by chance among so many." if last.p is not None and last.p < 0.05 else ""

@@ -9,14 +9,14 @@ from analysis.reports.charts import canvas, plots
 from analysis.reports.document import Figure, Figures, Notice, Point, Points
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import change
-from analysis.reports.sections.scored import EVERYONE, Ruler, dot, side_by_side
+from analysis.reports.sections.scored import EVERYONE, ScoreUnits, dot, side_by_side
 from analysis.reports.source import Version, Versions
 from analysis.reports.wording import INTERVAL, Units, named
 
 Series = Mapping[str, Sequence[Summary | None]]
 
 
-def opening(history: Sequence[Version], compared: Versions | None, ruler: Ruler) -> Iterator[Piece]:
+def opening(history: Sequence[Version], compared: Versions | None, ruler: ScoreUnits) -> Iterator[Piece]:
     if not history:
         yield Notice(text="No version of this system has a score to show yet.")
         return
@@ -38,7 +38,7 @@ def opening(history: Sequence[Version], compared: Versions | None, ruler: Ruler)
     yield side_by_side("Versions side by side", "Version", rows, ruler)
 
 
-def trends(history: Sequence[Version], ruler: Ruler) -> Iterator[Piece]:
+def trends(history: Sequence[Version], ruler: ScoreUnits) -> Iterator[Piece]:
     if history and ruler.factors:
         series = {
             ruler.factor_label(name): [each.scores.factors.get(name) for each in history] for name in ruler.factors

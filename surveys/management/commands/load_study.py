@@ -9,8 +9,8 @@ from django.core.management.base import BaseCommand
 from django.db import transaction
 
 from surveys.accounts import teams
-from surveys.definitions import MAX_BYTES
 from surveys.models import Study, Team
+from surveys.records import MAX_BYTES
 from surveys.refusal import Refusal
 from surveys.studies import files, lifecycle, templates, uploads
 

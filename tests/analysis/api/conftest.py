@@ -1,8 +1,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from analysis.downloads import delivery, preparation
-from analysis.results import runs
+from analysis.exports import delivery, preparation
+from analysis.runs import runs
 from surveys.importing import batches, work
 from surveys.instruments.schema import Instrument
 from surveys.models import Contact

@@ -11,7 +11,7 @@ from drf_spectacular.generators import EndpointEnumerator
 
 from analysis.api import limits
 from analysis.models.results import Run
-from analysis.results import scoring
+from analysis.runs import scoring
 from surveys.accounts import teams
 from surveys.importing import batches
 from surveys.instruments.schema import Instrument

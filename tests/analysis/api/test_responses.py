@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.results import scoring
+from analysis.runs import scoring
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import AuditEntry, Contact
 from tests.analysis.api.calling import XEQ, refusal

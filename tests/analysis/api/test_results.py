@@ -1,7 +1,7 @@
 import json
 
-from analysis.downloads import delivery, preparation
-from analysis.results import work
+from analysis.exports import delivery, preparation
+from analysis.runs import work
 from surveys.models import AuditEntry
 from tests.analysis.api.calling import content, refusal
 from tests.factories import add_responses, make_study

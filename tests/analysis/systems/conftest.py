@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.results import runs
+from analysis.runs import runs
 from tests.factories import add_responses, make_study
 
 

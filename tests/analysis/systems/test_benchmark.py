@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from analysis.models import BenchmarkEntry, BenchmarkRelease
 from analysis.psychometrics.results.base import Summary
 from analysis.psychometrics.results.scores import ItemSummary, ScoreSummary
-from analysis.results import runs
+from analysis.runs import runs
 from analysis.systems import benchmark, contributions, editing, exchange, uploads
 from surveys.instruments import catalogue
 from surveys.refusal import Refusal

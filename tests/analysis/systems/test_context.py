@@ -3,8 +3,8 @@ from statistics import fmean, stdev
 
 import pytest
 
-from analysis.downloads.results import up_to_date
-from analysis.results import runs
+from analysis.exports.results import up_to_date
+from analysis.runs import runs
 from analysis.systems.context import OWN_WEIGHTS
 from surveys.instruments import catalogue
 from surveys.studies import lifecycle

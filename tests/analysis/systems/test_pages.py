@@ -3,7 +3,7 @@ from bs4 import BeautifulSoup
 from django.urls import reverse
 
 from analysis.models import BenchmarkEntry
-from analysis.results import runs
+from analysis.runs import runs
 from analysis.systems import trends
 from surveys.fieldwork.withdrawal import erase
 from surveys.models import Role, System, SystemVersion

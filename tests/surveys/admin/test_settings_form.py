@@ -1,7 +1,7 @@
 import pytest
 
 from surveys.admin.settings_form import SettingsForm
-from surveys.studies.settings import Allocation, Analysis, Recruitment, Retest, Rules
+from surveys.definitions.settings import Allocation, Analysis, Recruitment, Retest, Rules
 
 
 def as_shown(form):

@@ -123,6 +123,6 @@ def test_command_line_options():
 
 
 def test_the_records_load_without_the_scientific_stack():
-    modules = ", ".join(f"surveys.importing.{name}" for name in ("options", "summary", "limits"))
+    modules = "surveys.importing.options, surveys.importing.summary, surveys.tables.limits"
     code = f"import sys, {modules}; print(sorted({{'pandas', 'numpy'}} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

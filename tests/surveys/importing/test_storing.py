@@ -10,10 +10,10 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from analysis.downloads.dataset import Choices, dataset, unwatched
-from analysis.downloads.formats.delimited import stream_csv
-from analysis.downloads.formats.sav import write_sav
-from analysis.downloads.formats.workbook import write_xlsx
+from analysis.exports.dataset import Choices, dataset, unwatched
+from analysis.exports.formats.delimited import stream_csv
+from analysis.exports.formats.sav import write_sav
+from analysis.exports.formats.workbook import write_xlsx
 from surveys.fieldwork import screening, withdrawal
 from surveys.fieldwork.recording import Entry, record
 from surveys.importing import batches, storing, work

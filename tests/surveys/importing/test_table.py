@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surveys.importing import limits
-from surveys.importing.table import read_table
 from surveys.refusal import Refusal
+from surveys.tables import limits
+from surveys.tables.table import read_table
 from tests.surveys.importing.files import answers, as_csv, as_ods, as_xlsx, read
 
 ROWS = [["Team", "a1", "a2"], ["Büro", 1, 2], ["Café; 2, 3", 4, 5]]

@@ -1,10 +1,10 @@
 import re
 from pathlib import Path
 
-from surveys.definitions import read_yaml
+from surveys.definitions.study import StudyDefinition
 from surveys.instruments import catalogue, schema
+from surveys.records import read_yaml
 from surveys.studies import files
-from surveys.studies.schema import StudyDefinition
 
 REFERENCE = (Path(__file__).parents[3] / "docs" / "study-file.md").read_text(encoding="utf-8")
 

@@ -1,0 +1,1 @@
+"""The data frames that an analysis works on."""

@@ -1,0 +1,76 @@
+"""What a study's analysis settings mean for its design: which groups can be compared, and how."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from analysis.psychometrics.plan import DEFAULT_SEED, Plan
+from surveys import columns
+from surveys.definitions.settings import Analysis
+from surveys.models import Study
+from surveys.studies import revisions
+from surveys.studies.setup import setup_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Division:
+    """A way of dividing people into groups."""
+
+    column: str
+    title: str
+    groups: tuple[str, ...]
+
+    @property
+    def is_question(self) -> bool:
+        return self.column not in columns.RESERVED
+
+
+def divisions(study: Study) -> dict[str, Division]:
+    """Those that have at least two groups, by column, the default first."""
+    setup = setup_of(study)
+    polarities = {condition.polarity for condition in setup.conditions.values()}
+    found = [
+        Division(columns.POLARITY, "Polarity", tuple(side for side in ("positive", "negative") if side in polarities)),
+        Division(columns.CONDITION, "Condition", tuple(row.name.strip() for row in setup.conditions.values())),
+        Division(columns.GROUP, "Stakeholder group", tuple(row.name.strip() for row in setup.groups.values())),
+        *(
+            Division(question.id, question.text, question.options)
+            for question in revisions.questions(study).values()
+            if question.kind == "single"
+        ),
+    ]
+    return {division.column: division for division in found if len(division.groups) > 1}
+
+
+def compared(
+    study: Study, settings: Analysis, frame: "pd.DataFrame | None" = None
+) -> tuple[Division | None, tuple[str, ...]]:
+    """The division to compare by, and the groups chosen from it in order, or none for all.
+
+    A choice that the design no longer offers gives way to the default. A question is never the default, and
+    given the responses, nor is a division that they lack: an imported file may have groups but no conditions.
+    """
+    offered = divisions(study)
+    defaults = [each for each in offered.values() if not each.is_question]
+    answered = [each for each in defaults if frame is not None and frame[each.column].notna().any()]
+    default = next(iter(answered or defaults), None)
+    division = default if settings.compare == columns.POLARITY else offered.get(settings.compare, default)
+    chosen = tuple(dict.fromkeys(name for name in settings.contrast if division and name in division.groups))
+    return division, chosen if len(chosen) > 1 else ()
+
+
+def plan_of(settings: Analysis, column: str | None, chosen: tuple[str, ...]) -> Plan:
+    """The main instrument's plan."""
+    default_contrast = ("positive", "negative") if column == columns.POLARITY else None
+    return Plan(
+        group=column,
+        contrast=(chosen[0], chosen[1]) if len(chosen) == 2 else default_contrast,
+        breakdowns=(columns.CONDITION, columns.GROUP),
+        factor_weights=settings.factor_weights,
+        factors=settings.factors,
+        seed=DEFAULT_SEED if settings.seed is None else settings.seed,
+        model=settings.model,
+        signed_rank=settings.signed_rank,
+    )

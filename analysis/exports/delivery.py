@@ -1,0 +1,100 @@
+"""Handing a file to a person: at once if that is quick, else by way of a worker. The admin and the API call this.
+
+Each function checks the person's role itself, and writes the audit log. None loads the scientific stack.
+"""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from analysis.exports import files, results
+from analysis.exports.dataset import Choices
+from analysis.exports.files import Offer
+from analysis.exports.preparation import KEPT
+from analysis.models.downloads import Download
+from analysis.runs import runs
+from surveys.models import AuditEntry, Membership, Role, Study
+from surveys.refusal import Refusal
+
+QUICK_RESPONSES = {"data.csv": 5000, "data.xlsx": 1000}
+"""Up to these sizes, a file takes less time to write than a worker would take to notice it."""
+ALWAYS_QUICK = ("codebook.csv", "study.yaml")
+GONE = "This file has expired, or was deleted because answers were erased. Ask for it again."
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Give `content` to a `FileResponse`, which closes it."""
+
+    name: str
+    content_type: str
+    content: IO[bytes]
+
+
+def fetch(study: Study, name: str, user: Any, choices: Choices | None = None) -> Delivery | Download:
+    """The file called `name` in `files.OFFERS` or, if it takes time, the `Download` to wait for and then `collect`."""
+    role = Membership.objects.filter(team_id=study.team_id, user_id=user.pk).values_list("role", flat=True).first()
+    if not role or not (offer := files.offered(study, Role(role)).get(name)):
+        raise Refusal(f"This study has no download '{name}' for you.")
+    choices = offer.heeded(choices or Choices())
+    content = _stored_results(study, offer, Role(role)) if offer.holds == "results" else _quickly(study, offer, choices)
+    if content is None:
+        return _order(study, offer, choices, user)
+    return _deliver(study, offer, choices, user, io.BytesIO(content))
+
+
+def prepared(study: Study, user: Any) -> QuerySet[Download]:
+    """The person's own files of this study, for as long as they are a researcher in its team."""
+    own = Download.within_reach(user, Role.RESEARCHER).filter(study=study, user_id=user.pk)
+    return own.filter(expires_at__gt=timezone.now())
+
+
+def collect(download: Download, user: Any) -> Delivery:
+    if not (current := prepared(download.study, user).filter(pk=download.pk).first()):
+        raise Refusal(GONE)
+    if current.state != Download.State.READY:
+        raise Refusal(current.failure or "This file is still being prepared. Try again in a moment.")
+    try:
+        content = current.path.open("rb")
+    except FileNotFoundError:
+        raise Refusal(GONE) from None
+    choices = Choices(current.pilots, current.platform_ids)
+    return _deliver(download.study, files.OFFERS[current.name], choices, user, content)
+
+
+def _stored_results(study: Study, offer: Offer, role: Role) -> bytes | None:
+    snapshot = runs.stored(study, role, validated=True)
+    if role >= Role.RESEARCHER:
+        return results.drawn(snapshot, offer.extension) if snapshot and runs.is_current(snapshot) else None
+    if not snapshot:
+        runs.request_run(study)
+        raise Refusal("The report is not ready yet. Try again in a minute.")
+    return results.drawn(snapshot, offer.extension)
+
+
+def _quickly(study: Study, offer: Offer, choices: Choices) -> bytes | None:
+    most = QUICK_RESPONSES.get(offer.name)
+    if offer.name not in ALWAYS_QUICK and (not most or study.responses.all()[most:].exists()):
+        return None
+    with TemporaryDirectory() as folder:
+        files.write(study, offer, choices, path := Path(folder, offer.name))
+        return path.read_bytes()
+
+
+def _order(study: Study, offer: Offer, choices: Choices, user: Any) -> Download:
+    """A person has one file of each kind, so repeated clicks neither queue work nor fill the disk."""
+    asked = {"user": user, "name": offer.name, "pilots": choices.pilots, "platform_ids": choices.platform_ids}
+    if waiting := prepared(study, user).filter(state=Download.State.DUE, **asked).first():
+        return waiting
+    study.downloads.filter(**asked).exclude(state=Download.State.DUE).delete()
+    return study.downloads.create(expires_at=timezone.now() + KEPT, **asked)
+
+
+def _deliver(study: Study, offer: Offer, choices: Choices, user: Any, content: IO[bytes]) -> Delivery:
+    AuditEntry.record(study, user, f"Downloaded {offer.described(choices)}.")
+    return Delivery(offer.file_name(study, choices), offer.content_type, content)

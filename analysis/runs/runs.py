@@ -1,0 +1,108 @@
+"""The way to a study's results. Only `up_to_date` and `summary_up_to_date` compute anything."""
+
+from typing import Any
+
+from django.db import transaction
+
+from analysis.models.results import Job, Run, SharedView, Snapshot, Summary, VersionScores
+from analysis.reports.document import Document, Notice
+from analysis.runs import jobs, work
+from surveys.definitions.settings import Analysis
+from surveys.models import AuditEntry, PendingWork, Role, Study
+from surveys.refusal import Refusal
+from surveys.studies import lifecycle, revisions
+
+CHANGED = "The data have changed since this run. It keeps the figures that it had."
+_BULKY = ("source_data", "document_data", "versions_data")
+
+
+def up_to_date(study: Study) -> Run:
+    """Rescreen, score and analyse in this process, as far as is needed. For commands and workers.
+
+    The summary is brought up to date too, and so is the shared view if the study has a viewer or a share link.
+    """
+    _check_scored(study)
+    work.catch_up(study, *jobs.REPORTING)
+    return Run.objects.filter(study=study)[0]
+
+
+def summary_up_to_date(study: Study) -> Summary:
+    """Like `up_to_date`, without validation or the shared view."""
+    _check_scored(study)
+    work.catch_up(study, Job.Kind.SUMMARY)
+    return Summary.objects.get(study=study)
+
+
+def _check_scored(study: Study) -> None:
+    if not revisions.instruments(study):
+        raise Refusal(f"The study '{study.slug}' asks no scale that is scored, so it has no results.")
+
+
+def stored(study: Study, role: Role, *, validated: bool = False, lazily: bool = False) -> Snapshot | None:
+    """The latest results that `role` may see, or None if there are none yet.
+
+    A researcher gets the `Summary` or, with `validated`, the latest `Run`. A viewer always gets the `SharedView`, whose
+    `source`, `results`, `document` and `versions` are all safe to show. `lazily` fetches each of those on first use.
+    """
+    deferred = _BULKY if lazily else ()
+    if role >= Role.RESEARCHER:
+        return (Run if validated else Summary).objects.filter(study=study).defer(*deferred).first()
+    views = SharedView.objects.filter(study=study).defer("batches", *deferred)
+    # A worker may replace a view that is still unseen. Then the update finds no row, and the new one is read.
+    while view := views.last():
+        if view.seen or views.filter(pk=view.pk).update(seen=True):
+            return view
+    return None
+
+
+def version_scores(study: Study, role: Role) -> list[VersionScores]:
+    """`stored(study, role).versions`, without loading the report."""
+    snapshot = stored(study, role, lazily=True)
+    return snapshot.versions if snapshot else []
+
+
+def is_current(snapshot: Snapshot) -> bool:
+    """Whether every change to the study has been taken in."""
+    later = Job.objects.filter(study_id=snapshot.study_id, changes__gt=snapshot.changes)
+    return not later.exists() and not PendingWork.objects.filter(study_id=snapshot.study_id).exists()
+
+
+def data_changed(run: Run) -> bool:
+    """Whether the responses, or who counts, differ from those of the run."""
+    later = Summary.objects.filter(study_id=run.study_id, changes__gt=run.changes)
+    return later.exclude(fingerprint=run.fingerprint).exists()
+
+
+def document_of(run: Run) -> Document:
+    """The run's report, marked if the data have since changed."""
+    if not data_changed(run):
+        return run.document
+    first, *rest = run.document.sections
+    marked = first.model_copy(update={"blocks": (Notice(text=CHANGED, tone="caution"), *first.blocks)})
+    return run.document.model_copy(update={"sections": (marked, *rest)})
+
+
+def listed(study: Study) -> list[Run]:
+    """The study's runs, newest first, without their contents."""
+    return list(Run.objects.filter(study=study).defer(*_BULKY))
+
+
+def request_run(study: Study) -> None:
+    """Have a worker analyse the study next."""
+    jobs.request(study.pk, *jobs.REPORTING)
+
+
+@transaction.atomic
+def change_settings(study: Study, settings: Analysis, changed: list[str], actor: Any) -> None:
+    study.analysis = settings.to_data()
+    study.save(update_fields=["analysis"])
+    lifecycle.revise(study, actor, f"Changed the analysis settings: {', '.join(changed)}.")
+    request_run(study)
+
+
+@transaction.atomic
+def pin(run: Run, pinned: bool, actor: Any) -> None:
+    """A pinned run is never pruned."""
+    if Run.objects.filter(pk=run.pk, pinned=not pinned).update(pinned=pinned):
+        AuditEntry.record(run.study, actor, f"{'Pinned' if pinned else 'Unpinned'} run {run.number}.")
+    run.pinned = pinned

@@ -1,0 +1,99 @@
+"""Computing and storing a study's summary and its runs. Importing this loads the scientific stack."""
+
+import json
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from analysis.models.results import Job, Run, Snapshot, Summary, VersionScores
+from analysis.reports.build import study_report
+from analysis.reports.document import SCORE_PARTS, Document
+from analysis.reports.source import Source
+from analysis.runs import jobs
+from analysis.runs.sources import WITHDREW, AnalysisInput, Report
+from analysis.systems.context import in_context
+
+RUNS_KEPT = 5
+"""Besides those that are pinned."""
+
+
+def summarise(job: Job) -> None:
+    source, versions = _in_full(AnalysisInput.of(job.study))
+    earlier = Summary.objects.filter(study=job.study).defer("document_data").first()
+    if earlier and says_the_same(earlier, source, versions):
+        Summary.objects.filter(pk=earlier.pk, changes__lt=job.changes).update(changes=job.changes)
+        return
+    values = contents(job, source, study_report(source, SCORE_PARTS), versions)
+    with transaction.atomic():
+        lock(job)
+        if not Summary.objects.filter(study=job.study, changes__gt=job.changes).exists():
+            Summary.objects.update_or_create(study=job.study, defaults=values)
+
+
+def validate(job: Job) -> None:
+    """Store a new run, unless the latest one has the same figures."""
+    report = partial(jobs.report, job)
+    report("Reading the responses", 2)
+    analysed = AnalysisInput.of(job.study)
+    source, versions = _in_full(analysed, report)
+    runs = Run.objects.filter(study=job.study).defer("document_data")
+    latest = runs.first()
+    if latest and says_the_same(latest, source, versions):
+        runs.filter(pk=latest.pk, changes__lt=job.changes).update(changes=job.changes)
+        return
+    report("Drawing the charts", 70)
+    number = latest.number + 1 if latest else 1
+    source = source.model_copy(
+        update={"run": source.run.model_copy(update={"name": f"{job.study.slug}, run {number}"})}
+    )
+    values = contents(job, source, study_report(source), versions)
+    values |= {"settings": analysed.settings.to_data(), "seed": source.scales[0].results.plan.seed}
+    values["withdrawn"] = source.flow.stages.get(WITHDREW, 0)
+    with transaction.atomic():
+        lock(job)
+        overtaken = runs.filter(number__gte=number).exists()
+        if not overtaken:
+            _prune(Run.objects.create(study=job.study, number=number, libraries=source.run.versions, **values))
+    if overtaken and not runs.filter(changes__gte=job.changes).exists():
+        validate(job)
+
+
+def _prune(latest: Run) -> None:
+    """A run from before a withdrawal goes at once, since a later one could be subtracted from it."""
+    unpinned = Run.objects.filter(study_id=latest.study_id, pinned=False)
+    kept = unpinned.filter(withdrawn=latest.withdrawn).values_list("pk", flat=True)[:RUNS_KEPT]
+    unpinned.exclude(pk__in=list(kept)).delete()
+
+
+def _in_full(analysed: AnalysisInput, validating: Report | None = None) -> tuple[Source, list[VersionScores]]:
+    source, versions = analysed.source(validating), list(analysed.version_scores())
+    source = source.model_copy(update={"engagement": analysed.engagement()})
+    return in_context(source, analysed.study, versions), versions
+
+
+def lock(job: Job) -> None:
+    """Until the transaction ends, no other worker stores a result of this job."""
+    Job.objects.select_for_update().get(pk=job.pk)
+
+
+def contents(job: Job, source: Source, document: Document, versions: Iterable[VersionScores]) -> dict[str, Any]:
+    """The fields of a `Snapshot`."""
+    return {
+        "changes": job.changes,
+        "fingerprint": source.run.fingerprint,
+        "people": source.scales[0].results.n.complete,
+        "source_data": source.model_dump_json(),
+        "document_data": document.model_dump_json(),
+        "versions_data": json.dumps([each.model_dump(mode="json") for each in versions]),
+        "created_at": timezone.now(),
+    }
+
+
+def says_the_same(stored: Snapshot, source: Source, versions: list[VersionScores]) -> bool:
+    """Whether only the date and the run's name would differ, so that the charts need not be drawn again."""
+    incidental: Any = {"cover": {"date"}, "run": {"name"}}
+    before, after = (each.model_dump_json(exclude=incidental) for each in (stored.source, source))
+    return before == after and stored.versions == versions

@@ -1,0 +1,173 @@
+"""From a study's frame to the aggregates that its report is built from."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+from django.utils import timezone
+
+from analysis.dataset import frames, plans
+from analysis.models.results import VersionScores
+from analysis.psychometrics import battery
+from analysis.psychometrics.means import summarise
+from analysis.psychometrics.plan import Plan
+from analysis.psychometrics.results import Results
+from analysis.psychometrics.results.scores import Scores, ScoreSummary
+from analysis.psychometrics.sample import select
+from analysis.psychometrics.scores import scores
+from analysis.reports.source import Cover, DropOut, Engagement, Flow, Run, Scale, Source, library_versions
+from surveys import columns
+from surveys.definitions.settings import Analysis
+from surveys.fieldwork.careless import REASONS
+from surveys.fieldwork.progress import Progress, progress
+from surveys.instruments.schema import Instrument
+from surveys.models import Study
+from surveys.stimuli import engagement
+from surveys.studies import revisions
+from surveys.studies.setup import setup_of
+
+WITHDREW = "Withdrew"
+
+Report = Callable[[str, int], None]
+"""Called with the step that is starting and the percentage done."""
+
+
+@dataclass(frozen=True)
+class AnalysisInput:
+    """The complete responses that one analysis works on, with its settings."""
+
+    study: Study
+    settings: Analysis
+    frame: pd.DataFrame
+
+    @classmethod
+    def of(cls, study: Study) -> "AnalysisInput":
+        settings = setup_of(study).analysis
+        division, _ = plans.compared(study, settings)
+        extra = [division.column] if division and division.is_question else []
+        return cls(study, settings, frames.study_frame(study, extra, complete_only=True))
+
+    @cached_property
+    def instruments(self) -> list[Instrument]:
+        return list(revisions.instruments(self.study).values())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return frames.fingerprint(self.frame, [item_id for each in self.instruments for item_id in each.item_ids])
+
+    def source(self, validating: Report | None = None) -> Source:
+        """Scores alone or, given somewhere to report progress, validation too."""
+        frame, plan, names = self._planned()
+        positions = frames.positions(self.study) if validating else None
+        scales = []
+        for place, instrument in enumerate(self.instruments):
+            own = plan.model_copy(update={"factors": None, "model": ""}) if place else plan
+            results = self._results(frame, place, own, positions, validating)
+            everyone = select(frame, instrument, own.model_copy(update={"count_excluded": True}))
+            with_excluded = summarise(everyone.apply(everyone.formulas.system)) if everyone.n else None
+            scales.append(Scale(instrument=instrument, results=results, with_excluded=with_excluded))
+        return Source(
+            cover=cover(self.study),
+            scales=tuple(scales),
+            flow=flow(self.study),
+            precision=self.settings.precision,
+            column_names=names,
+            run=Run(versions=_LIBRARIES, fingerprint=self.fingerprint),
+        )
+
+    def _planned(self) -> tuple[pd.DataFrame, Plan, dict[str, str]]:
+        division, chosen = plans.compared(self.study, self.settings, self.frame)
+        frame, column = self.frame, division.column if division else None
+        names = {division.column: division.title} if division and division.is_question else {}
+        if division and 2 < len(chosen) < len(division.groups):
+            column = f"chosen {division.column}"
+            frame = frame.assign(**{column: frame[division.column].where(frame[division.column].isin(chosen))})
+            names[column] = f"{names.get(division.column, division.title.lower())} (chosen groups)"
+        return frame, plans.plan_of(self.settings, column, chosen), names
+
+    def _results(
+        self, frame: pd.DataFrame, place: int, plan: Plan, positions: pd.DataFrame | None, validating: Report | None
+    ) -> Results:
+        instrument, companions = self.instruments[place], [] if place else self.instruments[1:]
+        if validating:
+
+            def step(name: str, done: int, steps: int) -> None:
+                share = (place + done / steps) / len(self.instruments)
+                validating(f"{name}: {instrument.display_name}" if place else name, round(10 + 60 * share))
+
+            return battery.analyse(frame, instrument, plan, positions=positions, companions=companions, progress=step)
+        results = battery.score(frame, instrument, plan)
+        if not companions:
+            return results
+        from analysis.psychometrics.validation import companion  # Slow to import, and most studies do without it.
+
+        sample = select(frame, instrument, plan)
+        return results.model_copy(update={"companions": {each.name: companion(sample, each) for each in companions}})
+
+    def engagement(self) -> dict[str, Engagement]:
+        """By condition, among the people who count. Rates per query leave out anyone who made none."""
+        if not (found := engagement.by_response(self.study)):
+            return {}
+        counted = self.frame[self.frame[columns.INCLUDED] & (self.frame[columns.WAVE] == 1)]
+        tasks = pd.DataFrame(found.values(), list(found))
+        minutes, queries = tasks.task_seconds / 60, tasks.task_queries.where(tasks.task_queries > 0)
+        measures = {
+            "task_minutes": minutes,
+            "queries": tasks.task_queries,
+            "documents_viewed": tasks.task_views,
+            "minutes_per_query": minutes / queries,
+            "documents_per_query": tasks.task_views / queries,
+        }
+        return {
+            str(condition): Engagement(
+                **{name: summarise(cells.dropna().to_numpy(float)) for name, cells in rows.items() if cells.count()}
+            )
+            for condition, rows in pd.DataFrame(measures).groupby(counted[columns.CONDITION])
+        }
+
+    def version_scores(self) -> Iterator[VersionScores]:
+        plan = Plan(group=columns.GROUP)
+        for version_id, rows in self.frame[self.frame[columns.WAVE] == 1].groupby(frames.VERSION):
+            for instrument in self.instruments:
+                if isinstance(found := scores(select(rows, instrument, plan)), Scores):
+                    whole = ScoreSummary(**{name: getattr(found, name) for name in ScoreSummary.model_fields})
+                    yield VersionScores(
+                        version_id=int(version_id), instrument=instrument.name, scores=whole, groups=found.groups
+                    )
+
+
+_LIBRARIES = library_versions()
+
+
+def cover(study: Study, notices: tuple[str, ...] = ()) -> Cover:
+    subtitle = " · ".join(str(part) for part in (study.team, study.system_version) if part)
+    return Cover(
+        title=study.title, subtitle=subtitle, date=timezone.localdate(), simulated=study.simulated, notices=notices
+    )
+
+
+def flow(study: Study) -> Flow:
+    total, by_condition = progress(study)
+    stages = {
+        "Screened out": total.screened_out,
+        "Turned away: study full": total.study_full,
+        "Failed the quiz": total.failed_quiz,
+        "Ran out of time": total.timed_out,
+        # A stored report cannot know when someone who is still answering gives up.
+        "Not finished": total.in_progress + total.dropped_out,
+        WITHDREW: total.withdrawn,
+    }
+    flagged = study.responses.filter(kind=study.main_kind, wave=1, included=True, flagged=True)
+    flags = Counter(rule for rules in flagged.values_list("flags", flat=True) for rule in rules)
+    return Flow(
+        stages={"Started": total.started, **{name: n for name, n in stages.items() if n}, "Finished": _finished(total)},
+        exclusions={reason: total.excluded[reason] for reason in REASONS.values() if total.excluded[reason]},
+        flags={reason: flags[rule] for rule, reason in REASONS.items() if flags[rule]},
+        drop_out={name: DropOut(started=each.started, finished=_finished(each)) for name, each in by_condition.items()},
+    )
+
+
+def _finished(counts: Progress) -> int:
+    return counts.analysed + counts.excluded.total()

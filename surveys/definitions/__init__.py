@@ -1,0 +1,1 @@
+"""A study as data: its steps, questions and settings. No Django."""

@@ -1,0 +1,76 @@
+"""A researcher's own questions and attention checks."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from surveys.records import ONE_LINE, Definition, Name, Sentence, first_repeat
+
+Options = Annotated[
+    tuple[Annotated[str, Field(min_length=1, max_length=1000, pattern=ONE_LINE)], ...], Field(max_length=300)
+]
+Answer = float | str | list[str]
+
+
+class Question(Definition):
+    id: Name
+    text: Annotated[Sentence, Field(min_length=1)]
+    kind: Literal["single", "multiple", "number", "text"] = "single"
+    options: Options = ()
+    optional: bool = False
+    accept: Options = ()
+    """In screening, the options that let a person in. In a quiz, the right ones."""
+    minimum: float | None = None
+    maximum: float | None = None
+    """In screening and in a quiz, the numbers that pass. Elsewhere, the numbers that may be entered."""
+    group: Name | None = None
+    condition: Name | None = None
+
+    def is_asked_of(self, group: str | None, condition: str | None) -> bool:
+        return self.group in (None, group) and self.condition in (None, condition)
+
+    def in_range(self, number: float) -> bool:
+        return (self.minimum is None or number >= self.minimum) and (self.maximum is None or number <= self.maximum)
+
+    def admits(self, answer: Answer | None) -> bool:
+        """Screening: of several ticked options, one accepted option is enough."""
+        if not self.accept and self.minimum is None and self.maximum is None:
+            return True
+        if isinstance(answer, int | float):
+            return self.in_range(answer)
+        return any(option in self.accept for option in (answer if isinstance(answer, list) else [answer]))
+
+    def is_right(self, answer: Answer | None) -> bool:
+        """A quiz: ticking everything must not pass."""
+        return set(answer) == set(self.accept) if isinstance(answer, list) and self.accept else self.admits(answer)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        choice = self.kind in ("single", "multiple")
+        if choice and len(self.options) < 2:
+            raise ValueError(f"the question '{self.id}' needs at least two options")
+        if self.options and not choice:
+            raise ValueError(f"the question '{self.id}' has options, so its kind must be single or multiple choice")
+        if repeated := first_repeat(list(self.options)):
+            raise ValueError(f"the question '{self.id}' offers '{repeated}' twice")
+        if unknown := set(self.accept) - set(self.options):
+            raise ValueError(f"the question '{self.id}' accepts '{min(unknown)}', which is not one of its options")
+        if self.kind != "number" and (self.minimum, self.maximum) != (None, None):
+            raise ValueError(f"the question '{self.id}' has a minimum or maximum, so its kind must be number")
+        if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
+            raise ValueError(f"the minimum of the question '{self.id}' is above its maximum")
+        return self
+
+
+class Check(Definition):
+    """An instructed item names its `answer`. A nonsense item has none, and passes on any disagreement.
+
+    Both use the points of the instrument they stand in. A nonsense item lacks the neutral one, as Prolific demands.
+    """
+
+    id: Name
+    text: Annotated[Sentence, Field(min_length=1)]
+    answer: int | None = None
+
+    def passes(self, answer: float, midpoint: float) -> bool:
+        return answer < midpoint if self.answer is None else answer == self.answer
