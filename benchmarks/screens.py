@@ -132,10 +132,10 @@ def main() -> None:
     options = parser.parse_args()
     with rig() as bench:
         bench.install(**{} if options.sqlite else {"DATABASE_URL": new_database(bench.postgresql()[1], "screens")})
-        from config.installation import welcome_operator
+        from config.operations.installation import set_up_operator
 
         logging.getLogger("django.request").setLevel(logging.ERROR)
-        owner = welcome_operator()[0].memberships.get().user
+        owner = set_up_operator()[0].memberships.get().user
         pages, jobs = {}, {}
         for size in options.sizes:
             study, jobs[size] = prepare(size, owner)

@@ -45,7 +45,7 @@ def _run(name: str) -> None:
     if name in ("help", "--help", "-h") and not sys.argv[2:]:
         return print(_overview())
     if _needs_tables(name) and not {"--help", "-h"} & set(sys.argv):
-        from config.installation import migrate_if_behind
+        from config.operations.installation import migrate_if_behind
 
         migrate_if_behind()
     return execute_from_command_line()

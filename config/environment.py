@@ -53,10 +53,10 @@ def data_folder() -> Path:
     return folder
 
 
-def secret_key(kept: Path, hosted: bool) -> str:
+def secret_key(key_file: Path, hosted: bool) -> str:
     key = text("CLARIMETER_SECRET_KEY")
     if not hosted:
-        return key or _kept_secret(kept)
+        return key or _generated_key(key_file)
     if len(key) < 50 or len(set(key)) < 10 or key.startswith("django-insecure-"):
         raise ImproperlyConfigured(
             "Set CLARIMETER_SECRET_KEY to 50 or more random characters, the same on every host. "
@@ -65,7 +65,7 @@ def secret_key(kept: Path, hosted: bool) -> str:
     return key
 
 
-def _kept_secret(path: Path) -> str:
+def _generated_key(path: Path) -> str:
     if not path.exists():
         # Linking publishes the whole file or nothing, so processes that start together agree on one key.
         with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):

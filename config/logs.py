@@ -12,9 +12,9 @@ _PRIVATE = [
 ]
 
 
-class DiscreetFormatter(logging.Formatter):
+class MaskingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return "\n".join(_discreet(line) for line in super().format(record).split("\n"))
+        return "\n".join(_masked(line) for line in super().format(record).split("\n"))
 
     def formatException(self, ei: Any) -> str:
         """An outage is logged every few seconds, and its traceback says nothing more than its first line."""
@@ -30,7 +30,7 @@ def _is_outage(error: BaseException) -> bool:
     return library in ("psycopg", "redis", "kombu") and kind.__name__ in ("OperationalError", "ConnectionError")
 
 
-def _discreet(line: str) -> str:
+def _masked(line: str) -> str:
     if not line.lstrip().startswith('File "'):
         for pattern, replacement in _PRIVATE:
             line = pattern.sub(replacement, line)

@@ -9,7 +9,7 @@ from django.template.response import SimpleTemplateResponse
 from django.urls import Resolver404, resolve
 from django.views import defaults
 
-from analysis.api import errors
+from config.api import errors
 from config.postgresql import preparing
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -76,7 +76,7 @@ def _unacceptable_body(request: HttpRequest, limit: int) -> HttpResponse | None:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """For what Django refuses before a view sees it."""
+    """The page for a request that Django refuses before any view sees it."""
     if isinstance(exception, DisallowedHost):
         advice = "Check the address. Its operator can add a name to CLARIMETER_OTHER_HOSTS."
         return _refuse(request, 400, "unknown_host", "This server does not answer to that host name", advice)

@@ -1,7 +1,7 @@
 """One settings module, fed by the environment. docs/hosting.md describes each variable."""
 
-from analysis.api.settings import REST_FRAMEWORK, REST_KNOX, SPECTACULAR_SETTINGS  # noqa: F401
 from config import environment
+from config.api.settings import REST_FRAMEWORK, REST_KNOX, SPECTACULAR_SETTINGS  # noqa: F401
 from config.assets import ASSETS, TEMPLATE_ENGINE
 from surveys.accounts.settings import *  # noqa: F403
 
@@ -11,8 +11,8 @@ _address = environment.public_address()
 CLARIMETER_URL = _address.geturl()
 HOSTED = _address.scheme == "https"
 
-KEPT_KEY_FILE = DATA_DIR / "secret-key"
-SECRET_KEY = environment.secret_key(KEPT_KEY_FILE, HOSTED)
+SECRET_KEY_FILE = DATA_DIR / "secret-key"
+SECRET_KEY = environment.secret_key(SECRET_KEY_FILE, HOSTED)
 
 DEBUG = False
 _other_hosts = environment.text("CLARIMETER_OTHER_HOSTS").replace(",", " ").split()
@@ -127,9 +127,9 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "discreet": {"class": "config.logs.DiscreetFormatter", "format": "%(asctime)s %(levelname)s %(message)s"}
+        "masking": {"class": "config.logs.MaskingFormatter", "format": "%(asctime)s %(levelname)s %(message)s"}
     },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "masking"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "WARNING"}, "psycopg.pool": {"level": "ERROR"}},
 }

@@ -1,10 +1,10 @@
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from analysis.api.views.reference import Nowhere
-from config.health import healthz
+from config.api.reference import Nowhere
 from config.middleware import bad_request
-from config.operator_page import operator
+from config.operations.health import healthz
+from config.operations.operator_page import operator
 from surveys.admin.site import site
 
 _admin_routes, _, _ = site.urls
@@ -18,7 +18,7 @@ urlpatterns = [
     path("", include("analysis.systems.urls")),
     path("", include("surveys.accounts.urls")),
     path("healthz", healthz, name="healthz"),
-    path("api/v1/", include("analysis.api.urls")),
+    path("api/v1/", include("config.api.urls")),
     re_path("^api/", Nowhere.as_view()),
     path("admin/", ([_operator, *_admin_routes], "admin", site.name)),
     path("", RedirectView.as_view(pattern_name="admin:index")),

@@ -1,11 +1,13 @@
 import shutil
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, connections
 from hypothesis import settings
 
 from surveys.models import Role
 from tests.factories import make_member, make_study, make_team
+from tests.program import XEQ, Program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -30,6 +32,20 @@ def owner(team):
 def owner_client(client, owner):
     client.force_login(owner)
     return client
+
+
+@pytest.fixture
+def program(team):
+    return Program(team)
+
+
+@pytest.fixture
+def answers_file():
+    def file(*rows, name="answers.csv"):
+        lines = [",".join(XEQ), *(",".join(map(str, row)) for row in rows or [XEQ.values()])]
+        return SimpleUploadedFile(name, "\n".join(lines).encode())
+
+    return file
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from django.core.management import call_command
 from pypdf import PdfReader
 
 from analysis.runs import work
-from tests.analysis.api.calling import Program, content
 from tests.factories import make_study
+from tests.program import Program, content
 
 # The XEQ's key, by item number.
 DIMENSIONS = {

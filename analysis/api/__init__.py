@@ -1,1 +1,1 @@
-"""The REST API. Its views hold no rules: they call the functions that the admin and the commands call."""
+"""The REST API for scores, results and downloads. Its views hold no rules."""

@@ -124,7 +124,7 @@ class Rig:
         os.environ.update(environment, CLARIMETER_DATA_DIR=str(self.folder / "data"))
         os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
         django.setup()
-        from config import installation
+        from config.operations import installation
 
         installation.migrate()
 

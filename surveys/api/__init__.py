@@ -1,1 +1,1 @@
-"""What a team's own product can do to a study. `analysis.api` serves it over HTTP."""
+"""The REST API for studies, responses and imports. Its views call the functions that the admin and commands call."""

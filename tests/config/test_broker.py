@@ -44,7 +44,7 @@ def test_redis_over_tls_checks_the_certificate(installation):
 
 def test_every_recurring_task_is_scheduled_on_a_queue_that_has_a_worker():
     from config.celery import app
-    from config.services import QUEUES
+    from config.operations.services import QUEUES
 
     recurring = [task for task in app.tasks.values() if hasattr(task, "every")]
     assert {task.name for task in recurring} == set(app.conf.beat_schedule) != set()

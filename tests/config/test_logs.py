@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from config.logs import DiscreetFormatter
+from config.logs import MaskingFormatter
 
 KEY = "q7_Zk-3XwB9mTn0aLr5VdA"
 
@@ -19,14 +19,14 @@ KEY = "q7_Zk-3XwB9mTn0aLr5VdA"
     ],
 )
 def test_a_failed_request_is_logged_without_its_link(client, db, caplog, path, secret):
-    caplog.handler.setFormatter(DiscreetFormatter())
+    caplog.handler.setFormatter(MaskingFormatter())
     client.get(path, follow=True)
     assert "Not Found: /" in caplog.text
     assert secret not in caplog.text
 
 
 def test_a_traceback_keeps_its_files_and_loses_links_and_rows(caplog):
-    caplog.handler.setFormatter(DiscreetFormatter())
+    caplog.handler.setFormatter(MaskingFormatter())
     message = "at https://example.org/s/loans/?PROLIFIC_PID=5f1c\nDETAIL:  Failing row contains (my answer)."
     try:
         raise ValueError(message)
@@ -36,6 +36,6 @@ def test_a_traceback_keeps_its_files_and_loses_links_and_rows(caplog):
     assert caplog.text.endswith("ValueError: at https://example.org/s/loans/?…\nDETAIL: …\n")
 
 
-def test_the_only_handler_is_discreet(settings):
-    assert [handler["formatter"] for handler in settings.LOGGING["handlers"].values()] == ["discreet"]
+def test_the_only_handler_masks_secrets(settings):
+    assert [handler["formatter"] for handler in settings.LOGGING["handlers"].values()] == ["masking"]
     assert logging.getLogger("django").handlers == []

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management import BaseCommand
 from django.utils import timezone
 
-from config.backups import back_up
+from config.operations.backups import back_up
 from surveys.models import Team
 from surveys.refusal import Refusal
 

@@ -6,8 +6,9 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand
 
-from config import backups, environment
-from config.services import running_elsewhere, sole_use_of_data_folder
+from config import environment
+from config.operations import backups
+from config.operations.services import running_elsewhere, sole_use_of_data_folder
 from surveys.models import Response, Study
 from surveys.refusal import Refusal
 
@@ -36,10 +37,10 @@ class Command(BaseCommand):
             self._keep(key)
 
     def _keep(self, key: str) -> None:
-        settings.KEPT_KEY_FILE.touch(0o600)
-        settings.KEPT_KEY_FILE.write_text(key)
+        settings.SECRET_KEY_FILE.touch(0o600)
+        settings.SECRET_KEY_FILE.write_text(key)
         if environment.text("CLARIMETER_SECRET_KEY") not in ("", key):
             self.stdout.write(
                 "This backup has another key. Before you start, set CLARIMETER_SECRET_KEY to the text in "
-                f"{settings.KEPT_KEY_FILE}."
+                f"{settings.SECRET_KEY_FILE}."
             )

@@ -10,8 +10,8 @@ import django
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from config import addresses, services
-from config.supervision import Service, supervise
+from config.operations import addresses, services
+from config.operations.supervision import Service, supervise
 
 
 class Command(BaseCommand):
@@ -32,10 +32,10 @@ class Command(BaseCommand):
             self._serve(addresses.free_address(host, port), port, demo)
 
     def _serve(self, host: str, port: int, demo: bool) -> None:
-        from config import installation
+        from config.operations import installation
 
         installation.migrate()
-        team, password = installation.welcome_operator()
+        team, password = installation.set_up_operator()
         self.stdout.write(f"Admin:    {settings.CLARIMETER_URL}/admin/\nAPI:      {settings.CLARIMETER_URL}/api/v1/")
         self.stdout.write(f"Data:     {settings.DATA_DIR}")
         if password:
@@ -43,19 +43,19 @@ class Command(BaseCommand):
         self.stdout.flush()
         if demo:
             supervise([Service("demo", partial(_seed, team.pk), restarts=False)])
-        herald = Service("herald", partial(_announce, host, port), restarts=False)
-        supervise([services.web(host, port), *services.workers(list(services.QUEUES)), services.beat(), herald])
+        announcer = Service("announcer", partial(_announce, host, port), restarts=False)
+        supervise([services.web(host, port), *services.workers(list(services.QUEUES)), services.beat(), announcer])
 
 
 def _announce(host: str, port: int) -> None:
     while True:
-        with suppress(OSError), socket.create_connection((addresses.EVERY_ADDRESS.get(host, host), port)):
+        with suppress(OSError), socket.create_connection((addresses.WILDCARDS.get(host, host), port)):
             return print("Ready. Press Ctrl-C to stop.", flush=True)
         time.sleep(0.1)
 
 
 def _seed(team_id: int) -> None:
-    """In a process of its own, so that the others do not inherit the scientific stack."""
+    """Add the example studies. This runs in a process of its own, so that no other inherits the scientific stack."""
     from analysis.demo import seed
     from surveys.models import Team
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from config import installation
+from config.operations import installation
 
 
 class Command(BaseCommand):
@@ -10,5 +10,5 @@ class Command(BaseCommand):
 
     def handle(self, **_: Any) -> None:
         installation.migrate()
-        password = installation.welcome_operator()[1]
+        password = installation.set_up_operator()[1]
         self.stdout.write(installation.first_sign_in(password) if password else "The database is up to date.")

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from config import pulse
-from config.services import QUEUES
+from config.operations import heartbeats
+from config.operations.services import QUEUES
 from surveys.refusal import Refusal
 
 
@@ -13,9 +13,9 @@ class Command(BaseCommand):
 
     def handle(self, **_: Any) -> None:
         for queue in QUEUES:
-            latest = pulse.latest(queue)
+            latest = heartbeats.latest(queue)
             if not (latest and latest.is_alive):
                 raise Refusal(f"The {queue} queue has no worker. Run `clarimeter worker`.")
-            if latest.is_cut_off:
+            if latest.gets_no_messages:
                 raise Refusal(f"The {queue} worker gets no messages. Check `clarimeter beat` and the broker.")
         self.stdout.write("Every queue has a worker.")

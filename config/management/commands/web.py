@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from config import addresses, services
+from config.operations import addresses, services
 
 
 class Command(BaseCommand):

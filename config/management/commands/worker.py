@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from config import services
+from config.operations import services
 
 
 class Command(BaseCommand):

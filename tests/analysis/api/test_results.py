@@ -3,8 +3,8 @@ import json
 from analysis.exports import delivery, preparation
 from analysis.runs import work
 from surveys.models import AuditEntry
-from tests.analysis.api.calling import content, refusal
 from tests.factories import add_responses, make_study
+from tests.program import content, refusal
 
 STARTS = {"pdf": b"%PDF", "html": b"<!", "json": b"{", "sav": b"$FL", "csv": b"\xef\xbb\xbf", "yaml": b"slug:"}
 STARTS |= {"xlsx": b"PK", "zip": b"PK", "svg": b"<", "png": b"\x89PNG"}

@@ -1,0 +1,40 @@
+"""The operator's page: the state of the installation, and nothing from any team's studies."""
+
+from shutil import disk_usage
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Count, Max, Min, Q
+from django.http import Http404, HttpRequest
+from django.template.response import TemplateResponse
+from django.utils import timezone
+
+from config.operations import heartbeats
+from config.operations.services import QUEUES
+from surveys.admin.site import site
+from surveys.models import Invitation, PendingWork
+
+
+def operator(request: HttpRequest) -> TemplateResponse:
+    if not getattr(request.user, "is_superuser", False):
+        raise Http404
+    due = Q(state=Invitation.State.WAITING, due_at__lte=timezone.now())
+    mail = Invitation.objects.aggregate(
+        due=Count("pk", filter=due),
+        oldest=Min("due_at", filter=due),
+        retrying=Count("pk", filter=due & ~Q(problem="")),
+        failed=Count("pk", filter=Q(state=Invitation.State.FAILED)),
+        last_sent=Max("sent_at"),
+    )
+    context = {
+        "title": "Operator",
+        "workers": [(queue, job, heartbeats.latest(queue)) for queue, job in QUEUES.items()],
+        "unscored": PendingWork.objects.count(),
+        "mail": mail | {"is_set_up": settings.MAIL_IS_SET_UP, "sender": settings.DEFAULT_FROM_EMAIL},
+        "address": settings.CLARIMETER_URL,
+        "database": connection.display_name,
+        "broker": "Redis" if settings.REDIS_URL else "The data folder",
+        "folder": settings.DATA_DIR,
+        "free_bytes": disk_usage(settings.DATA_DIR).free,
+    }
+    return TemplateResponse(request, "admin/operator/page.html", site.each_context(request) | context)

@@ -1,0 +1,26 @@
+import pytest
+
+from analysis.exports import delivery, preparation
+from analysis.runs import runs
+from surveys.importing import batches, work
+from surveys.instruments.schema import Instrument
+from surveys.models import Contact
+from surveys.studies import library
+from tests.factories import make_study
+
+
+@pytest.fixture
+def stocked(team, program, answers_file):
+    """A study with one of everything that has an address, and the parts of those addresses."""
+    study = make_study(team, title="Secret title")
+    response = program.submit(study, platform_id="secret-person").json()
+    Contact.objects.create(participant=study.participants.get(), email="secret@example.org", time_zone="UTC")
+    items = [{"id": "a", "text": "Secret item"}]
+    instrument = library.save(team, Instrument.parse({"name": "Secret", "scale": {1: "No", 2: "Yes"}, "items": items}))
+    batch = batches.upload(study, answers_file(name="secret.csv"), "test")
+    work.run_due()
+    run = runs.up_to_date(study)
+    download = delivery.fetch(study, "data.sav", program.maker)
+    preparation.prepare_next()
+    ids = {"responses": response["id"], "instruments": instrument.pk, "imports": batch.pk, "prepared": download.pk}
+    return study, ids | {"runs": run.number, "studies": study.slug, "downloads": "data.csv", "files": "tables.xlsx"}

@@ -1,0 +1,114 @@
+from concurrent.futures import ThreadPoolExecutor
+from zipfile import ZipFile
+
+import pytest
+from django.apps import apps
+from django.core.management import call_command
+from django.db import connection
+
+from config.operations import backups
+from surveys.models import Response, Team
+from surveys.refusal import Refusal
+from tests.factories import add_responses, make_member, make_study, make_team
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def every_row():
+    return {table: list(table._base_manager.order_by("pk").values()) for table in apps.get_models()}
+
+
+@pytest.fixture
+def uploads(settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    settings.MEDIA_ROOT = tmp_path / "files"
+    settings.SECRET_KEY_FILE = tmp_path / "secret-key"
+    (settings.MEDIA_ROOT / "stimuli").mkdir(parents=True)
+    (settings.MEDIA_ROOT / "stimuli/a.mp4").write_bytes(b"\0video")
+    return settings.MEDIA_ROOT
+
+
+@pytest.fixture
+def answered(uploads):
+    from surveys.studies.library import install_built_in
+
+    install_built_in()
+    study = make_study(make_team('Tab\t, "quote", back\\slash\n%s 中文 🙂'))
+    make_member(study.team)
+    add_responses(study, 30, condition="Praised")
+    return study
+
+
+def test_a_round_trip_restores_every_row_and_upload(answered, uploads, tmp_path):
+    before = every_row()
+    call_command("backup", tmp_path / "b.zip")
+    assert (tmp_path / "b.zip").stat().st_mode & 0o077 == 0
+    add_responses(make_study(), 3)
+    (uploads / "stimuli/a.mp4").rename(uploads / "later.mp4")
+
+    with pytest.raises(Refusal, match="--replace"):
+        call_command("restore", tmp_path / "b.zip")
+    call_command("restore", tmp_path / "b.zip", "--replace")
+
+    assert every_row() == before
+    assert {path.name: path.read_bytes() for path in uploads.rglob("*.mp4")} == {"a.mp4": b"\0video"}
+    assert len(add_responses(answered, 2)) == 2
+
+
+def test_a_backup_holds_one_moment_while_others_write(answered, tmp_path, monkeypatch):
+    def write():
+        add_responses(answered, 1)
+        connection.close()
+
+    def dump_amid_writes(table, entry, dump=backups._dump):
+        if table._meta.app_label == "surveys":
+            ThreadPoolExecutor(1).submit(write).result()
+        dump(table, entry)
+
+    before = every_row()
+    monkeypatch.setattr(backups, "_dump", dump_amid_writes)
+    backups.back_up(tmp_path / "b.zip")
+    assert Response.objects.count() > 30
+    backups.restore(tmp_path / "b.zip")
+    assert every_row() == before
+
+
+@pytest.mark.parametrize("damage", ["cut short", "a table missing"])
+def test_a_damaged_backup_changes_nothing(answered, tmp_path, damage):
+    whole, damaged = tmp_path / "whole.zip", tmp_path / "damaged.zip"
+    backups.back_up(whole)
+    damaged.write_bytes(whole.read_bytes()[:-100])
+    if damage == "a table missing":
+        with ZipFile(whole) as source, ZipFile(damaged, "w") as target:
+            for name in set(source.namelist()) - {"tables/surveys_response.jsonl"}:
+                target.writestr(name, source.read(name))
+    before = every_row()
+    with pytest.raises(Refusal, match="damaged"):
+        backups.restore(damaged)
+    assert every_row() == before
+
+
+def test_an_installation_moves_to_sqlite_and_back(answered, installation, tmp_path):
+    """With DATABASE_URL set, this crosses from PostgreSQL to SQLite, and from SQLite to PostgreSQL."""
+    before = every_row()
+    call_command("backup", tmp_path / "out.zip")
+    assert "Responses: 30" in installation.run("restore", tmp_path / "out.zip")
+    assert (installation.folder / "files/stimuli/a.mp4").read_bytes() == b"\0video"
+    installation.run("backup", tmp_path / "back.zip")
+    Team.objects.update(name="Changed")
+    call_command("restore", tmp_path / "back.zip", "--replace")
+    assert every_row() == before
+
+
+def test_a_restore_waits_until_the_hosted_processes_have_stopped(answered, tmp_path, monkeypatch):
+    def restore_meanwhile(_):
+        with pytest.raises(Refusal, match="Stop web, worker and beat"):
+            call_command("restore", tmp_path / "b.zip", "--replace")
+        assert Response.objects.count() == 31
+
+    call_command("backup", tmp_path / "b.zip")
+    add_responses(answered, 1)
+    monkeypatch.setattr("config.operations.services.supervise", restore_meanwhile)
+    call_command("worker")
+    call_command("restore", tmp_path / "b.zip", "--replace")
+    assert Response.objects.count() == 30
