@@ -7,9 +7,7 @@ class AnalysisConfig(AppConfig):
     name = "analysis"
 
     def ready(self) -> None:
-        from analysis.runs.jobs import hasten_sharing
         from analysis.runs.scoring import forget
         from analysis.systems import dependants  # noqa: F401  It connects its receivers.
 
         erased.connect(forget)
-        erased.connect(hasten_sharing)

@@ -108,7 +108,7 @@ class World:
         development.request(self.study, "derivation", hostile("name"), DerivationSettings())
         development.review_up_to_date(self.review)
         for study in (self.earlier, self.study):
-            work.catch_up(study, "summary", "validation", "sharing")
+            work.catch_up(study, "summary", "validation")
         for user in (self.owner, self.viewer):  # A trend is drawn once someone has asked for it.
             signed_in(user).get(f"/admin/systems/{self.team.systems.get().pk}/")
         run_workers()

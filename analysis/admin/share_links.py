@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
 from analysis.admin.results import is_scored
-from analysis.models.results import ShareLink
-from analysis.runs import links, reimports
+from analysis.models.publications import ShareLink
+from analysis.runs import links
 from surveys.admin.pages import show, study_page
 from surveys.models import Study
 
@@ -25,7 +25,7 @@ def share(request: HttpRequest, study: Study) -> HttpResponseBase:
         links.share(study, actor=request.user, **form.cleaned_data)
         messages.success(request, "The link is ready to copy.")
         return redirect("admin:share", study.pk)
-    context = {"links": ShareLink.objects.filter(study=study), "withheld": reimports.withheld(study)}
+    context = {"links": ShareLink.objects.filter(study=study)}
     return show(request, study, "admin/results/share.html", form=form, now=timezone.now(), **context)
 
 

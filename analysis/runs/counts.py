@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from analysis.models.results import SharedView, Summary
+from analysis.models.publications import SharedView
+from analysis.models.results import Summary
 from surveys.models import Kind, Questionnaire, Response, Role
 
 

@@ -5,19 +5,16 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import partial
-from typing import Any
 
 from django.db import DatabaseError, InterfaceError, transaction
-from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, F, IntegerField, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from analysis.models.results import Job, ShareLink
-from surveys.models import Membership, Role, Study
+from analysis.models.results import Job
 from surveys.refusal import Refusal
 
-REPORTING = (Job.Kind.SUMMARY, Job.Kind.VALIDATION, Job.Kind.SHARING)
+REPORTING = (Job.Kind.SUMMARY, Job.Kind.VALIDATION)
 
 QUIET = timedelta(seconds=30)
 LONGEST_WAIT = timedelta(minutes=10)
@@ -49,22 +46,11 @@ def request(study_id: int, *kinds: str) -> None:
     _make_due(study_id, kinds, requests=F("requests") + 1)
 
 
-def hasten_sharing(study: Study, **_: Any) -> None:
-    """Receives `erased`. It waits for the commit, since a scorer locks jobs and responses in the other order."""
-    transaction.on_commit(partial(_make_due, study.pk, [Job.Kind.SHARING], requests=F("requests") + 1))
-
-
 @transaction.atomic
 def _make_due(study_id: int, kinds: Sequence[str], **fields: object) -> None:
     rows = Job.objects.filter(study_id=study_id, kind__in=kinds)
     list(rows.order_by("pk").select_for_update().values_list("pk"))  # Locked in one order, against deadlock.
     rows.update(due_since=Coalesce("due_since", Value(timezone.now())), **fields)
-
-
-def watched() -> Q:
-    """Jobs of studies that a viewer or a share link can see. No other study needs a shared view."""
-    viewers = Membership.objects.filter(team_id=OuterRef("study__team_id"), role=Role.VIEWER)
-    return Q(Exists(viewers) | Exists(ShareLink.live().filter(study_id=OuterRef("study_id"))))
 
 
 def due_summaries() -> QuerySet[Job]:
@@ -78,7 +64,7 @@ def due_summaries() -> QuerySet[Job]:
 def due_analyses() -> QuerySet[Job]:
     now = timezone.now()
     ready = Q(requests__gt=0) | Q(changed_at__lte=now - QUIET) | Q(due_since__lte=now - LONGEST_WAIT)
-    return _unclaimed().filter(ready, Q(kind=Job.Kind.VALIDATION) | Q(kind=Job.Kind.SHARING) & watched())
+    return _unclaimed().filter(ready, kind=Job.Kind.VALIDATION)
 
 
 def _unclaimed() -> QuerySet[Job]:

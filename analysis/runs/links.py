@@ -6,8 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from analysis.models.results import Job, ShareLink
-from analysis.runs import jobs
+from analysis.models.publications import ShareLink
 from surveys.models import AuditEntry, Study
 
 
@@ -15,7 +14,6 @@ from surveys.models import AuditEntry, Study
 def share(study: Study, label: str, days: int, actor: Any) -> ShareLink:
     link = ShareLink.objects.create(study=study, label=label, expires_at=timezone.now() + timedelta(days=days))
     AuditEntry.record(study, actor, f"Made the share link '{label}', which expires on {link.expires_at:%Y-%m-%d}.")
-    jobs.request(study.pk, Job.Kind.SHARING)
     return link
 
 

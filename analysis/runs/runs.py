@@ -4,7 +4,8 @@ from typing import Any
 
 from django.db import transaction
 
-from analysis.models.results import Job, Run, SharedView, Snapshot, Summary, VersionScores
+from analysis.models.publications import SharedView
+from analysis.models.results import Job, Run, Snapshot, Summary, VersionScores
 from analysis.reports.document import Document, Notice
 from analysis.runs import jobs, work
 from surveys.definitions.settings import Analysis
@@ -19,7 +20,7 @@ _BULKY = ("source_data", "document_data", "versions_data")
 def up_to_date(study: Study) -> Run:
     """Rescreen, score and analyse in this process, as far as is needed. For commands and workers.
 
-    The summary is brought up to date too, and so is the shared view if the study has a viewer or a share link.
+    The summary is brought up to date too.
     """
     _check_scored(study)
     work.catch_up(study, *jobs.REPORTING)
@@ -27,7 +28,7 @@ def up_to_date(study: Study) -> Run:
 
 
 def summary_up_to_date(study: Study) -> Summary:
-    """Like `up_to_date`, without validation or the shared view."""
+    """Like `up_to_date`, without validation."""
     _check_scored(study)
     work.catch_up(study, Job.Kind.SUMMARY)
     return Summary.objects.get(study=study)

@@ -51,7 +51,7 @@ def _catch_up(study: Study, kinds: Sequence[str]) -> None:
     scoring.score_study(study.pk)
     wanted = Job.objects.filter(study=study).exclude(due_since=None, failure="")
     for kind in kinds:
-        for job in wanted.filter(jobs.watched(), kind=kind) if kind == Job.Kind.SHARING else wanted.filter(kind=kind):
+        for job in wanted.filter(kind=kind):
             do(job)
 
 
@@ -64,12 +64,11 @@ def do(job: Job) -> None:
 
 def _computation(kind: str) -> Callable[[Job], None]:
     # A web process loads this module with the tasks, and must not load the scientific stack.
-    from analysis.runs import releases, snapshots
+    from analysis.runs import snapshots
 
     computations: dict[str, Callable[[Job], None]] = {
         Job.Kind.SUMMARY: snapshots.summarise,
         Job.Kind.VALIDATION: snapshots.validate,
-        Job.Kind.SHARING: releases.release,
     }
     return computations[kind]
 

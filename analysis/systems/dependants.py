@@ -8,7 +8,7 @@ from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
 from analysis.models import BenchmarkRelease
-from analysis.models.results import SharedView, Snapshot, Summary
+from analysis.models.results import Summary
 from analysis.runs import jobs
 from analysis.systems.ratings import studies_of
 from surveys.models import Questionnaire, Study, System, SystemVersion
@@ -29,9 +29,8 @@ def _outdate_later_versions(study_id: int, *stored: str) -> None:
 
 
 @receiver(pre_save, sender=Summary)
-@receiver(pre_save, sender=SharedView)
-def _scores_change(sender: type[Summary | SharedView], instance: Snapshot, **_: Any) -> None:
-    stored = sender.objects.filter(study_id=instance.study_id).values_list("versions_data", flat=True).last() or "[]"
+def _scores_change(instance: Summary, **_: Any) -> None:
+    stored = Summary.objects.filter(study_id=instance.study_id).values_list("versions_data", flat=True).last() or "[]"
     if stored != instance.versions_data:
         _outdate_later_versions(instance.study_id, stored, instance.versions_data)
 

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from analysis.models.results import ShareLink
+from analysis.models.publications import ShareLink
 from analysis.reports.formats.html import to_fragment
 from analysis.runs import runs
 from analysis.views.charts import chart_response

@@ -108,6 +108,7 @@ def test_only_the_researcher_who_asked_reaches_a_prepared_file(large, team, owne
         delivery.collect(download, owner)
 
 
+@pytest.mark.xfail(reason="Reports cannot be published yet.")
 def test_a_viewer_gets_the_shared_report_and_nothing_else(team, client):
     study = make_study(team, groups=["Customers", "Staff", "Auditors"])
     for seed, (group, number) in enumerate({"Customers": 20, "Staff": 10, "Auditors": 2}.items()):

@@ -5,11 +5,11 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from analysis.models.results import Job, Run, SharedView, Summary
+from analysis.models.results import Job, Run, Summary
 from analysis.runs import jobs, runs, snapshots, work
 from analysis.tasks import analyse_studies, score_responses
 from surveys.models import Role
-from tests.factories import add_responses, make_member
+from tests.factories import add_responses
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -143,14 +143,3 @@ def test_a_change_during_a_run_leaves_it_due(study, monkeypatch, wait):
     tick()
     wait(30)
     assert list(jobs.due_analyses()) == [validation(study)]
-
-
-def test_a_shared_view_is_made_once_someone_can_see_it(study, team, wait):
-    add_responses(study, 6)
-    runs.up_to_date(study)
-    wait(30)
-    tick()
-    assert not SharedView.objects.exists()
-    make_member(team, Role.VIEWER)
-    tick()
-    assert runs.stored(study, Role.VIEWER).people == 6

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 from scipy import stats
 
-from analysis.models.results import Job, Run, ShareLink
+from analysis.models import Job, Run, ShareLink
 from analysis.runs import jobs, links, runs
 from surveys.fieldwork.screening import override
 from surveys.models import Role
@@ -117,6 +117,7 @@ def test_unusable_settings_are_explained_and_not_saved(study, owner_client, chan
 
 
 @pytest.mark.usefixtures("undrawn")
+@pytest.mark.xfail(reason="Reports cannot be published yet.")
 def test_a_viewer_gets_the_shared_view_and_an_outsider_nothing(team, client):
     study, viewer = make_study(team, groups=["Sales", "Regulators"]), make_member(team, Role.VIEWER)
     add_responses(study, 8, condition="Praised", group="Sales")
@@ -145,6 +146,7 @@ def test_a_viewer_gets_the_shared_view_and_an_outsider_nothing(team, client):
     assert not Run.objects.get().pinned
 
 
+@pytest.mark.xfail(reason="Reports cannot be published yet.")
 def test_a_share_link_is_private_strict_and_has_charts_until_it_ends(team, owner_client):
     study = make_study(team, title=HOSTILE, groups=[HOSTILE, "Sales"])
     for group in (HOSTILE, "Sales"):
