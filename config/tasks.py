@@ -4,6 +4,15 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
+from surveys.jobs import running, scheduling
+
+
+@shared_task(every=1, queue="heavy")
+def do_jobs() -> None:
+    scheduling.Timetable().add_due_jobs()
+    for lease in running.in_turn():
+        running.run(lease)
+
 
 @shared_task(every=3600, queue="heavy")
 def forget_expired() -> None:

@@ -9,6 +9,7 @@ class SurveysConfig(AppConfig):
     name = "surveys"
 
     def ready(self) -> None:
+        from surveys.fieldwork import invitations, screening  # noqa: F401  They register kinds of job.
         from surveys.models import Study
         from surveys.studies.setup import renew_editions
 

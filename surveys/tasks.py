@@ -1,7 +1,6 @@
 from celery import shared_task
 
-from surveys.fieldwork import allocation, mailing, screening
-from surveys.models import Study
+from surveys.fieldwork import allocation, mailing
 
 
 @shared_task(every=10, queue="quick")
@@ -12,9 +11,3 @@ def expire_reservations() -> None:
 @shared_task(every=10, queue="mail")
 def send_invitations() -> None:
     mailing.send_due()
-
-
-@shared_task(every=3, queue="heavy")
-def rescreen() -> None:
-    for study in Study.objects.filter(screening_due=True):
-        screening.rescreen(study)

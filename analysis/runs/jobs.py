@@ -56,7 +56,7 @@ def _make_due(study_id: int, kinds: Sequence[str], **fields: object) -> None:
 def due_summaries() -> QuerySet[Job]:
     now = timezone.now()
     calm = Q(changed_at__lte=now - LULL) | Q(changes__lte=F("done") + FEW_CHANGES)
-    asked = Q(requests__gt=0) | Q(study__screening_due=True)
+    asked = Q(requests__gt=0)
     ready = asked | Q(rested_at__lte=now) | calm & Q(rested_at__lte=now + CREDIT)
     return _unclaimed().filter(ready, kind=Job.Kind.SUMMARY)
 

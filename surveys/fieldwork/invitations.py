@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F
 
+from surveys import jobs
 from surveys.definitions.settings import Retest
 from surveys.fieldwork import recruitment
 from surveys.fieldwork.retest import delay
@@ -60,10 +61,11 @@ def opt_out(participant: Participant) -> None:
     participant.invitations.filter(state__in=UNSENT).update(state=Invitation.State.CANCELLED, problem="Opted out.")
 
 
-def reschedule(study: Study) -> None:
+@jobs.kind("rescheduling", Study, queue="mail", attempts=None)
+@transaction.atomic
+def _reschedule(study: Study, _lease: jobs.Lease) -> None:
     """Move what has not been sent to the study's current schedule."""
-    if study.scheduled_by == study.retest:
-        return
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
     settings = Retest.parse(study.retest)
     unwanted = unsent = Invitation.objects.filter(participant__study=study, state__in=UNSENT)
     for (wave, purpose), wait in _timetable(settings).items():
@@ -74,8 +76,6 @@ def reschedule(study: Study) -> None:
     unwanted.delete()
     subscribed = study.responses.filter(wave=1, status=Status.COMPLETE, participant__contact__isnull=False)
     _add_missing(settings, subscribed.values_list("participant_id", "finished_at"))
-    study.scheduled_by = study.retest
-    study.save(update_fields=["scheduled_by"])
 
 
 def try_again(study: Study, actor: Any) -> int:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from surveys import jobs
 from surveys.fieldwork import allocation, careless
 from surveys.models import AuditEntry, PendingWork, Response, Status, Study, prepared, short_transactions
 from surveys.models.short_transactions import short_transaction
@@ -14,16 +15,18 @@ _CHANGING = (*careless.VERDICT_FIELDS, "holds_place")
 
 
 def rescreen(study: Study) -> None:
-    """Apply the study's current rules to its stored responses, if they have changed. Safe to repeat or interrupt."""
+    """Return once every stored response is judged by the study's current rules. Call it before reading verdicts."""
+    while jobs.catch_up("rescreening", study):
+        pass
     study.refresh_from_db()
-    if not study.screening_due:
-        return
+
+
+@jobs.kind("rescreening", Study, attempts=None)
+def _rescreen(study: Study, _lease: jobs.Lease) -> None:
     last = 0
     while last := _rescreen_after(study, last):
         pass
-    with transaction.atomic():
-        Study.objects.filter(pk=study.pk, edition=study.edition).update(screening_due=False)
-        PendingWork.objects.create(study=study)
+    PendingWork.objects.create(study=study)
 
 
 @short_transaction()

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from surveys import jobs
 from surveys.fieldwork import careless
 from surveys.importing.plan import AS_EXPORTED, Plan, Row
 from surveys.models import AuditEntry, Kind, Participant, PendingWork, Response, Status, Study
@@ -103,8 +104,8 @@ def _judged(response: Response, setup: Setup, row: Row, participant_id: int, now
 @transaction.atomic
 def publish(batch: ImportBatch, plan: Plan, save: Save) -> None:
     study = Study.objects.select_for_update(no_key=True).get(pk=batch.study_id)
-    if study.screened_by != batch.study.screened_by:
-        Study.objects.filter(pk=study.pk).update(screening_due=True)
+    if study.edition != batch.study.edition:  # The staged rows may have been judged by earlier rules.
+        jobs.ask("rescreening", study)
     extended = {
         str(response.pk): _extend(response, plan.extensions[response.pk], setup_of(study))
         for response in Response.objects.filter(pk__in=plan.extensions).order_by("pk").select_for_update()

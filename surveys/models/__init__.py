@@ -3,6 +3,7 @@ from surveys.models.imports import *  # noqa: F403
 from surveys.models.instruments import Instrument
 from surveys.models.interaction import *  # noqa: F403
 from surveys.models.invitations import Contact, Invitation
+from surveys.models.jobs import Job
 from surveys.models.participants import Kind, Participant, PendingWork, Response, Status, Tally
 from surveys.models.studies import Condition, Question, Questionnaire, Revision, StakeholderGroup, Study
 from surveys.models.systems import System, SystemVersion
@@ -15,6 +16,7 @@ __all__ = [
     "Contact",
     "Instrument",
     "Invitation",
+    "Job",
     "Kind",
     "Membership",
     "Participant",

@@ -13,6 +13,7 @@ from django.urls import reverse
 
 from surveys.definitions.study import FrozenFlow
 from surveys.models.instruments import Instrument
+from surveys.models.jobs import Job
 from surveys.models.systems import SystemVersion
 from surveys.models.teams import Team, TeamOwned, new_key
 
@@ -51,11 +52,6 @@ class Study(TeamOwned):
     revision = models.ForeignKey("Revision", models.SET_NULL, null=True, editable=False, related_name="+")
     edition = models.UUIDField(default=uuid.uuid4, editable=False)
     """Changes with every edit, so a process can keep what it has read until then."""
-    screened_by = models.JSONField(default=dict, editable=False)
-    """The rules that stored responses were last screened by."""
-    screening_due = models.BooleanField(default=False, editable=False)
-    scheduled_by = models.JSONField(default=dict, editable=False)
-    """The retest settings that waiting messages were last timed by."""
     pilot_key = models.CharField(max_length=22, default=new_key, editable=False)
     kiosk_key = models.CharField(max_length=22, default=new_key, editable=False)
     secret = models.CharField(max_length=22, default=new_key, editable=False)
@@ -80,6 +76,10 @@ class Study(TeamOwned):
     @property
     def kiosk_link(self) -> str:
         return f"{self.link}?kiosk={self.kiosk_key}"
+
+    @property
+    def is_being_rescreened(self) -> bool:
+        return Job.objects.filter(study=self, kind="rescreening").exclude(due_at=None).exists()
 
     @property
     def main_kind(self) -> str:

@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
+from surveys import jobs
 from surveys.definitions.study import StudyDefinition
-from surveys.fieldwork import allocation, invitations, recruitment
+from surveys.fieldwork import allocation, recruitment
 from surveys.models import AuditEntry, Participant, PendingWork, Response, Study, Team, short_transactions
 from surveys.models.bulk import delete_rows
 from surveys.models.short_transactions import short_transaction
@@ -40,12 +41,10 @@ def revise(study: Study, actor: Any, what: str) -> None:
         raise Refusal(" ".join(faults))
     study.revision = revisions.freeze(study, definition)
     study.edition = uuid.uuid4()
-    screened_by = {"minutes": definition.minutes, **definition.rules.to_data()}
-    study.screening_due |= screened_by != study.screened_by and study.responses.exists()
-    study.screened_by = screened_by
-    study.save(update_fields=["revision", "edition", "screening_due", "screened_by"])
+    study.save(update_fields=["revision", "edition"])
     allocation.prepare_tallies(study)
-    invitations.reschedule(study)
+    jobs.ask_if_changed("rescreening", study, {"minutes": definition.minutes, **definition.rules.to_data()})
+    jobs.ask_if_changed("rescheduling", study, study.retest)
     PendingWork.objects.create(study=study)
     AuditEntry.record(study, actor, what)
 

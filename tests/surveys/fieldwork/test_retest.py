@@ -11,6 +11,7 @@ from surveys.studies import lifecycle
 from tests.factories import edit_study, make_study
 from tests.racing import tallies_match_a_recount
 from tests.visitor import Visitor, arrive, complete
+from tests.worker import do_jobs
 
 START = datetime(2027, 3, 1, 12, tzinfo=UTC)
 
@@ -19,6 +20,7 @@ START = datetime(2027, 3, 1, 12, tzinfo=UTC)
 def clock(time_machine):
     def move(**since):
         time_machine.move_to(START + timedelta(**since), tick=False)
+        do_jobs()
         mailing.send_due()
 
     time_machine.move_to(START, tick=False)

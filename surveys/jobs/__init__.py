@@ -1,0 +1,11 @@
+"""The one way to do background work.
+
+Register a function with `kind`, and `ask` for it by name in the transaction that makes it necessary.
+"""
+
+from surveys.jobs.asking import ask, ask_if_changed, state_of
+from surveys.jobs.kinds import kind
+from surveys.jobs.leases import Lease, LeaseLost
+from surveys.jobs.running import TryAgain, catch_up
+
+__all__ = ["Lease", "LeaseLost", "TryAgain", "ask", "ask_if_changed", "catch_up", "kind", "state_of"]
