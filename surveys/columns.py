@@ -9,6 +9,7 @@ POLARITY = "polarity"
 DOMAIN = "domain"
 GROUP = "stakeholder_group"
 SECONDS = "duration_seconds"
+LANGUAGE = "page_language"
 
 RESERVED = frozenset(
     {
@@ -20,7 +21,7 @@ RESERVED = frozenset(
             "response_kind",
             "response_source",
             "revision",
-            "page_language",
+            LANGUAGE,
             "system_version",
         ),
         *("consented_at", "started_at", "finished_at", "platform_id", "submission_id", "pay_status"),

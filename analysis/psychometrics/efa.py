@@ -9,6 +9,7 @@ from statsmodels.multivariate.factor import Factor
 
 from analysis.psychometrics.moments import Moments, correlations, listed, small_sample
 from analysis.psychometrics.plan import Plan
+from analysis.psychometrics.polychorics import Polychorics
 from analysis.psychometrics.results.base import ChiSquare, Skipped
 from analysis.psychometrics.results.structure import Efa
 
@@ -16,8 +17,12 @@ RECOMMENDED = 150
 PROMAX_POWER = 4
 
 
-def efa(moments: Moments, plan: Plan) -> Efa | Skipped:
-    """Extract the plan's number of factors, or as many as parallel analysis finds and at least one."""
+def efa(moments: Moments, plan: Plan, polychorics: Polychorics | Skipped | None = None) -> Efa | Skipped:
+    """Extract the plan's number of factors, or as many as parallel analysis finds and at least one.
+
+    With `polychorics`, the factors are extracted from those. Bartlett's test and parallel analysis stay with Pearson's
+    correlations, since what they expect by chance holds only for those.
+    """
     if reason := moments.why_not_factored():
         return Skipped(reason=reason)
     eigenvalues = np.linalg.eigvalsh(moments.correlation)[::-1]
@@ -28,7 +33,7 @@ def efa(moments: Moments, plan: Plan) -> Efa | Skipped:
     cautions = small_sample(moments.n, RECOMMENDED)
     if not found:
         cautions.append("Parallel analysis finds no factor stronger than chance, so the loadings may be noise.")
-    factors = extract(moments, count)
+    factors = polychorics if isinstance(polychorics, Skipped) else extract(polychorics or moments, count)
     return Efa(
         cautions=tuple(cautions),
         n=moments.n,
@@ -40,6 +45,7 @@ def efa(moments: Moments, plan: Plan) -> Efa | Skipped:
         parallel_factors=found,
         kaiser_factors=int((eigenvalues > 1).sum()),
         factors=count,
+        polychoric=polychorics is not None,
         **({"extraction": factors} if isinstance(factors, Skipped) else _solution(moments.ids, *factors)),
     )
 
@@ -76,15 +82,17 @@ def parallel_line(n: int, p: int, draws: int, seed: int) -> np.ndarray:
     return np.quantile(np.concatenate(eigenvalues), 0.95, axis=0)[::-1]
 
 
-def extract(moments: Moments, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | Skipped:
+def extract(answers: Moments | Polychorics, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | Skipped:
     """Communalities of the unrotated solution, then promax pattern loadings and factor correlations."""
-    p = len(moments.ids)
+    p = len(answers.ids)
+    if isinstance(answers, Polychorics) and not answers.positive_definite:
+        return Skipped(reason="The polychoric correlations are not positive definite. Explore Pearson's instead.")
     if count >= p or (p - count) ** 2 < p + count:
         return Skipped(reason=f"{p} items are too few to determine {count} factors. Ask for fewer factors.")
     advice = "Try fewer factors." if count > 1 else "More answers are needed."
-    unrotated, settled = principal_axes(moments.correlation, count)
+    unrotated, settled = principal_axes(answers.correlation, count)
     communalities = (unrotated**2).sum(axis=1)
-    if improper := [item_id for item_id, value in zip(moments.ids, communalities, strict=True) if value > 1]:
+    if improper := [item_id for item_id, value in zip(answers.ids, communalities, strict=True) if value > 1]:
         return Skipped(reason=f"The factors explain over 100% of {listed(improper)} (a Heywood case). {advice}")
     if not settled or (unrotated**2).sum(axis=0).min() < 1e-6:
         return Skipped(reason=f"Principal axis factoring found no stable solution. {advice}")

@@ -21,17 +21,20 @@ class Moments:
     centred: np.ndarray
     """A row per item and a column per person. A subset shares it, and has its own `rows` of it."""
     rows: np.ndarray
+    means: np.ndarray
 
     @classmethod
     def of(cls, ids: Sequence[str], answers: np.ndarray) -> "Moments":
         """From complete answers, with a row per person."""
         centred = np.array(answers.T, float, order="C")
-        centred -= centred.sum(axis=1, keepdims=True) / max(len(answers), 1)
-        return cls(tuple(ids), centred @ centred.T / max(len(answers) - 1, 1), centred, np.arange(len(ids)))
+        means = centred.sum(axis=1) / max(len(answers), 1)
+        centred -= means[:, None]
+        return cls(tuple(ids), centred @ centred.T / max(len(answers) - 1, 1), centred, np.arange(len(ids)), means)
 
     def subset(self, ids: Sequence[str]) -> "Moments":
         places = [self.ids.index(item_id) for item_id in ids]
-        return Moments(tuple(ids), self.covariance[np.ix_(places, places)], self.centred, self.rows[places])
+        covariance = self.covariance[np.ix_(places, places)]
+        return Moments(tuple(ids), covariance, self.centred, self.rows[places], self.means[places])
 
     @property
     def n(self) -> int:

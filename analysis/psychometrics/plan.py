@@ -29,6 +29,12 @@ class Plan(Definition):
     seed: Seed = DEFAULT_SEED
     model: Prose = ""
     """One more CFA model, in lavaan syntax."""
+    ordinal: bool = False
+    """Also take the answers as ordered categories: every CFA model by WLSMV, and ordinal alpha and omega."""
+    polychoric_efa: bool = False
+    """Extract the exploratory factors from polychoric correlations."""
+    invariance: str | None = None
+    """A column whose groups are checked for measurement invariance, as language and stakeholder group always are."""
     count_excluded: bool = False
     """Analyse excluded rows too."""
     signed_rank: bool = False

@@ -7,18 +7,29 @@ import numpy as np
 from scipy import special
 
 from analysis.psychometrics.cfa.estimation import Solution, estimate
+from analysis.psychometrics.cfa.estimators import MaximumLikelihood, WeightedLeastSquares
 from analysis.psychometrics.means import NOISE
 from analysis.psychometrics.model_syntax import complete, measured_by
 from analysis.psychometrics.moments import Moments, listed, small_sample
+from analysis.psychometrics.polychorics import Polychorics
 from analysis.psychometrics.results.base import Skipped
-from analysis.psychometrics.results.consistency import Consistency, InterItem, ItemReliability, Reliability
+from analysis.psychometrics.results.consistency import (
+    Consistency,
+    InterItem,
+    ItemReliability,
+    OrdinalConsistency,
+    Reliability,
+)
+from analysis.psychometrics.results.structure import NotConverged
 
 RECOMMENDED = 30
 
 
-def reliability(moments: Moments, factors: Mapping[str, Sequence[str]]) -> Reliability | Skipped:
-    """Consistency of the whole scale and of each factor, on the same people."""
-    whole = consistency(moments)
+def reliability(
+    moments: Moments, factors: Mapping[str, Sequence[str]], polychorics: Polychorics | Skipped | None = None
+) -> Reliability | Skipped:
+    """Consistency of the whole scale and of each factor, on the same people. With `polychorics`, ordinal too."""
+    whole = consistency(moments, polychorics)
     if isinstance(whole, Skipped):
         return whole
     varying = moments.varying()
@@ -26,7 +37,7 @@ def reliability(moments: Moments, factors: Mapping[str, Sequence[str]]) -> Relia
     return Reliability(
         **dict(whole) | {"cautions": (*small_sample(moments.n, RECOMMENDED), *whole.cautions, *_twins(varying))},
         n=moments.n,
-        factors={name: consistency(moments.subset(ids)) for name, ids in factors.items()},
+        factors={name: consistency(moments.subset(ids), polychorics) for name, ids in factors.items()},
         inter_item=InterItem(
             items=varying.ids,
             matrix=varying.correlation.tolist(),
@@ -37,7 +48,7 @@ def reliability(moments: Moments, factors: Mapping[str, Sequence[str]]) -> Relia
     )
 
 
-def consistency(moments: Moments) -> Consistency | Skipped:
+def consistency(moments: Moments, polychorics: Polychorics | Skipped | None = None) -> Consistency | Skipped:
     """Alpha, omega and item statistics. As in `psych::alpha`, an item that does not vary is left out.
 
     Alpha's interval is 1 − (1 − α) · F on n − 1 and (n − 1)(k − 1) df (Feldt 1965).
@@ -69,6 +80,7 @@ def consistency(moments: Moments) -> Consistency | Skipped:
         omega=None if isinstance(total, Skipped) else total,
         omega_reason=total.reason if isinstance(total, Skipped) else None,
         items={item_id: items.get(item_id, undefined) for item_id in moments.ids},
+        ordinal=ordinal(polychorics.subset(moments.ids)) if isinstance(polychorics, Polychorics) else polychorics,
     )
 
 
@@ -76,13 +88,31 @@ def omega(moments: Moments) -> float | Skipped:
     """ω total = (Σλ)² / ((Σλ)² + Σθ), from the unstandardised one-factor ML model (McDonald 1999)."""
     if reason := moments.why_singular():
         return Skipped(reason=reason)
-    solution = estimate(complete(measured_by({"General": moments.ids})), moments)
+    return _common_share(estimate(complete(measured_by({"General": moments.ids})), MaximumLikelihood, moments))
+
+
+def ordinal(polychorics: Polychorics) -> OrdinalConsistency | Skipped:
+    """Alpha of the polychoric correlations, and omega of the one-factor WLSMV model (Zumbo et al. 2007)."""
+    k = len(polychorics.ids)
+    if (value := _alpha(k, k, polychorics.correlation.sum())) is None:
+        return Skipped(reason="The items run against each other too much for their consistency to be measured.")
+    total: float | Skipped = Skipped(reason="A factor model needs at least three items.")
+    if k > 2:
+        model = complete(measured_by({"General": polychorics.ids}))
+        total = _common_share(estimate(model, WeightedLeastSquares, polychorics))
+    if isinstance(total, Skipped):
+        return OrdinalConsistency(alpha=value, omega=None, omega_reason=total.reason)
+    return OrdinalConsistency(alpha=value, omega=total)
+
+
+def _common_share(solution: Solution | NotConverged | Skipped) -> float | Skipped:
+    """The share of the variance of the items' sum that their one factor explains."""
     if not isinstance(solution, Solution):
         return Skipped(reason="The one-factor model that omega rests on has no solution in these data.")
-    if solution.fault:
-        return Skipped(reason=solution.fault)
-    k = len(moments.ids)
-    return float(1 - solution.residual.diagonal()[:k].sum() / solution.implied[:k, :k].sum())
+    matrices = solution.matrices
+    if matrices.fault:
+        return Skipped(reason=matrices.fault)
+    return float(1 - matrices.residual.diagonal()[:-1].sum() / matrices.of_items.sum())
 
 
 def _alpha(k: int, item_variances: float, total_variance: float) -> float | None:

@@ -1,19 +1,24 @@
 """The validation sections, in the order they run. Importing this loads pingouin, semopy and statsmodels."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import pandas as pd
 
+from analysis.psychometrics import invariance
 from analysis.psychometrics.answering import order_effects, pair_rates
 from analysis.psychometrics.association import pearson
 from analysis.psychometrics.cfa.candidates import cfa
 from analysis.psychometrics.comparison import comparison
 from analysis.psychometrics.efa import efa
 from analysis.psychometrics.model_syntax import Model, parse
+from analysis.psychometrics.polychorics import Polychorics, polychorics
 from analysis.psychometrics.reliability import reliability
 from analysis.psychometrics.results.base import Correlation, Skipped
+from analysis.psychometrics.results.structure import Cfa, SkippedCfa
 from analysis.psychometrics.retest import retest
 from analysis.psychometrics.sample import Sample, select
+from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument
 from surveys.refusal import Refusal
 
@@ -22,10 +27,27 @@ def steps(
     sample: Sample, positions: pd.DataFrame | None, companions: Sequence[Instrument]
 ) -> list[tuple[str, str, Callable[[], object]]]:
     """Each section's key in the results, its name for a progress display, and its computation."""
+    plan = sample.plan
+    ordered = cache(lambda: polychorics(sample.moments))
+    checked = cache(lambda: invariance.checks(sample))
+
+    def ordered_if(wanted: bool) -> Polychorics | Skipped | None:
+        return ordered() if wanted else None
+
+    def confirm() -> Cfa | SkippedCfa:
+        own, keys = _custom_model(sample), catalogue.other_keys(sample.instrument)
+        return cfa(sample.moments, sample.factors, own, polychorics=ordered_if(plan.ordinal), other_keys=keys)
+
     return [
-        ("reliability", "Internal consistency", lambda: reliability(sample.moments, sample.factors)),
-        ("efa", "Exploratory factor analysis", lambda: efa(sample.moments, sample.plan)),
-        ("cfa", "Confirmatory factor analysis", lambda: cfa(sample.moments, sample.factors, _custom_model(sample))),
+        (
+            "reliability",
+            "Internal consistency",
+            lambda: reliability(sample.moments, sample.factors, ordered_if(plan.ordinal)),
+        ),
+        ("efa", "Exploratory factor analysis", lambda: efa(sample.moments, plan, ordered_if(plan.polychoric_efa))),
+        ("cfa", "Confirmatory factor analysis", confirm),
+        ("invariance", "Measurement invariance", lambda: checked()[0]),
+        ("other_invariance", "Measurement invariance", lambda: tuple(checked()[1:])),
         ("comparison", "Group comparison", lambda: comparison(sample)),
         ("retest", "Test-retest", lambda: retest(sample)),
         ("order_effects", "Order effects", lambda: order_effects(sample, positions)),

@@ -18,6 +18,16 @@ def builtin(name: str) -> Instrument:
     return Instrument.from_yaml((FOLDER / f"{name}.yaml").read_bytes())
 
 
+def other_keys(instrument: Instrument) -> list[Instrument]:
+    """The built-in instruments that have the same items as this one, in other dimensions."""
+
+    def key(each: Instrument) -> set[frozenset[str]]:
+        return {frozenset(item.id for item in items) for items in each.factors.values()}
+
+    alike = [each for each in map(builtin, names()) if set(each.item_ids) == set(instrument.item_ids)]
+    return [each for each in alike if len(each.factors) > 1 and key(each) != key(instrument)]
+
+
 def find(name_or_path: str) -> Instrument:
     """A built-in instrument by name, or the one in a YAML file."""
     if name_or_path.lower() in names():

@@ -3,7 +3,7 @@
 Stated once here, a formula serves one response (`Formula.apply`) and a whole table (a matrix product).
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import fsum
 from operator import mul
@@ -47,6 +47,19 @@ def formulas(instrument: Instrument, factor_weights: Mapping[str, float] | None 
         for item in items
     }
     return Formulas(person, _keyed_mean(instrument, shares), factors)
+
+
+def system_without(
+    instrument: Instrument, dropped: Collection[str], factor_weights: Mapping[str, float] | None = None
+) -> Formula | None:
+    """The system score by the same rule and on the same range, without some items. None if no other item counts."""
+    full = formulas(instrument, factor_weights).system
+    kept = tuple(item for item in instrument.items if item.id not in dropped)
+    if not any(full.coefficients.get(item.id) for item in kept):
+        return None
+    shorter = Instrument.model_construct(name="", scale=instrument.scale, items=kept, scoring=instrument.scoring)
+    formula = formulas(shorter, factor_weights).system
+    return _stretched(formula, full.high) if instrument.scoring.method == "sum" else formula
 
 
 def raw_bounds(instrument: Instrument) -> tuple[float, float]:

@@ -1,1 +1,1 @@
-"""Confirmatory factor analysis by maximum likelihood, with the conventions of lavaan."""
+"""Confirmatory factor analysis and measurement invariance, with the conventions of lavaan."""

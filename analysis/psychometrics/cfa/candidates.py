@@ -1,99 +1,103 @@
 """The competing models of an instrument, and what they say about its factors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from math import copysign, sqrt
+from typing import TypeVar
 
 import numpy as np
 from scipy import special
 
 from analysis.psychometrics.cfa import indices
-from analysis.psychometrics.cfa.estimation import Solution, estimate
+from analysis.psychometrics.cfa.models import fit_model, fit_ordinal
 from analysis.psychometrics.means import NOISE
 from analysis.psychometrics.model_syntax import Model, Parameter, Variable, complete, measured_by
 from analysis.psychometrics.moments import Moments, listed, small_sample
+from analysis.psychometrics.polychorics import Polychorics
 from analysis.psychometrics.results.base import ChiSquare, Skipped
 from analysis.psychometrics.results.structure import (
     AnyModel,
+    AnyOrdinal,
     Cfa,
     CfaModel,
     Convergence,
-    Covariance,
+    Estimates,
     Htmt,
-    Loading,
     NestedTest,
-    Path,
-    RobustFit,
+    NotConverged,
+    OtherKey,
     SkippedCfa,
+    SkippedModel,
+    UnsettledModel,
 )
+from surveys.instruments.schema import Instrument
 
 RECOMMENDED = 200
 
 Factors = Mapping[str, Sequence[str]]
+Fitted = TypeVar("Fitted", bound=Estimates | NotConverged | Skipped)
 
 
-def cfa(moments: Moments, factors: Factors, custom: Model | Skipped | None = None) -> Cfa | SkippedCfa:
+def cfa(
+    moments: Moments,
+    factors: Factors,
+    custom: Model | Skipped | None = None,
+    *,
+    polychorics: Polychorics | Skipped | None = None,
+    other_keys: Sequence[Instrument] = (),
+) -> Cfa | SkippedCfa:
+    """With `polychorics`, every model is fitted by WLSMV too. `other_keys` put the same items in other dimensions."""
     if reason := moments.why_not_factored():
-        return SkippedCfa.because(reason)
-    general = "General"
-    while general in factors:
-        general += " factor"
-    one_factor = fit_model(complete(measured_by({general: moments.ids})), moments)
-    correlated: AnyModel
-    second_order: AnyModel
-    correlated = second_order = Skipped(reason="The instrument has fewer than two factors.")
+        return SkippedCfa.because(reason, ordinal=polychorics is not None)
+    keys = {
+        each.name: {name: tuple(i.id for i in items) for name, items in each.factors.items()} for each in other_keys
+    }
+    models = _usual_models(moments.ids, factors) | ({"custom": custom} if custom else {})
+    models |= {f"key {name}": complete(measured_by(key)) for name, key in keys.items()}
+    sd = dict(zip(moments.ids, np.sqrt(moments.ml_covariance.diagonal()), strict=True))
+    by_likelihood = _fit_all(partial(fit_model, moments=moments), models, factors, sd)
+    ordinal: Mapping[str, AnyOrdinal | None]
+    if isinstance(polychorics, Polychorics):
+        ordinal = _fit_all(partial(fit_ordinal, polychorics=polychorics), models, factors, dict.fromkeys(sd, 1))
+    else:
+        ordinal = dict.fromkeys(models, polychorics)
+    fitted = {name: _beside(by_likelihood[name], ordinal[name]) for name in models}
     cautions = small_sample(moments.n, RECOMMENDED)
-    if len(factors) > 1:
-        correlated = fit_model(complete(measured_by(factors)), moments)
-        second_order = _second_order(moments, factors, general, correlated)
-        if loose := [item_id for item_id in moments.ids if not any(item_id in ids for ids in factors.values())]:
-            cautions.append(f"Only the one-factor model covers {listed(loose)}, so its fit cannot be compared.")
-    null = indices.fit_indices(moments, np.diag(moments.ml_covariance.diagonal()), *indices.null_chi2(moments))
+    if len(factors) > 1 and (loose := [each for each in moments.ids if not any(each in f for f in factors.values())]):
+        cautions.append(f"Only the one-factor model covers {listed(loose)}, so its fit cannot be compared.")
     return Cfa(
         cautions=tuple(cautions),
         n=moments.n,
-        null=null,
-        one_factor=one_factor,
-        correlated=correlated,
-        second_order=second_order,
-        custom=fit_model(custom, moments) if isinstance(custom, Model) else custom,
-        nested=_nested({"one_factor": one_factor, "second_order": second_order, "correlated": correlated}),
-        cr_ave=_cr_ave(correlated, factors),
+        null=indices.fit_indices(moments, np.diag(moments.ml_covariance.diagonal()), *indices.null_chi2(moments)),
+        one_factor=fitted["one_factor"],
+        correlated=fitted["correlated"],
+        second_order=fitted["second_order"],
+        custom=fitted.get("custom"),
+        nested=_nested({name: fitted[name] for name in ("one_factor", "second_order", "correlated")}),
+        cr_ave=_cr_ave(fitted["correlated"], factors),
         htmt=htmt(moments, factors),
+        other_keys={
+            each.name: OtherKey(
+                title=each.display_name, note=each.note, factors=keys[each.name], model=fitted[f"key {each.name}"]
+            )
+            for each in other_keys
+        },
     )
 
 
-def fit_model(model: Model, moments: Moments) -> AnyModel:
-    """Fit one model, whatever the number of people. χ² = n · F, and standard errors use expected information."""
-    solution = estimate(model, moments)
-    if not isinstance(solution, Solution):
-        return solution
-    own, p = solution.moments, len(model.items)
-    fit = indices.fit_indices(own, solution.implied[:p, :p], own.n * solution.discrepancy, model.df)
-    robust: RobustFit | Skipped = Skipped(reason="The model has no degrees of freedom left, so it fits any data.")
-    if model.df:
-        scaling = indices.satorra_bentler(own, solution.derivatives, model.df)
-        robust = indices.robust_fit(fit, own, scaling, indices.null_scaling(own))
-    paths, covariances = _estimates(solution)
-    firsts = {path.indicator: Loading(**dict(path)) for path, is_item in reversed(paths) if is_item}
-    cautions = [robust.reason] if isinstance(robust, Skipped) else []
-    if solution.model != model:
-        cautions.append(
-            "A factor's first loading is too weak to set its scale, so its strongest is fixed at 1 instead."
-        )
-    fault = solution.fault
-    return CfaModel(
-        **dict(fit),
-        status="inadmissible" if fault else "ok",
-        reason=fault,
-        cautions=tuple(cautions),
-        parameters=model.free,
-        loadings={item.name: firsts[item.name] for item in model.items},
-        paths=tuple(path for path, _ in paths),
-        covariances=tuple(covariances),
-        robust=robust,
-    )
+def _usual_models(ids: Sequence[str], factors: Factors) -> dict[str, Model | Skipped]:
+    general = "General"
+    while general in factors:
+        general += " factor"
+    above = [Parameter(Variable(general, True), Variable(name, True), True) for name in factors]
+    too_few = Skipped(reason="The instrument has fewer than two factors.")
+    return {
+        "one_factor": complete(measured_by({general: ids})),
+        "correlated": complete(measured_by(factors)) if len(factors) > 1 else too_few,
+        "second_order": complete([*measured_by(factors), *above]) if len(factors) > 1 else too_few,
+    }
 
 
 def htmt(moments: Moments, factors: Factors) -> tuple[Htmt, ...]:
@@ -111,56 +115,60 @@ def admissible(model: AnyModel) -> CfaModel | None:
     return model if isinstance(model, CfaModel) and model.status == "ok" else None
 
 
-def _estimates(solution: Solution) -> tuple[list[tuple[Path, bool]], list[Covariance]]:
-    """Loadings, each with whether it is an item's, and covariances. Standardised as lavaan's `std.all`."""
-    model = solution.model
-    place = {variable: index for index, variable in enumerate((*model.items, *model.factors))}
-    variances, residuals = solution.implied.diagonal(), solution.residual.diagonal()
-    paths, covariances = [], []
-    for each, se in zip(model.parameters, solution.errors, strict=True):
-        left, right = place[each.left], place[each.right]
-        if each.loading:
-            value, proper = solution.paths[right, left], variances[[left, right]].min() > 0
-            standardised = value * sqrt(variances[left] / variances[right]) if proper else None
-            path = Path(
-                factor=each.left.name, indicator=each.right.name, estimate=value, se=se, standardised=standardised
-            )
-            paths.append((path, not each.right.latent))
-        elif left != right:
-            value, proper = solution.residual[left, right], residuals[[left, right]].min() > 0
-            standardised = value / sqrt(residuals[left] * residuals[right]) if proper else None
-            names = each.left.name, each.right.name
-            covariances.append(Covariance(between=names, estimate=value, se=se, standardised=standardised))
-    return paths, covariances
+def _fit_all(
+    fit: Callable[[Model], Fitted], models: Mapping[str, Model | Skipped], factors: Factors, sd: Mapping[str, float]
+) -> dict[str, Fitted | Skipped]:
+    """The models by one estimator. `sd` has the items' standard deviations, as that estimator sees them."""
+    fitted: dict[str, Fitted | Skipped] = {}
+    for name, model in models.items():
+        if isinstance(model, Skipped):
+            fitted[name] = model
+        elif name == "second_order":
+            fitted[name] = _second_order(fit, model, fitted["correlated"], factors, sd)
+        else:
+            fitted[name] = fit(model)
+    return fitted
 
 
-def _second_order(moments: Moments, factors: Factors, general: str, correlated: AnyModel) -> AnyModel:
-    above = [Parameter(Variable(general, True), Variable(name, True), True) for name in factors]
+def _beside(model: Estimates | NotConverged | Skipped, ordinal: AnyOrdinal | None) -> AnyModel:
+    if isinstance(model, CfaModel):
+        return model.model_copy(update={"ordinal": ordinal})
+    kind = SkippedModel if isinstance(model, Skipped) else UnsettledModel
+    return kind(reason=model.reason or "", ordinal=ordinal)
+
+
+def _second_order(
+    fit: Callable[[Model], Fitted],
+    stated: Model,
+    correlated: Fitted | Skipped,
+    factors: Factors,
+    sd: Mapping[str, float],
+) -> Fitted | Skipped:
     if len(factors) > 2:
-        model = fit_model(complete([*measured_by(factors), *above]), moments)
+        model = fit(stated)
         # Where the correlated model is improper too, its fault is the cause.
-        if isinstance(model, CfaModel) and model.reason and isinstance(correlated, CfaModel) and correlated.reason:
+        if isinstance(model, Estimates) and model.reason and isinstance(correlated, Estimates) and correlated.reason:
             return model.model_copy(update={"reason": correlated.reason})
         return model
-    if not isinstance(correlated, CfaModel):
+    if not isinstance(correlated, Estimates):
         return correlated
     if correlated.reason:
         return Skipped(reason=correlated.reason)
-    model = fit_model(_over_two_factors(correlated, above, moments), moments)
+    above = [replace(each, fixed=None) for each in stated.parameters if each.loading and each.right.latent]
+    model = fit(_over_two_factors(correlated, above, sd))
     caution = (
         "Over two factors, the general factor's loadings are held equal in size, so the fit is the correlated model's."
     )
-    return model.model_copy(update={"cautions": (caution,)}) if isinstance(model, CfaModel) else model
+    return model.model_copy(update={"cautions": (caution,)}) if isinstance(model, Estimates) else model
 
 
-def _over_two_factors(correlated: CfaModel, above: list[Parameter], moments: Moments) -> Model:
+def _over_two_factors(correlated: Estimates, above: list[Parameter], sd: Mapping[str, float]) -> Model:
     """Unit variances and one shared loading, started from the correlated model, of which it is a restatement.
 
     Where the factors correlate negatively, the second starts upside down, and is turned back once fitted.
     """
     r = correlated.covariances[0].standardised or 0
     signs = {above[0].right.name: 1, above[1].right.name: copysign(1, r)}
-    sd = dict(zip(moments.ids, np.sqrt(moments.ml_covariance.diagonal()), strict=True))
     loadings = [
         Parameter(
             Variable(path.factor, True),

@@ -5,26 +5,28 @@ from math import log, pi, sqrt
 import numpy as np
 from scipy import optimize, special
 
-from analysis.psychometrics.cfa.estimation import Derivatives
+from analysis.psychometrics.cfa.estimation import Solution
+from analysis.psychometrics.cfa.estimators import MaximumLikelihood
 from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.results.base import Interval
-from analysis.psychometrics.results.structure import Fit, RobustFit
+from analysis.psychometrics.results.structure import Fit, Indices, RobustFit
 
 _CHUNK = 2000
 
 
 def fit_indices(moments: Moments, implied: np.ndarray, chi2: float, df: int) -> Fit:
-    """With S the covariances with divisor n, and q free parameters:
-
-    SRMR is the root mean square of (S − Σ) / √(sᵢᵢ sⱼⱼ) over the lower triangle and diagonal (Bentler 1995).
-    AIC = −2 ln L + 2q and BIC = −2 ln L + q ln n, with no mean structure.
-    """
+    """With q free parameters, AIC = −2 ln L + 2q and BIC = −2 ln L + q ln n, with no mean structure."""
     sample, n, p = moments.ml_covariance, moments.n, len(implied)
-    sd = np.sqrt(sample.diagonal())
     deviance = chi2 + n * (p * log(2 * pi) + np.linalg.slogdet(sample)[1] + p)
     free = p * (p + 1) // 2 - df
-    cfi, tli = incremental(chi2, df, *null_chi2(moments))
-    return Fit(
+    found = indices(chi2, df, null_chi2(moments), n, srmr(sample, implied))
+    return Fit(**dict(found), aic=deviance + 2 * free, bic=deviance + free * log(n))
+
+
+def indices(chi2: float, df: int, null: tuple[float, int], n: float, residual: float) -> Indices:
+    """From a model's χ² and df, the null model's, the number of people that RMSEA divides by, and the SRMR."""
+    cfi, tli = incremental(chi2, df, *null)
+    return Indices(
         chi2=chi2,
         df=df,
         p=special.chdtrc(df, chi2) if df else None,
@@ -33,10 +35,18 @@ def fit_indices(moments: Moments, implied: np.ndarray, chi2: float, df: int) -> 
         tli=tli,
         rmsea=rmsea(chi2, df, n),
         rmsea_ci=rmsea_interval(chi2, df, n),
-        srmr=sqrt((((sample - implied) / np.outer(sd, sd))[np.tril_indices(p)] ** 2).mean()),
-        aic=deviance + 2 * free,
-        bic=deviance + free * log(n),
+        srmr=residual,
     )
+
+
+def srmr(observed: np.ndarray, implied: np.ndarray, mean_residuals: np.ndarray | None = None) -> float:
+    """The root mean square of (S − Σ) / √(sᵢᵢ sⱼⱼ) over the lower triangle and diagonal (Bentler 1995).
+
+    In a model of means too, their residuals over √sᵢᵢ count among the rest.
+    """
+    sd = np.sqrt(observed.diagonal())
+    residuals = ((observed - implied) / np.outer(sd, sd))[np.tril_indices(len(sd))]
+    return sqrt((np.append(residuals, [] if mean_residuals is None else mean_residuals / sd) ** 2).mean())
 
 
 def null_chi2(moments: Moments) -> tuple[float, int]:
@@ -87,14 +97,15 @@ def robust_fit(fit: Fit, moments: Moments, scaling: float, null_scaling: float) 
     )
 
 
-def satorra_bentler(moments: Moments, derivatives: Derivatives, df: int) -> float:
+def satorra_bentler(solution: Solution[MaximumLikelihood]) -> float:
     """The scaling c = tr(UΓ) / df, where Γ holds the answers' fourth moments and U = W − WΔ(ΔᵀWΔ)⁻¹ΔᵀW.
 
     Γ has p⁴/4 cells and is never formed. tr(WΓ) needs only each person's Mahalanobis distance, and ΔᵀWΓWΔ is the
     covariance of people's likelihood scores.
     """
-    precision, n = derivatives.precision, moments.n
-    left, right = derivatives.u.T @ precision, derivatives.v.T @ precision
+    moments, implied = solution.estimator.moments, solution.estimator.engine.implied(solution.cells)
+    precision, n, ties = np.linalg.inv(implied.covariance), moments.n, solution.table.ties()
+    left, right = implied.u.T @ precision, implied.v.T @ precision
     distances, products = 0.0, np.zeros((len(left), len(left)))
     for start in range(0, n, _CHUNK):
         people = moments.centred[moments.rows, start : start + _CHUNK]
@@ -104,9 +115,9 @@ def satorra_bentler(moments: Moments, derivatives: Derivatives, df: int) -> floa
         products += scores @ scores.T
     sample = moments.ml_covariance
     mean, whitened = (left @ sample * right).sum(axis=1), precision @ sample
-    spread = derivatives.ties.T @ (products / n - np.outer(mean, mean)) @ derivatives.ties
+    spread = ties.T @ (products / n - np.outer(mean, mean)) @ ties
     total = (distances / n - (whitened * whitened.T).sum()) / 2
-    return float(total - np.linalg.solve(derivatives.information(), spread).trace()) / df
+    return float(total - np.linalg.solve(solution.information, spread).trace()) / solution.df
 
 
 def null_scaling(moments: Moments) -> float:

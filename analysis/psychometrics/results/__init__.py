@@ -8,6 +8,7 @@ from analysis.psychometrics.results.base import Correlation, Record, Skipped
 from analysis.psychometrics.results.comparison import Comparison
 from analysis.psychometrics.results.consistency import OrderEffects, PairRate, Reliability, Retest
 from analysis.psychometrics.results.development import ContentValidity, Derivation
+from analysis.psychometrics.results.invariance import Invariance, NotChecked
 from analysis.psychometrics.results.scores import Findings, Scores
 from analysis.psychometrics.results.structure import Cfa, Efa, SkippedCfa
 
@@ -36,6 +37,10 @@ class Results(Record):
     reliability: Reliability | Skipped = NOT_RUN
     efa: Efa | Skipped = NOT_RUN
     cfa: Cfa | SkippedCfa = SkippedCfa.because(NOT_RUN.reason)
+    invariance: Invariance | NotChecked = NotChecked(reason=NOT_RUN.reason)
+    """Across the plan's column, or else language or stakeholder group."""
+    other_invariance: tuple[Invariance | NotChecked, ...] = ()
+    """Across the rest of those three."""
     comparison: Comparison | Skipped = NOT_RUN
     retest: Retest | Skipped = NOT_RUN
     order_effects: OrderEffects | Skipped = NOT_RUN
@@ -45,3 +50,7 @@ class Results(Record):
     """By instrument name: the correlation of people's scores on it with their scores on this one."""
     content_validity: ContentValidity | Skipped = Skipped(reason="These answers are not experts' relevance ratings.")
     derivation: Derivation | Skipped | None = None
+
+    @property
+    def invariance_by_column(self) -> dict[str, Invariance | NotChecked]:
+        return {each.column: each for each in (self.invariance, *self.other_invariance) if each.column}

@@ -26,6 +26,14 @@ class ItemReliability(Record):
     alpha_if_deleted: float | None
 
 
+class OrdinalConsistency(Section):
+    """Alpha and omega from polychoric correlations: of the opinions behind the answers, not of the score."""
+
+    alpha: float
+    omega: float | None
+    omega_reason: str | None = None
+
+
 class Consistency(Section):
     alpha: float
     alpha_ci: Interval
@@ -33,6 +41,8 @@ class Consistency(Section):
     """None where the one-factor model cannot be trusted; `omega_reason` says why."""
     omega_reason: str | None = None
     items: dict[str, ItemReliability]
+    ordinal: OrdinalConsistency | Skipped | None = None
+    """None unless the plan asks for it."""
 
 
 class InterItem(Record):

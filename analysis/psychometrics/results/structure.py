@@ -22,6 +22,8 @@ class Efa(Section):
     kaiser_factors: int
     factors: int
     """How many were extracted."""
+    polychoric: bool = False
+    """Whether they were extracted from polychoric correlations. The fields above always use Pearson's."""
     extraction: Skipped | None = None
     communalities: dict[str, float] = {}
     loadings: dict[str, tuple[float, ...]] = {}
@@ -67,7 +69,7 @@ class RobustFit(Record):
     rmsea_ci: Interval
 
 
-class Fit(Record):
+class Indices(Record):
     chi2: float
     df: int
     p: float | None
@@ -79,11 +81,14 @@ class Fit(Record):
     rmsea_ci: Interval
     """90%."""
     srmr: float
+
+
+class Fit(Indices):
     aic: float
     bic: float
 
 
-class CfaModel(Fit):
+class Estimates(Record):
     status: Literal["ok", "inadmissible"]
     reason: str | None = None
     """Why the model is inadmissible. Show this in place of its figures."""
@@ -94,7 +99,6 @@ class CfaModel(Fit):
     paths: tuple[Path, ...]
     covariances: tuple[Covariance, ...]
     """Their `standardised` values are the factor correlations."""
-    robust: RobustFit | Skipped
 
 
 class NotConverged(Record):
@@ -102,7 +106,40 @@ class NotConverged(Record):
     reason: str
 
 
-AnyModel = CfaModel | NotConverged | Skipped
+class OrdinalModel(Estimates, Indices):
+    """WLSMV, with lavaan's `.scaled` χ² and indices."""
+
+
+AnyOrdinal = OrdinalModel | NotConverged | Skipped
+
+
+class BesideOrdinal(Record):
+    ordinal: AnyOrdinal | None = None
+    """The same model by WLSMV, which may succeed where maximum likelihood fails. None unless the plan asks for it."""
+
+
+class CfaModel(BesideOrdinal, Estimates, Fit):
+    robust: RobustFit | Skipped
+
+
+class UnsettledModel(BesideOrdinal, NotConverged):
+    pass
+
+
+class SkippedModel(BesideOrdinal, Skipped):
+    pass
+
+
+AnyModel = CfaModel | UnsettledModel | SkippedModel
+
+
+class OtherKey(Record):
+    """The same items in the dimensions of another built-in instrument, as a correlated model."""
+
+    title: str
+    note: str
+    factors: dict[str, tuple[str, ...]]
+    model: AnyModel
 
 
 class NestedTest(ChiSquare):
@@ -135,6 +172,8 @@ class Cfa(Section):
     cr_ave: dict[str, Convergence]
     """By factor, from the correlated model. Empty unless that is admissible."""
     htmt: tuple[Htmt, ...]
+    other_keys: dict[str, OtherKey] = {}
+    """By the other instrument's name."""
 
     @property
     def models(self) -> dict[str, AnyModel]:
@@ -145,11 +184,11 @@ class Cfa(Section):
 class SkippedCfa(Skipped):
     """Repeats the reason under each model, so that `cfa.MODEL.status` always exists."""
 
-    one_factor: Skipped
-    correlated: Skipped
-    second_order: Skipped
+    one_factor: SkippedModel
+    correlated: SkippedModel
+    second_order: SkippedModel
 
     @classmethod
-    def because(cls, reason: str) -> "SkippedCfa":
-        each = Skipped(reason=reason)
+    def because(cls, reason: str, *, ordinal: bool = False) -> "SkippedCfa":
+        each = SkippedModel(reason=reason, ordinal=Skipped(reason=reason) if ordinal else None)
         return cls(reason=reason, one_factor=each, correlated=each, second_order=each)

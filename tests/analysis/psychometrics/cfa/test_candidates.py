@@ -4,8 +4,9 @@ import pytest
 from pytest import approx
 
 from analysis.psychometrics.battery import analyse
-from analysis.psychometrics.cfa.candidates import cfa, fit_model
+from analysis.psychometrics.cfa.candidates import cfa
 from analysis.psychometrics.cfa.indices import incremental
+from analysis.psychometrics.cfa.models import fit_model
 from analysis.psychometrics.model_syntax import complete, measured_by, parse
 from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.plan import Plan
