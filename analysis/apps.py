@@ -7,7 +7,7 @@ class AnalysisConfig(AppConfig):
     name = "analysis"
 
     def ready(self) -> None:
+        from analysis.runs import dependants, work  # noqa: F401  They register receivers and kinds of job.
         from analysis.runs.scoring import forget
-        from analysis.systems import dependants  # noqa: F401  It connects its receivers.
 
         erased.connect(forget)

@@ -41,7 +41,7 @@ else:
     app.conf.broker_transport = "config.broker:Transport"
     app.conf.broker_url = "memory://localhost"
     app.conf.broker_transport_options = {"folder": str(settings.DATA_DIR / "queues")}
-app.autodiscover_tasks(["config", "surveys", "surveys.importing", "surveys.accounts", "analysis", "analysis.exports"])
+app.autodiscover_tasks(["config", "surveys", "surveys.importing", "surveys.accounts", "analysis.exports"])
 
 
 @app.on_after_finalize.connect

@@ -48,7 +48,7 @@ def text_of(content_type, content):
 
 def stored_for(team):
     """Every row of every model that belongs to the team, but for the notes that a reader leaves."""
-    notes = ("AuditEntry", "Job", "SharedView", "Trend")
+    notes = ("AuditEntry", "SharedView", "Trend")
     models = [model for model in apps.get_models() if hasattr(model, "team_path") and model.__name__ not in notes]
     return {model: list(model.objects.filter(**{model.team_path: team.pk}).order_by("pk").values()) for model in models}
 

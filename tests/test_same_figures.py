@@ -13,9 +13,9 @@ from bs4 import BeautifulSoup
 from django.core.management import call_command
 from pypdf import PdfReader
 
-from analysis.runs import work
 from tests.factories import make_study
 from tests.program import Program, content
+from tests.worker import do_jobs
 
 # The XEQ's key, by item number.
 DIMENSIONS = {
@@ -107,8 +107,7 @@ def test_dashboard_pdf_xlsx_api_and_command_give_the_same_figures(team, owner_cl
     program.submit(study, **stray, answers=groups["Customers"][0] | {"check": 5})
     program.post(program.submit(study, **stray)["Location"] + "erase/")
     program.post(f"{here}/runs/")
-    work.do_quick_work()
-    work.do_heavy_work()
+    do_jobs()
 
     pages = [owner_client.get(f"/admin/studies/{study.pk}/{tab}/").content for tab in ("results", "validation")]
     assert_printed(" ".join(BeautifulSoup(page, "html.parser").get_text(" ") for page in pages), expected)

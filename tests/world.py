@@ -30,6 +30,7 @@ from surveys.studies import lifecycle
 from tests.factories import make_member, make_study, make_team, simulated_answers
 from tests.researcher import form_values
 from tests.visitor import arrive, complete
+from tests.worker import do_jobs
 
 TEAMS_OWN, PERSONAL = "Teamsown", "Oneperson"
 """Every text of the team holds the first, and every text about one participant the second."""
@@ -81,8 +82,7 @@ def _study(team, version):
 
 def run_workers():
     for job in (
-        work.do_quick_work,
-        work.do_heavy_work,
+        do_jobs,
         development.develop_scales,
         importing.run_due,
         read_collections,

@@ -9,12 +9,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from analysis.admin.analysis_form import AnalysisForm
-from analysis.models.results import Job, Run, Snapshot
+from analysis.models.results import Run, Snapshot
 from analysis.reports.document import SCORE_PARTS, VALIDATION_PARTS
 from analysis.reports.formats.html import to_fragment
-from analysis.runs import runs
+from analysis.runs import changes, runs
 from analysis.scale_building import deriving
 from analysis.views.charts import chart_response
+from surveys import jobs
 from surveys.admin.pages import role_in, show, study_page
 from surveys.models import Role, Study
 from surveys.studies import revisions
@@ -27,7 +28,7 @@ def is_scored(study: Study) -> bool:
 @study_page("results", "results/", role=Role.VIEWER, tab="Results", order=10, applies=is_scored)
 def results(request: HttpRequest, study: Study) -> HttpResponseBase:
     snapshot = _snapshot(request, study, validated=False)
-    state = _state(request, study, snapshot, Job.Kind.SUMMARY)
+    state = _state(request, study, snapshot, changes.SUMMARY)
     return _unchanged(request, state) or _page(request, study, "results", state, snapshot)
 
 
@@ -40,7 +41,7 @@ def validation(request: HttpRequest, study: Study) -> HttpResponseBase:
         messages.success(request, "Saved. The results will follow in a moment." if form.changes else "Nothing changed.")
         return redirect("admin:validation", study.pk)
     snapshot = _snapshot(request, study, validated=True)
-    state = _state(request, study, snapshot, Job.Kind.VALIDATION)
+    state = _state(request, study, snapshot, changes.VALIDATION)
     history = runs.listed(study) if state["researcher"] else []
     state["runs"] = [(run, run.pinned, runs.data_changed(run)) for run in history]
     if unchanged := _unchanged(request, state):
@@ -58,8 +59,8 @@ def _state(request: HttpRequest, study: Study, snapshot: Snapshot | None, kind: 
     researcher = role_in(study, request.user) >= Role.RESEARCHER
     state: dict[str, Any] = {"researcher": researcher, "made_at": snapshot and snapshot.created_at}
     if researcher:
-        job = Job.objects.filter(study=study, kind=kind).first() or Job()
-        state |= {"stale": snapshot and not runs.is_current(snapshot), "requested": bool(job.requests)}
+        job = jobs.state_of(kind, study)
+        state |= {"stale": snapshot and not runs.is_current(snapshot), "requested": job.urgent}
         state |= {"failure": job.failure, "step": job.running and job.step, "percent": job.running and job.percent}
     return state
 

@@ -15,7 +15,6 @@ from analysis.models import BenchmarkRelease
 from analysis.reports.formats.files import REPORT_FORMATS, File, chart_file, report_file
 from analysis.reports.formats.html import to_fragment
 from analysis.systems import benchmark, contributions, editing, trends
-from analysis.systems import dependants as dependants  # Importing it connects its receivers.
 from analysis.systems.ratings import ratings, studies_of
 from surveys.admin.pages import show_page, site_page
 from surveys.admin.teams import TeamChoice

@@ -9,8 +9,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response as Answer
 
-from analysis.models.results import Job, Run, Snapshot
-from analysis.runs import runs
+from analysis.models.results import Run, Snapshot
+from analysis.runs import changes, runs
+from surveys import jobs
 from surveys.api.paging import NewestFirst
 from surveys.api.refusals import Conflict
 from surveys.api.views.base import TeamView
@@ -69,7 +70,7 @@ class ResultsView(TeamView):
             raise Conflict("not_scored", "This study asks no scale that is scored, so it has no results.")
 
     def analysis(self) -> Any:
-        job = Job.objects.filter(study=self.study, kind=Job.Kind.VALIDATION).first() or Job()
+        job = jobs.state_of(changes.VALIDATION, self.study)
         run: Any = runs.stored(self.study, Role.RESEARCHER, validated=True, lazily=True)
         state = {"latest_run": run and run.number, "current": bool(run and runs.is_current(run))}
         doing = {"step": job.step, "percent": job.percent} if job.running else {"step": "", "percent": 0}

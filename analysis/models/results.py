@@ -14,7 +14,7 @@ from surveys import columns
 from surveys.models import Response, Study
 from surveys.models.studies import StudyPart
 
-__all__ = ["Job", "Run", "Score", "Snapshot", "Summary", "VersionScores"]
+__all__ = ["Run", "Score", "ScoringState", "Snapshot", "Summary", "VersionScores"]
 
 
 class Score(StudyPart):
@@ -38,44 +38,17 @@ class Score(StudyPart):
         return f"{self.instrument} score of response {self.response_id}"
 
 
-class Job(StudyPart):
-    """One kind of recurring work on one study, and how far behind it is."""
+class ScoringState(StudyPart):
+    """How far scoring has got with a study. Whoever writes its scores or results locks this row."""
 
-    class Kind(models.TextChoices):
-        SCORING = "scoring"
-        SUMMARY = "summary"
-        VALIDATION = "validation"
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs", db_index=False)
-    kind = models.CharField(max_length=10, choices=Kind)
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
     changes = models.PositiveBigIntegerField(default=0)
-    """How many changes the study has had. Its jobs all hold the same number."""
-    done = models.PositiveBigIntegerField(default=0)
-    changed_at = models.DateTimeField(default=timezone.now)
-    due_since = models.DateTimeField(null=True)
-    requests = models.PositiveIntegerField(default=0)
-    """Counted, so that one which is made while the job runs is not taken as met."""
-    swept_to = models.BigIntegerField(default=0)
-    """For scoring: the last response that a pass over the whole study has reached."""
-    rested_at = models.DateTimeField(default=timezone.now)
-    """When the time that this job has taken will have been paid for by idleness."""
-
-    claimed_until = models.DateTimeField(null=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    step = models.CharField(max_length=200, blank=True)
-    percent = models.PositiveSmallIntegerField(default=0)
-    failure = models.TextField(blank=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "kind"], name="one_job_per_kind")]
-        indexes = [models.Index(fields=["kind"], condition=models.Q(due_since__isnull=False), name="due_jobs")]
+    """How many changes the study has had."""
+    swept_to = models.BigIntegerField(null=True)
+    """During a pass over the whole study, the last response that it has reached."""
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} of study {self.study_id}"
-
-    @property
-    def running(self) -> bool:
-        return bool(self.claimed_until and self.claimed_until > timezone.now())
+        return f"Scoring of study {self.study_id}"
 
 
 class VersionScores(Record):
@@ -93,7 +66,7 @@ class Snapshot(StoredReport):
 
     study_id: int
     changes = models.PositiveBigIntegerField(default=0)
-    """`Job.changes` when the responses were read."""
+    """`ScoringState.changes` when the responses were read."""
     fingerprint = models.CharField(max_length=64)
     """Of the responses analysed."""
     people = models.PositiveIntegerField(default=0)

@@ -5,9 +5,9 @@ from typing import Any
 from django.db import transaction
 
 from analysis.models.publications import SharedView
-from analysis.models.results import Job, Run, Snapshot, Summary, VersionScores
+from analysis.models.results import Run, ScoringState, Snapshot, Summary, VersionScores
 from analysis.reports.document import Document, Notice
-from analysis.runs import jobs, work
+from analysis.runs import changes, work
 from surveys.definitions.settings import Analysis
 from surveys.models import AuditEntry, PendingWork, Role, Study
 from surveys.refusal import Refusal
@@ -23,14 +23,14 @@ def up_to_date(study: Study) -> Run:
     The summary is brought up to date too.
     """
     _check_scored(study)
-    work.catch_up(study, *jobs.REPORTING)
+    work.catch_up(study, changes.SUMMARY, changes.VALIDATION)
     return Run.objects.filter(study=study)[0]
 
 
 def summary_up_to_date(study: Study) -> Summary:
     """Like `up_to_date`, without validation."""
     _check_scored(study)
-    work.catch_up(study, Job.Kind.SUMMARY)
+    work.catch_up(study, changes.SUMMARY)
     return Summary.objects.get(study=study)
 
 
@@ -64,7 +64,7 @@ def version_scores(study: Study, role: Role) -> list[VersionScores]:
 
 def is_current(snapshot: Snapshot) -> bool:
     """Whether every change to the study has been taken in."""
-    later = Job.objects.filter(study_id=snapshot.study_id, changes__gt=snapshot.changes)
+    later = ScoringState.objects.filter(study_id=snapshot.study_id, changes__gt=snapshot.changes)
     return not later.exists() and not PendingWork.objects.filter(study_id=snapshot.study_id).exists()
 
 
@@ -90,7 +90,7 @@ def listed(study: Study) -> list[Run]:
 
 def request_run(study: Study) -> None:
     """Have a worker analyse the study next."""
-    jobs.request(study.pk, *jobs.REPORTING)
+    changes.request(study)
 
 
 @transaction.atomic

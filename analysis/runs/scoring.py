@@ -1,33 +1,30 @@
 """Keeping each response's stored scores in step with its answers.
 
-Every step is one short transaction under the study's scoring job, so steps can be repeated, interrupted or taken by
-several workers.
+Every step is one short transaction under the study's `ScoringState`, so steps can be repeated, interrupted or taken by
+several processes.
 """
 
-import logging
-import time
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from analysis.models.results import Job, Score
-from analysis.runs import jobs
+from analysis.models.results import Score, ScoringState
+from analysis.runs import changes
+from surveys import jobs
 from surveys.instruments.scoring import Formulas, formulas
 from surveys.models import Kind, PendingWork, Response, Status, Study
 from surveys.studies import revisions
 from surveys.studies.setup import setup_at
 
 BATCH = 1000
-TURN_SECONDS = 1.0
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -59,21 +56,18 @@ def _marking(study_id: int, edition: uuid.UUID) -> Marking:
     return Marking(found, sha256(repr(found).encode()).hexdigest()[:16])
 
 
-def score_due() -> None:
-    """Give each study a step in turn, until none has work or the turn is over."""
-    ends = time.monotonic() + TURN_SECONDS
-    sweeping = Job.objects.filter(kind=Job.Kind.SCORING, due_since__isnull=False).values_list("study_id", flat=True)
-    studies = sorted({*PendingWork.objects.values_list("study_id", flat=True).distinct(), *sweeping})
-    while studies and time.monotonic() < ends:
-        studies = [study_id for study_id in studies if _step_apart(study_id)]
+def _studies_behind() -> QuerySet[Study]:
+    """A participant's request only inserts `PendingWork`, which contends with nobody. The scheduler makes it a job."""
+    sweeping = ScoringState.objects.exclude(swept_to=None).values("study_id")
+    return Study.objects.filter(Q(pk__in=PendingWork.objects.values("study_id")) | Q(pk__in=sweeping))
 
 
-def _step_apart(study_id: int) -> bool:
-    try:
-        return step(study_id)
-    except Exception:
-        log.exception("Scoring study %s failed", study_id)  # Its work stays due, and other studies go on.
-        return False
+@jobs.kind(
+    "scoring", Study, queue="quick", every=1, find=_studies_behind, attempts=None, time_limit=timedelta(minutes=5)
+)
+def _score(study: Study, _lease: jobs.Lease) -> datetime | None:
+    """One step at a time, so that a large study lets others have their turn."""
+    return timezone.now() if step(study.pk) else None
 
 
 def score_study(study_id: int) -> None:
@@ -85,39 +79,35 @@ def score_study(study_id: int) -> None:
 @transaction.atomic
 def step(study_id: int, *, wait: bool = False) -> bool:
     """Act on a batch of pending work, and go on with any pass over the whole study. Returns whether more is left."""
-    mine = Job.objects.filter(study_id=study_id, kind=Job.Kind.SCORING).select_for_update(skip_locked=not wait)
-    if not (job := mine.first()):
-        if Job.objects.filter(study_id=study_id, kind=Job.Kind.SCORING).exists():
-            return False
-        jobs.prepare(study_id)
-        job = mine.get()
+    state, _ = ScoringState.objects.select_for_update().get_or_create(study_id=study_id)
+    study = Study.objects.only("edition", "team_id").get(pk=study_id)
     pending = dict(
         PendingWork.objects.filter(study_id=study_id).order_by("pk").values_list("pk", "response_id")[:BATCH]
     )
-    marking = _marking(study_id, Study.objects.values_list("edition", flat=True).get(pk=study_id))
+    marking = _marking(study_id, study.edition)
     busy = _write(study_id, marking, [pk for pk in set(pending.values()) if pk], wait)
     if finished := [pk for pk, response_id in pending.items() if response_id not in busy]:
         PendingWork.objects.filter(pk__in=finished).delete()
-        jobs.note_changes(study_id, len(finished))
+        changes.note(study, len(finished))
     if None in pending.values():
-        job.swept_to, job.due_since = 0, timezone.now()
-    if not job.due_since:
+        state.swept_to = 0
+    if state.swept_to is None:
         return len(finished) == BATCH
     # Waiting for more responses while holding some would take locks out of order, and could deadlock.
     holding = wait and any(pending.values())
-    return _sweep(job, marking, wait and not holding) or holding or len(finished) == BATCH
+    return _sweep(state, marking, wait and not holding) or holding or len(finished) == BATCH
 
 
-def _sweep(job: Job, marking: Marking, wait: bool) -> bool:
+def _sweep(state: ScoringState, marking: Marking, wait: bool) -> bool:
     """Score the next responses that have no score by the present formulas."""
     current = Score.objects.filter(response=OuterRef("pk"), formulas=marking.digest)
-    behind = _scorable(Response.objects.filter(~Exists(current), study_id=job.study_id, pk__gt=job.swept_to))
+    behind = _scorable(Response.objects.filter(~Exists(current), study_id=state.study_id, pk__gt=state.swept_to))
     ids = list(behind.order_by("pk").values_list("pk", flat=True)[:BATCH])
-    busy = _write(job.study_id, marking, ids, wait)
-    PendingWork.objects.bulk_create(PendingWork(study_id=job.study_id, response_id=pk) for pk in busy)
-    job.swept_to, job.due_since = (ids[-1], job.due_since) if len(ids) == BATCH else (0, None)
-    job.save(update_fields=["swept_to", "due_since"])
-    return bool(job.due_since)
+    busy = _write(state.study_id, marking, ids, wait)
+    PendingWork.objects.bulk_create(PendingWork(study_id=state.study_id, response_id=pk) for pk in busy)
+    state.swept_to = ids[-1] if len(ids) == BATCH else None
+    state.save(update_fields=["swept_to"])
+    return state.swept_to is not None
 
 
 def _write(study_id: int, marking: Marking, ids: Sequence[int], wait: bool) -> set[int]:

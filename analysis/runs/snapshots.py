@@ -2,63 +2,59 @@
 
 import json
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from analysis.models.results import Job, Run, Snapshot, Summary, VersionScores
+from analysis.models.results import Run, ScoringState, Snapshot, Summary, VersionScores
 from analysis.reports.build import study_report
 from analysis.reports.document import SCORE_PARTS, Document
 from analysis.reports.source import Source
-from analysis.runs import jobs
 from analysis.runs.sources import WITHDREW, AnalysisInput, Report
 from analysis.systems.context import in_context
+from surveys.models import Study
 
 RUNS_KEPT = 5
 """Besides those that are pinned."""
 
 
-def summarise(job: Job) -> None:
-    source, versions = _in_full(AnalysisInput.of(job.study))
-    earlier = Summary.objects.filter(study=job.study).defer("document_data").first()
+def summarise(study: Study, changes: int) -> None:
+    source, versions = _in_full(AnalysisInput.of(study))
+    earlier = Summary.objects.filter(study=study).defer("document_data").first()
     if earlier and says_the_same(earlier, source, versions):
-        Summary.objects.filter(pk=earlier.pk, changes__lt=job.changes).update(changes=job.changes)
+        Summary.objects.filter(pk=earlier.pk, changes__lt=changes).update(changes=changes)
         return
-    values = contents(job, source, study_report(source, SCORE_PARTS), versions)
+    values = contents(changes, source, study_report(source, SCORE_PARTS), versions)
     with transaction.atomic():
-        lock(job)
-        if not Summary.objects.filter(study=job.study, changes__gt=job.changes).exists():
-            Summary.objects.update_or_create(study=job.study, defaults=values)
+        lock(study)
+        if not Summary.objects.filter(study=study, changes__gt=changes).exists():
+            Summary.objects.update_or_create(study=study, defaults=values)
 
 
-def validate(job: Job) -> None:
+def validate(study: Study, changes: int, report: Report) -> None:
     """Store a new run, unless the latest one has the same figures."""
-    report = partial(jobs.report, job)
     report("Reading the responses", 2)
-    analysed = AnalysisInput.of(job.study)
+    analysed = AnalysisInput.of(study)
     source, versions = _in_full(analysed, report)
-    runs = Run.objects.filter(study=job.study).defer("document_data")
+    runs = Run.objects.filter(study=study).defer("document_data")
     latest = runs.first()
     if latest and says_the_same(latest, source, versions):
-        runs.filter(pk=latest.pk, changes__lt=job.changes).update(changes=job.changes)
+        runs.filter(pk=latest.pk, changes__lt=changes).update(changes=changes)
         return
     report("Drawing the charts", 70)
     number = latest.number + 1 if latest else 1
-    source = source.model_copy(
-        update={"run": source.run.model_copy(update={"name": f"{job.study.slug}, run {number}"})}
-    )
-    values = contents(job, source, study_report(source), versions)
+    source = source.model_copy(update={"run": source.run.model_copy(update={"name": f"{study.slug}, run {number}"})})
+    values = contents(changes, source, study_report(source), versions)
     values |= {"settings": analysed.settings.to_data(), "seed": source.scales[0].results.plan.seed}
     values["withdrawn"] = source.flow.stages.get(WITHDREW, 0)
     with transaction.atomic():
-        lock(job)
+        lock(study)
         overtaken = runs.filter(number__gte=number).exists()
         if not overtaken:
-            _prune(Run.objects.create(study=job.study, number=number, libraries=source.run.versions, **values))
-    if overtaken and not runs.filter(changes__gte=job.changes).exists():
-        validate(job)
+            _prune(Run.objects.create(study=study, number=number, libraries=source.run.versions, **values))
+    if overtaken and not runs.filter(changes__gte=changes).exists():
+        validate(study, changes, report)
 
 
 def _prune(latest: Run) -> None:
@@ -74,15 +70,15 @@ def _in_full(analysed: AnalysisInput, validating: Report | None = None) -> tuple
     return in_context(source, analysed.study, versions), versions
 
 
-def lock(job: Job) -> None:
-    """Until the transaction ends, no other worker stores a result of this job."""
-    Job.objects.select_for_update().get(pk=job.pk)
+def lock(study: Study) -> None:
+    """Until the transaction ends, no other worker stores a result of this study."""
+    ScoringState.objects.select_for_update().get(study=study)
 
 
-def contents(job: Job, source: Source, document: Document, versions: Iterable[VersionScores]) -> dict[str, Any]:
+def contents(changes: int, source: Source, document: Document, versions: Iterable[VersionScores]) -> dict[str, Any]:
     """The fields of a `Snapshot`."""
     return {
-        "changes": job.changes,
+        "changes": changes,
         "fingerprint": source.run.fingerprint,
         "people": source.scales[0].results.n.complete,
         "source_data": source.model_dump_json(),

@@ -1,6 +1,6 @@
 """What a study's report takes from outside the study: the previous version's scores, and the benchmark.
 
-For workers and commands. `dependants` has a study's results redone when either changes.
+For workers and commands. `runs.dependants` has a study's results redone when either changes.
 """
 
 from collections.abc import Collection

@@ -3,10 +3,9 @@
 from django.db import connection
 from django.utils import timezone
 
-from analysis.models import Job, Score
-from analysis.runs import jobs
+from analysis.models import Score
 from benchmarks.rig.servers import wait_until
-from surveys.models import PendingWork, Response, Status, Study
+from surveys.models import Job, PendingWork, Response, Status, Study
 from tests.factories import TWO_CONDITIONS, add_responses
 
 
@@ -33,11 +32,11 @@ def wait_for_scores(study: Study, seconds: float = 240) -> None:
 
 def wait_for_analysis() -> None:
     """Until the workers have nothing left to do, validation included."""
-    due = Job.objects.filter(kind__in=[Job.Kind.SUMMARY, Job.Kind.VALIDATION], due_since__isnull=False)
+    due = Job.objects.filter(kind__in=["scoring", "summary", "validation"], due_at__isnull=False)
 
     def is_done() -> bool:
         pending = PendingWork.objects.exists()
-        due.update(changed_at=timezone.now() - jobs.QUIET, rested_at=timezone.now())  # Rather than wait for quiet.
+        due.update(due_at=timezone.now())  # Rather than wait for quiet.
         return not pending and not due.exists()
 
     wait_until(is_done, "the workers", 300)

@@ -30,7 +30,7 @@ class JobKind:
     """How long a dead worker holds it up. It must outlast any library call that stops Python's other threads."""
     time_limit: timedelta = timedelta(minutes=30)
     attempts: int | None = 3
-    """None for work that is never given up."""
+    """None for work that is never given up, even after a `Refusal`."""
     pause: timedelta = timedelta(seconds=2)
     """After the first failed attempt. It doubles with each further one."""
     on_failure: Callable[[Any, str], object] | None = None

@@ -55,7 +55,7 @@ def run(lease: Lease, *, limited: bool = True) -> None:
                 lease.renew(failure="")
             finish(lease, again_at=kind.work(record, lease))
     except Refusal as refusal:
-        _give_up(lease, record, str(refusal))
+        (_give_up if kind.attempts else _try_again)(lease, record, str(refusal))
     except TryAgain as reason:
         _try_again(lease, record, str(reason))
     except Exception:

@@ -1,10 +1,10 @@
 import json
 
 from analysis.exports import delivery, preparation
-from analysis.runs import work
 from surveys.models import AuditEntry
 from tests.factories import add_responses, make_study
 from tests.program import content, refusal
+from tests.worker import do_jobs, skip_pauses
 
 STARTS = {"pdf": b"%PDF", "html": b"<!", "json": b"{", "sav": b"$FL", "csv": b"\xef\xbb\xbf", "yaml": b"slug:"}
 STARTS |= {"xlsx": b"PK", "zip": b"PK", "svg": b"<", "png": b"\x89PNG"}
@@ -16,8 +16,7 @@ def test_a_run_is_asked_for_read_pinned_and_downloaded(study, program):
     assert refusal(program.get(f"{here}/results/")) == (409, "not_ready")
     asked = program.post(f"{here}/runs/")
     assert (asked.status_code, asked.json()["latest_run"], asked.json()["current"]) == (202, None, False)
-    work.do_quick_work()
-    work.do_heavy_work()
+    do_jobs()
     assert program.get(asked["Location"]).json().items() >= {"latest_run": 1, "current": True, "failure": ""}.items()
 
     run = program.get(f"{here}/runs/1/").json()
@@ -33,7 +32,8 @@ def test_a_run_is_asked_for_read_pinned_and_downloaded(study, program):
 
     program.submit(study)
     assert program.get(f"{here}/results/").json().items() >= {"people": 6, "current": False}.items()
-    work.do_quick_work()
+    do_jobs("scoring")
+    skip_pauses("summary")
     assert program.get(f"{here}/results/").json().items() >= {"people": 7, "current": True}.items()
     assert program.get(f"{here}/runs/1/").json()["data_changed"]
 

@@ -7,11 +7,11 @@ from playwright.sync_api import expect
 
 from analysis.runs import links, runs
 from analysis.systems import trends
-from analysis.tasks import score_responses
 from surveys.fieldwork.recording import Entry, record
 from surveys.fieldwork.screening import override
 from surveys.models import Role
 from tests.factories import add_responses, make_member, make_study
+from tests.worker import do_jobs, skip_pauses
 
 pytestmark = pytest.mark.django_db(transaction=True)
 UTILITY = (3, 9, 11, 12, 14, 17)
@@ -79,7 +79,8 @@ def test_a_product_owner_finds_what_is_weak_and_then_that_it_improved(team, visi
 
 def test_the_dashboard_updates_itself_and_keeps_the_readers_place(study, owner, visit):
     responses = add_responses(study, 12, condition="Praised")
-    score_responses()
+    do_jobs("scoring")
+    skip_pauses("summary")
     page = visit(owner, "results", study.pk, viewport={"width": 375, "height": 700})
     toggle = page.locator("#report-items summary").first
     toggle.click()

@@ -10,9 +10,11 @@ from django.urls import reverse
 from django.utils import timezone
 from scipy import stats
 
-from analysis.models import Job, Run, ShareLink
-from analysis.runs import jobs, links, runs
+from analysis.models import Run, ShareLink
+from analysis.runs import links, runs
+from surveys import jobs
 from surveys.fieldwork.screening import override
+from surveys.jobs import running
 from surveys.models import Role
 from tests.factories import add_responses, make_member, make_study, make_team
 
@@ -76,9 +78,7 @@ def test_an_open_page_is_told_only_of_changes(study, owner_client):
     assert b"The study has changed since" in owner_client.get(address).content
 
     owner_client.post(reverse("admin:request_run", args=[study.pk]))
-    job = jobs.due_analyses().get()
-    jobs.claim(job)
-    jobs.report(job, "Group comparison", 40)
+    next(running.in_turn(kind="validation")).report("Group comparison", 40)
     assert page(owner_client, "validation", study.pk).find("progress")["value"] == "40"
 
 
@@ -97,7 +97,7 @@ def test_settings_are_saved_from_real_choices(team, owner_client):
     expected = {"compare": "stakeholder_group", "contrast": ["Auditors", "Sales"], "factor_weights": {"Utility": 2}}
     assert save(owner_client, study, **chosen, **{"factor_weights-Utility": 2}) == expected
     assert save(owner_client, study, precision=0.1) == expected | {"precision": 0.1}
-    assert Job.objects.get(kind=Job.Kind.VALIDATION).requests == 2
+    assert jobs.state_of("validation", study).urgent
     assert study.audit_entries.first().what == "Changed the analysis settings: Precision wanted."
 
 
@@ -176,7 +176,7 @@ def test_a_share_link_is_private_strict_and_has_charts_until_it_ends(team, owner
 
 def test_the_web_side_loads_no_scientific_library():
     code = (
-        "import sys, django; django.setup(); import config.urls, analysis.tasks;"
+        "import sys, django; django.setup(); import config.urls;"
         "print({'numpy', 'pandas', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

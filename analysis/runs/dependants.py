@@ -9,14 +9,14 @@ from django.dispatch import receiver
 
 from analysis.models import BenchmarkRelease
 from analysis.models.results import Summary
-from analysis.runs import jobs
+from analysis.runs import changes
 from analysis.systems.ratings import studies_of
 from surveys.models import Questionnaire, Study, System, SystemVersion
 
 
 def _outdate(studies: QuerySet[Study]) -> None:
-    for pk in studies.order_by("pk").values_list("pk", flat=True):
-        jobs.note_changes(pk, 1)
+    for study in studies.order_by("pk"):
+        changes.note(study)
 
 
 def _outdate_later_versions(study_id: int, *stored: str) -> None:
