@@ -1,5 +1,6 @@
-"""Whether the instrument tells groups apart, on people's own scores."""
+"""Whether the instrument tells groups apart, on people's own scores, or on weighted ones if the team set weights."""
 
+from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
@@ -13,10 +14,10 @@ from analysis.psychometrics.association import rankable, signed_rank
 from analysis.psychometrics.discriminant import lda
 from analysis.psychometrics.mixed import mixed_model
 from analysis.psychometrics.moments import listed
-from analysis.psychometrics.results.base import Difference, Interval, SignedRank, Skipped, Summary, TTest
+from analysis.psychometrics.results.base import ChiSquare, Difference, Interval, SignedRank, Skipped, Summary, TTest
 from analysis.psychometrics.results.comparison import Anova, Comparison, GamesHowell, MannWhitney
 from analysis.psychometrics.sample import MAX_GROUPS, Grouping, Sample
-from analysis.psychometrics.scores import too_many_groups
+from analysis.psychometrics.scores import limits, too_many_groups
 from surveys import columns
 
 SMALL_GROUP = 10
@@ -32,26 +33,33 @@ def comparison(sample: Sample) -> Comparison | Skipped:
     if sample.plan.contrast and not sample.contrast:
         asked, found = listed(sample.plan.contrast), listed(grouping.names)
         return Skipped(reason=f"{asked} are not two groups of '{grouping.column}', which has {found}.")
-    scores = {name: sample.own_scores[grouping.member(name)] for name in grouping.names}
-    groups = {name: means.summarise(values) for name, values in scores.items()}
+    formula = sample.formulas.system if sample.weighted else sample.formulas.person
+    everyone = sample.apply(formula)
+    scores = {name: everyone[grouping.member(name)] for name in grouping.names}
+    groups = {name: means.summarise(values, limits(formula)) for name, values in scores.items()}
     compared = sample.contrast or grouping.names
     cautions = []
     if small := [name for name in compared if groups[name].n < SMALL_GROUP]:
         cautions.append(f"Fewer than {SMALL_GROUP} people are in {listed(small)}. Treat the tests as provisional.")
     several: dict[str, Any] = {}
     if len(groups) > 2:
-        testable = {name: scores[name] for name, group in groups.items() if group.sd}
-        several = {"anova": welch_anova(testable), "games_howell": games_howell(testable)}
-        if flat := [name for name in groups if name not in testable]:
-            cautions.append(f"The ANOVA and Games-Howell leave out {listed(flat)}, where the scores do not vary.")
+        testable = {name: values for name, values in scores.items() if len(values) > 1}
+        several = {
+            "anova": welch_anova(scores),
+            "kruskal_wallis": kruskal_wallis(list(scores.values())),
+            "games_howell": games_howell(testable),
+        }
+        if alone := [name for name in groups if name not in testable]:
+            cautions.append(f"Games-Howell leaves out groups of one person: {listed(alone)}.")
         if len(testable) > MAX_GAMES_HOWELL:
             cautions.append(f"Games-Howell tests are given for at most {MAX_GAMES_HOWELL} groups.")
     return Comparison(
         cautions=tuple(cautions),
         column=grouping.column,
+        weighted=sample.weighted,
         groups=groups,
         lda=lda([sample.keyed[grouping.member(name)] for name in compared], sample.plan.seed),
-        **_contrast(sample, grouping, scores),
+        **_contrast(sample, grouping, everyone),
         **several,
     )
 
@@ -97,19 +105,35 @@ def paired_at_random(a: np.ndarray, b: np.ndarray, seed: int) -> SignedRank | Sk
 
 
 def welch_anova(scores: dict[str, np.ndarray]) -> Anova | Skipped:
-    """Welch's (1951) F, which weights each group by n / s², as R's `oneway.test`."""
-    if len(scores) < 2:
-        return Skipped(reason="The ANOVA needs at least two groups whose scores vary.")
+    """Welch's (1951) F, which weights each group by n / s², as R's `oneway.test`. It is of all the groups or none."""
+    if flat := [name for name, values in scores.items() if not means.summarise(values).sd]:
+        return Skipped(
+            reason=f"Welch's ANOVA needs scores that vary in every group, and in {listed(flat)} they do not."
+        )
     test = pingouin.welch_anova(_long(scores), dv="score", between="group").iloc[0]
     return Anova(f=test["F"], df1=test["ddof1"], df2=test["ddof2"], p=test["p_unc"])
 
 
+def kruskal_wallis(groups: Sequence[np.ndarray]) -> ChiSquare | Skipped:
+    """Kruskal and Wallis's (1952) test of ranks, corrected for ties, as R's `kruskal.test`."""
+    groups = [rankable(values) for values in groups]
+    if not np.ptp(np.concatenate(groups)):
+        return Skipped(reason="Everyone has the same score.")
+    test = stats.kruskal(*groups)
+    return ChiSquare(chi2=max(test.statistic, 0), df=len(groups) - 1, p=test.pvalue if test.statistic > 0 else 1)
+
+
 def games_howell(scores: dict[str, np.ndarray]) -> tuple[GamesHowell, ...]:
-    """Welch's t for each pair, with √2 · t referred to the studentised range (Games and Howell 1976)."""
+    """Welch's t for each pair, with √2 · t referred to the studentised range (Games and Howell 1976).
+
+    A pair has no test where the scores vary in neither group.
+    """
     names = list(scores)
     if not 2 <= len(names) <= MAX_GAMES_HOWELL:
         return ()
-    pairs = pingouin.pairwise_gameshowell(_long(scores), dv="score", between="group")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        pairs = pingouin.pairwise_gameshowell(_long(scores), dv="score", between="group")
+    pairs = pairs[pairs["se"] > means.NOISE]
     margins = pairs["se"] * _critical_ranges(len(names), pairs["df"].to_numpy()) / sqrt(2)
     return tuple(
         GamesHowell(
@@ -145,13 +169,14 @@ def _long(scores: dict[str, np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame({"score": np.concatenate(list(scores.values())), "group": np.repeat(range(len(sizes)), sizes)})
 
 
-def _contrast(sample: Sample, grouping: Grouping, scores: dict[str, np.ndarray]) -> dict[str, Any]:
+def _contrast(sample: Sample, grouping: Grouping, scores: np.ndarray) -> dict[str, Any]:
     """The comparison's fields about A and B."""
     fields: dict[str, Any] = dict.fromkeys(("a", "b", "difference", "cohen_d", "cohen_d_ci"))
     tests = ("welch", "student", "mann_whitney", "mixed", *(["signed_rank"] if sample.plan.signed_rank else []))
     if not (names := sample.contrast):
         return fields | dict.fromkeys(tests, Skipped(reason="Choose two of the groups to compare, as A and B."))
-    a, b = scores[names[0]], scores[names[1]]
+    in_a, in_b = grouping.member(names[0]), grouping.member(names[1])
+    a, b = scores[in_a], scores[in_b]
     of_a, of_b = means.summarise(a), means.summarise(b)
     fields |= {"a": names[0], "b": names[1], "difference": of_a.mean - of_b.mean}
     if not (welch := means.welch(of_a, of_b)):
@@ -159,9 +184,8 @@ def _contrast(sample: Sample, grouping: Grouping, scores: dict[str, np.ndarray])
         return fields | dict.fromkeys(tests, Skipped(reason=reason))
     fields["cohen_d"], fields["cohen_d_ci"] = cohen_d(a, b)
     domains = sample.grouping(sample.plan.domain or columns.DOMAIN)
-    in_a, in_b = grouping.member(names[0]), grouping.member(names[1])
     known = (in_a | in_b) & (domains.codes >= 0)
-    mixed = mixed_model(sample.own_scores[known], in_a[known], domains.codes[known])
+    mixed = mixed_model(scores[known], in_a[known], domains.codes[known])
     if not isinstance(mixed, Skipped) and mixed.n < len(a) + len(b):
         caution = f"It rests on the {mixed.n:,} of {len(a) + len(b):,} people whose domain is known."
         mixed = mixed.model_copy(update={"cautions": (caution, *mixed.cautions)})

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import special
 
-from analysis.psychometrics.results.base import Difference, Interval, Summary, TTest
+from analysis.psychometrics.results.base import Difference, Interval, Summary, TTest, clipped
 
 ALPHA = 0.05
 NOISE = 1e-10
@@ -16,22 +16,28 @@ NOISE = 1e-10
 Key = TypeVar("Key")
 
 
-def summary(mean: float, sd: float | None, n: int) -> Summary:
-    """mean ± t(0.975, n − 1) · sd / √n."""
+def summary(mean: float, sd: float | None, n: int, limits: Interval | None = None) -> Summary:
+    """mean ± t(0.975, n − 1) · sd / √n, stopping at the `limits` that the true mean cannot pass."""
     if sd is None or n < 2:
         return Summary(mean=mean, sd=None, ci=None, n=n)
     if sd < NOISE:
         return Summary(mean=mean, sd=0, ci=None, n=n)
-    return Summary(mean=mean, sd=sd, ci=interval(mean, sd / sqrt(n), n - 1), n=n)
+    ends = interval(mean, sd / sqrt(n), n - 1)
+    return Summary(mean=mean, sd=sd, ci=clipped(ends, limits) if limits else ends, n=n)
 
 
-def summarise(values: np.ndarray) -> Summary:
-    return summary(values.mean(), values.std(ddof=1) if len(values) > 1 else None, len(values))
+def summarise(values: np.ndarray, limits: Interval | None = None) -> Summary:
+    return summary(values.mean(), values.std(ddof=1) if len(values) > 1 else None, len(values), limits)
+
+
+def margin(summary: Summary) -> float | None:
+    """Half the width of the t interval, whether or not it stops at a limit."""
+    return interval(0, summary.sd / sqrt(summary.n), summary.n - 1)[1] if summary.sd else None
 
 
 def interval(estimate: float, se: float, df: float) -> Interval:
-    margin = special.stdtrit(df, 1 - ALPHA / 2) * se
-    return estimate - margin, estimate + margin
+    reach = special.stdtrit(df, 1 - ALPHA / 2) * se
+    return estimate - reach, estimate + reach
 
 
 def t_test(estimate: float, se: float, df: float) -> TTest:

@@ -39,6 +39,13 @@ class Grouping:
     def member(self, name: str) -> np.ndarray:
         return self.codes == self.names.index(name)
 
+    def only(self, chosen: np.ndarray | slice) -> "Grouping":
+        """Some of the rows, without the groups that none of them is in."""
+        codes = self.codes[chosen]
+        present = np.bincount(codes[codes >= 0], minlength=len(self.names)) > 0
+        names = tuple(name for name, kept in zip(self.names, present, strict=True) if kept)
+        return Grouping(self.column, names, np.append(present.cumsum() - 1, -1)[codes])
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -80,6 +87,11 @@ class Sample:
     def own_scores(self) -> np.ndarray:
         return self.apply(self.formulas.person)
 
+    @property
+    def weighted(self) -> bool:
+        """Whether the team has given some dimensions more weight than others."""
+        return bool(unequal_weights(self.instrument, self.plan))
+
     def apply(self, formula: Formula) -> np.ndarray:
         weights = [formula.coefficients.get(item_id, 0.0) for item_id in self.instrument.item_ids]
         return self.raw @ np.array(weights) + formula.offset
@@ -113,10 +125,8 @@ def select(frame: pd.DataFrame, instrument: Instrument, plan: Plan, wave: int = 
     """Choose the rows of the first wave, or of a later one, that are included and complete on the instrument."""
     _check_plan(frame, instrument, plan)
     answers = read_answers(frame, instrument)
-    in_wave = waves(frame).codes.clip(min=0) == wave
-    included = in_wave.copy()
-    if columns.INCLUDED in frame and not plan.count_excluded:
-        included &= frame[columns.INCLUDED].astype("boolean").to_numpy(bool, na_value=True)
+    in_wave, included = counted_rows(frame, wave)
+    included = in_wave & (included | plan.count_excluded)
     chosen = included & ~np.isnan(answers).any(axis=1)
     counts = Counts(
         rows=len(frame),
@@ -126,6 +136,21 @@ def select(frame: pd.DataFrame, instrument: Instrument, plan: Plan, wave: int = 
         incomplete=int((included & ~chosen).sum()),
     )
     return Sample(instrument, plan, frame, chosen, answers[chosen], counts)
+
+
+def unequal_weights(instrument: Instrument, plan: Plan) -> dict[str, float]:
+    """Each dimension's weight in a mean of dimensions. Empty where they all weigh the same."""
+    chosen = instrument.scoring.factor_weights | plan.factor_weights
+    weights = {name: chosen.get(name, 1) for name in instrument.factors}
+    return weights if len(set(weights.values())) > 1 and instrument.scoring.method == "factor_mean" else {}
+
+
+def counted_rows(frame: pd.DataFrame, wave: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each row is of this wave, and whether it is included."""
+    included = np.ones(len(frame), bool)
+    if columns.INCLUDED in frame:
+        included = frame[columns.INCLUDED].astype("boolean").to_numpy(bool, na_value=True)
+    return waves(frame).codes.clip(min=0) == wave, included
 
 
 def waves(frame: pd.DataFrame) -> Grouping:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.psychometrics.means import summarise
-from analysis.psychometrics.results.base import Skipped
+from analysis.psychometrics.results.base import Interval, Skipped
 from analysis.psychometrics.results.scores import ItemSummary, Range, Scores, ScoreSummary
 from analysis.psychometrics.sample import MAX_GROUPS, Sample
 from surveys.instruments.scoring import Formula
@@ -44,6 +44,10 @@ def too_many_groups(column: str) -> str:
     return f"'{column}' has more than {MAX_GROUPS} different values, which is too many to group by."
 
 
+def limits(formula: Formula) -> Interval:
+    return formula.low, formula.high
+
+
 def edges(formula: Formula) -> tuple[float, ...]:
     return tuple(np.linspace(formula.low, formula.high, BINS + 1).tolist())
 
@@ -59,6 +63,7 @@ class _Table:
 
     def __init__(self, sample: Sample) -> None:
         self.instrument = instrument = sample.instrument
+        self.formulas = sample.formulas
         self.system = sample.apply(sample.formulas.system)
         self.own = sample.own_scores
         self.factors = {name: sample.apply(formula) for name, formula in sample.formulas.factors.items()}
@@ -71,16 +76,19 @@ class _Table:
         rows = members if isinstance(members, slice) else np.flatnonzero(members)
         items = {item_id: self._item(place, rows) for place, item_id in enumerate(self.instrument.item_ids)}
         return ScoreSummary(
-            overall=summarise(self.system[rows]),
-            person=summarise(self.own[rows]),
-            factors={name: summarise(values[rows]) for name, values in self.factors.items()},
+            overall=summarise(self.system[rows], limits(self.formulas.system)),
+            person=summarise(self.own[rows], limits(self.formulas.person)),
+            factors={
+                name: summarise(values[rows], limits(self.formulas.factors[name]))
+                for name, values in self.factors.items()
+            },
             items=items,
             aspects={item.id: items[item.id].raw_mean * item.weight for item in self.instrument.items if item.aspect},
             histogram=tuple(np.bincount(self.bins[rows], minlength=BINS).tolist()),
         )
 
     def _item(self, place: int, rows: np.ndarray | slice) -> ItemSummary:
-        keyed = summarise(self.keyed[place][rows])
+        keyed = summarise(self.keyed[place][rows], (self.instrument.lowest, self.instrument.highest))
         counts = np.bincount(self.points[place][rows], minlength=len(self.instrument.points))
         raw_mean = self.instrument.keyed(self.instrument.items[place], keyed.mean)
         return ItemSummary(**dict(keyed), raw_mean=raw_mean, counts=tuple(counts.tolist()))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from analysis.psychometrics.results.base import Difference, Summary
+from analysis.psychometrics.results.base import Difference, Summary, clipped
 from analysis.psychometrics.results.scores import Range
 from analysis.reports.document import Cell, Interval, Notice, Number, Table, Verdict
 from surveys.instruments.schema import Item
@@ -91,7 +91,17 @@ class Units:
         return Number(value=value, decimals=self.decimals, style="signed")
 
     def interval(self, summary: Summary) -> Interval | None:
-        return interval(summary.ci, self.decimals)
+        return self.score_interval(summary.ci)
+
+    def score_interval(self, ends: tuple[float, float] | None) -> Interval | None:
+        """A t interval from a few people can pass the ends of the scale, which the true mean cannot."""
+        return interval(ends and clipped(ends, self.limits), self.decimals)
+
+    def gap_interval(
+        self, ends: tuple[float, float] | None, style: Literal["plain", "signed"] = "signed"
+    ) -> Interval | None:
+        """Of a difference, which cannot exceed the scale's width."""
+        return interval(ends and clipped(ends, (self.low - self.high, self.high - self.low)), self.decimals, style)
 
     def cells(self, summary: Summary) -> list[Cell]:
         """Under `SUMMARY_COLUMNS`."""
@@ -99,14 +109,13 @@ class Units:
 
     def gap(self, difference: Difference, style: Literal["plain", "signed"] = "signed") -> str:
         """Such as "+0.42, 95% interval +0.20 to +0.64"."""
-        ends = interval(difference.ci, self.decimals, style)
+        ends = self.gap_interval(difference.ci, style)
         size = Number(value=difference.difference, decimals=self.decimals, style=style)
         return f"{size}, " + (f"{INTERVAL} {ends}" if ends else "which cannot be tested")
 
     def gap_cells(self, difference: Difference) -> list[Cell]:
         """Under `GAP_COLUMNS`."""
-        ends = interval(difference.ci, self.decimals, "signed")
-        return [self.change(difference.difference), ends, p_value(difference.p_holm)]
+        return [self.change(difference.difference), self.gap_interval(difference.ci), p_value(difference.p_holm)]
 
 
 SUMMARY_COLUMNS = ("People", "Score", INTERVAL, "SD")

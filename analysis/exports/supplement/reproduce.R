@@ -100,7 +100,7 @@ cfa <- function(keyed, items, scale) {
   unlist(lapply(wanted, function(name) under(name, model_figures(models[[name]], keyed, items$id))))
 }
 
-# Group tests, on each person's own score. Differences are A - B. ------------------------------
+# Group tests, on each person's own or weighted score. Differences are A - B. ------------------
 
 two_groups <- function(a, b) {
   if (min(length(a), length(b)) < 2 || var(a) + var(b) < 1e-20) return(NULL)
@@ -115,18 +115,23 @@ two_groups <- function(a, b) {
 }
 
 several_groups <- function(groups) {
-  groups <- Filter(function(scores) length(scores) > 1 && sd(scores) > 1e-10, groups)
-  if (length(groups) < 2) return(NULL)
+  varies <- function(scores) length(scores) > 1 && sd(scores) > 1e-10
   long <- data.frame(score = unlist(groups, use.names = FALSE), group = factor(rep(seq_along(groups), lengths(groups))))
-  anova <- oneway.test(score ~ group, long)
+  anova <- if (all(vapply(groups, varies, logical(1)))) oneway.test(score ~ group, long)
+  ranks <- kruskal.test(round(long$score, 10), long$group)
+  groups <- groups[lengths(groups) > 1]
   pairs <- subset(expand.grid(a = seq_along(groups), b = seq_along(groups)), a != b & length(groups) <= 20)
   games_howell <- Map(function(a, b) {
+    if (!varies(groups[[a]]) && !varies(groups[[b]])) return(NULL)
     test <- t.test(groups[[a]], groups[[b]])
     p <- ptukey(abs(test$statistic) * sqrt(2), length(groups), test$parameter, lower.tail = FALSE)
     under(paste("games_howell", names(groups)[a], names(groups)[b], sep = "."),
           c(t = unname(test$statistic), p = unname(p)))
   }, pairs$a, pairs$b)
-  c(anova.f = unname(anova$statistic), anova.p = anova$p.value, unlist(games_howell))
+  c(
+    anova.f = unname(anova$statistic), anova.p = anova$p.value,
+    kruskal_wallis.chi2 = unname(ranks$statistic), kruskal_wallis.p = ranks$p.value, unlist(games_howell)
+  )
 }
 
 comparison <- function(score, group, labels, scale) {

@@ -12,7 +12,7 @@ from analysis.psychometrics.results.consistency import Consistency
 from analysis.psychometrics.results.structure import AnyModel, CfaModel
 from analysis.reports.source import Scale
 from surveys.instruments.schema import Instrument
-from surveys.instruments.scoring import formulas
+from surveys.instruments.scoring import Formula, formulas
 from surveys.spreadsheets import inert, small_csv
 
 SCRIPT = Path(__file__).with_name("reproduce.R")
@@ -45,11 +45,17 @@ def files(scales: Sequence[Scale], header: Sequence[str], first_wave: int) -> di
 
 def _scale(scale: Scale, places: Mapping[str, int], first_wave: int) -> list[Any]:
     instrument, results = scale.instrument, scale.results
-    found, tests, models = formulas(instrument, results.plan.factor_weights), results.comparison, _models(scale)
+    tests, models = results.comparison, _models(scale)
     groups = [None] * 3 if isinstance(tests, Skipped) else [_group_column(tests, places), tests.a, tests.b]
     custom = _plain_model(results.plan.model, instrument) if "custom" in models else ""
-    scoring = [instrument.lowest, instrument.highest, found.person.offset, found.system.offset]
+    scoring = [instrument.lowest, instrument.highest, *(formula.offset for formula in _formulas(scale))]
     return [instrument.name, *scoring, first_wave, *groups, " ".join(models), custom]
+
+
+def _formulas(scale: Scale) -> tuple[Formula, Formula]:
+    """The score that groups are compared on, and the system score."""
+    found, tests = formulas(scale.instrument, scale.results.plan.factor_weights), scale.results.comparison
+    return found.system if isinstance(tests, Comparison) and tests.weighted else found.person, found.system
 
 
 def _group_column(tests: Comparison, places: Mapping[str, int]) -> int:
@@ -63,9 +69,9 @@ def _groups(scale: Scale) -> list[list[str]]:
 
 
 def _items(scale: Scale, places: Mapping[str, int]) -> Iterator[list[Any]]:
-    found = formulas(scale.instrument, scale.results.plan.factor_weights)
+    found = _formulas(scale)
     for item in scale.instrument.items:
-        weights = [formula.coefficients.get(item.id, 0) for formula in (found.person, found.system)]
+        weights = [formula.coefficients.get(item.id, 0) for formula in found]
         yield [scale.instrument.name, item.id, places[item.id], item.factor, str(item.reverse).lower(), *weights]
 
 
@@ -142,5 +148,6 @@ def _comparison(tests: Comparison) -> Figures:
     yield from _fields("comparison", tests, "cohen_d")
     yield from _fields("comparison.mann_whitney", tests.mann_whitney, "u", "p")
     yield from _fields("comparison.anova", tests.anova, "f", "p")
+    yield from _fields("comparison.kruskal_wallis", tests.kruskal_wallis, "chi2", "p")
     for pair in tests.games_howell:
         yield from _fields(f"comparison.games_howell.{inert(pair.a)}.{inert(pair.b)}", pair, "t", "p")

@@ -9,6 +9,11 @@ Interval = tuple[float, float]
 Matrix = tuple[tuple[float, ...], ...]
 
 
+def clipped(ends: Interval, limits: Interval) -> Interval:
+    low, high = (min(max(end, limits[0]), limits[1]) for end in ends)
+    return low, high
+
+
 class Record(BaseModel):
     """An immutable result, which can hold neither NaN nor infinity."""
 

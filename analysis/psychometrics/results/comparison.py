@@ -1,6 +1,7 @@
 """Whether the instrument tells groups apart."""
 
 from analysis.psychometrics.results.base import (
+    ChiSquare,
     Difference,
     Interval,
     Record,
@@ -64,6 +65,8 @@ class Comparison(Section):
     """On people's own scores. With three or more groups and no contrast, A and B are None and their tests skipped."""
 
     column: str
+    weighted: bool = False
+    """The team weighs its dimensions unequally, so each person's score here is weighted as the overall score is."""
     groups: dict[str, Summary]
     a: str | None
     b: str | None
@@ -79,6 +82,14 @@ class Comparison(Section):
     """A − B within each domain that has both. Lead with these when there are under five domains."""
     anova: Anova | Skipped | None = None
     """None with two groups."""
+    kruskal_wallis: ChiSquare | Skipped | None = None
+    """None with two groups."""
     games_howell: tuple[GamesHowell, ...] = ()
     signed_rank: SignedRank | Skipped | None = None
     """None unless the plan asks for it."""
+
+    @property
+    def built_to_differ(self) -> bool:
+        """Only a good and a bad explanation must be told apart. Other groups may rightly score the same."""
+        compared = [self.a, self.b] if self.a is not None and self.b is not None else self.groups
+        return {name.casefold() for name in compared} == {"positive", "negative"}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
+from analysis.psychometrics.means import NOISE
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.comparison import Comparison
 from analysis.reports import wording
@@ -27,10 +28,13 @@ def comparison(scored: Scored) -> Iterator[Piece]:
             yield _domains(found, units)
         lines = ([name, *units.cells(group)] for name, group in found.groups.items())
         note = "This section uses each person's own score."
-        if scored.scale.instrument.scoring.method == "factor_mean":
+        if found.weighted:
+            note = "This section weights each person's dimensions as the overall score does."
+        elif scored.scale.instrument.scoring.method == "factor_mean":
             note += " That is their mean over all items, so it differs a little from the overall score."
         title = f"People's scores by {column_name(scored.source, found.column)}"
         yield wording.table(title, ["Group", *wording.SUMMARY_COLUMNS], lines, note)
+        yield from wording.cautions(_unlike_page_one(scored, found))
         yield _tests(found, units)
         if found.games_howell:
             yield _pairs(found, units)
@@ -43,6 +47,16 @@ def comparison(scored: Scored) -> Iterator[Piece]:
                 yield from (Paragraph(text=f"{name}: {text}", small=True) for text in each.cautions)
     if scored.scores.histogram:
         yield _distributions(scored)
+
+
+def _unlike_page_one(scored: Scored, found: Comparison) -> Iterator[str]:
+    """A mean of all items favours the larger dimensions, so it can reverse the order of two groups."""
+    gaps = scored.findings.groups.get(found.column, ())
+    if any(gap.difference * (found.groups[gap.a].mean - found.groups[gap.b].mean) < -NOISE for gap in gaps):
+        yield (
+            "The groups differ from one dimension to another, so a mean of all items puts them in another order than "
+            "the overall score does. For which group rates the system higher, go by the overall score."
+        )
 
 
 def _contrast(found: Comparison) -> str:
@@ -79,6 +93,11 @@ def _tests(found: Comparison, units: Units) -> Table:
     elif found.anova:
         lines.append(_test(name, found.anova.f, found.anova.p, df=found.anova.df2))
         note += f" The ANOVA's numerator has {found.anova.df1:g} degrees of freedom."
+    name, ranks = f"Kruskal-Wallis χ², all {len(found.groups)} groups", found.kruskal_wallis
+    if ranks:
+        lines.append(
+            _untested(name, ranks) if isinstance(ranks, Skipped) else _test(name, ranks.chi2, ranks.p, df=ranks.df)
+        )
     if found.difference is not None:
         note += f" The difference in means is {units.change(found.difference)}; the tests' intervals are of that."
     title = "Tests" if found.a is None else f"Tests of {_contrast(found)}"
@@ -86,7 +105,7 @@ def _tests(found: Comparison, units: Units) -> Table:
 
 
 def _two_groups(found: Comparison, units: Units) -> Iterator[Row]:
-    ends = partial(interval, decimals=units.decimals, style="signed")
+    ends = units.gap_interval
     name, ranks = "Mann-Whitney U", found.mann_whitney
     yield _untested(name, ranks) if isinstance(ranks, Skipped) else _test(name, ranks.u, ranks.p)
     for name, t in (("Welch's t", found.welch), ("Student's t", found.student)):
@@ -110,9 +129,7 @@ def _two_groups(found: Comparison, units: Units) -> Iterator[Row]:
 def _pairs(found: Comparison, units: Units) -> Table:
     pairs = sorted(found.games_howell, key=lambda pair: pair.p)
     lines = (
-        _test(
-            f"{named(pair.a)} − {named(pair.b)}", pair.t, pair.p, interval(pair.ci, units.decimals, "signed"), pair.df
-        )
+        _test(f"{named(pair.a)} − {named(pair.b)}", pair.t, pair.p, units.gap_interval(pair.ci), pair.df)
         for pair in pairs[:_MOST_PAIRS]
     )
     cut = f" The {_MOST_PAIRS} clearest of {len(pairs):,} pairs are shown." if len(pairs) > _MOST_PAIRS else ""

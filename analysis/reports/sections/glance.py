@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from analysis.psychometrics.results import Results
-from analysis.psychometrics.results.base import Skipped
+from analysis.psychometrics.results.base import ChiSquare, Skipped, TTest
+from analysis.psychometrics.results.comparison import Anova, Comparison, MannWhitney
 from analysis.psychometrics.results.structure import CfaModel
 from analysis.reports import wording
-from analysis.reports.document import Cell, Notice, Paragraph, Verdict
+from analysis.reports.document import Cell, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece
 from analysis.reports.sections import bars
 from analysis.reports.sections.confirmation import MODEL_NAMES, fit_verdict
@@ -24,6 +25,8 @@ def at_a_glance(results: Results) -> Iterator[Piece]:
     )
     note = "Bars are conventions: a near miss is a reason to look closer, not a failure."
     yield wording.table("Main checks", ["Check and estimator", "Value", "Bar", "Verdict"], rows, note)
+    if isinstance(results.comparison, Comparison) and not results.comparison.built_to_differ:
+        yield _differences(results.comparison)
     sections = {
         "Internal consistency": results.reliability,
         "Exploratory factor analysis": results.efa,
@@ -34,15 +37,6 @@ def at_a_glance(results: Results) -> Iterator[Piece]:
     for name, section in sections.items():
         if not isinstance(section, Skipped) and section.cautions:
             yield Notice(text=f"{name}: {' '.join(section.cautions)}", tone="caution")
-
-
-def _apart(check: str, p: float) -> Row:
-    verdict = (
-        Verdict(text="The scale tells them apart", tone="good")
-        if bars.P.met(p)
-        else Verdict(text="Not clearly different")
-    )
-    return [f"{check}, p", p_value(p), str(bars.P), verdict]
 
 
 def _skipped(check: str, skipped: Skipped) -> Row:
@@ -122,16 +116,40 @@ def _comparison(results: Results) -> Iterator[Row]:
     comparison = results.comparison
     if isinstance(comparison, Skipped):
         yield _skipped("Telling groups apart", comparison)
-        return
+    elif comparison.built_to_differ:
+        apart = ("The scale tells them apart", "The scale does not tell them apart")
+        for check, p in _group_tests(comparison):
+            yield (
+                _skipped(check, p)
+                if isinstance(p, Skipped)
+                else [check, p_value(p), str(bars.P), bars.P.judge(p, *apart)]
+            )
+
+
+def _group_tests(comparison: Comparison) -> Iterator[tuple[str, float | Skipped]]:
+    """Each test's name and p. Where Welch's ANOVA cannot be had, the test of ranks still covers every group."""
+    tests: dict[str, MannWhitney | TTest | Anova | ChiSquare | Skipped | None]
     if comparison.a is not None and comparison.b is not None:
         groups = f"{named(comparison.a)} against {named(comparison.b)}"
-        tests = {f"{groups}: Mann-Whitney test": comparison.mann_whitney, f"{groups}: Welch's t-test": comparison.welch}
-        for check, test in tests.items():
-            yield _skipped(check, test) if isinstance(test, Skipped) else _apart(check, test.p)
-    elif isinstance(comparison.anova, Skipped):
-        yield _skipped("Telling groups apart", comparison.anova)
-    elif comparison.anova:
-        yield _apart(f"{len(comparison.groups)} groups: Welch's ANOVA", comparison.anova.p)
+        tests = {"Mann-Whitney test": comparison.mann_whitney, "Welch's t-test": comparison.welch}
+    else:
+        groups, tests = f"{len(comparison.groups)} groups", {"Welch's ANOVA": comparison.anova}
+        if isinstance(comparison.anova, Skipped) and comparison.kruskal_wallis:
+            tests = {"Kruskal-Wallis test": comparison.kruskal_wallis}
+    for name, test in tests.items():
+        if test:
+            yield (f"{groups}: {name}", test) if isinstance(test, Skipped) else (f"{groups}: {name}, p", test.p)
+
+
+def _differences(comparison: Comparison) -> Table:
+    rows = (
+        [name, None, Verdict(text=p.reason)]
+        if isinstance(p, Skipped)
+        else [name, p_value(p), Verdict(text="Clearly different" if bars.P.met(p) else "Not clearly different")]
+        for name, p in _group_tests(comparison)
+    )
+    note = "This is no check of the scale: only conditions built to differ, such as positive and negative, must."
+    return wording.table("Differences between groups", ["Groups and test", "Value", "Verdict"], rows, note)
 
 
 def _retest(results: Results) -> Iterator[Row]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.scores import Scores
+from analysis.psychometrics.sample import unequal_weights
 from analysis.reports.document import Paragraph, Point, Points
 from analysis.reports.outline import Piece
 from analysis.reports.sections.references import references
@@ -74,10 +75,9 @@ def _cited(citation: str) -> str:
 def _rule(scale: Scale) -> str:
     instrument, scoring = scale.instrument, scale.instrument.scoring
     weighted = "weighted " * (len({item.weight for item in instrument.items}) > 1)
-    chosen = scoring.factor_weights | scale.results.plan.factor_weights
-    weights = {name: chosen.get(name, 1) for name in instrument.factors}
+    weights = unequal_weights(instrument, scale.results.plan)
     named_weights = listed([f"{named(name)} {weight:g}" for name, weight in weights.items()], len(weights))
-    weighting = "equally" if len(set(weights.values())) == 1 else f"({named_weights})"
+    weighting = f"({named_weights})" if weights else "equally"
     return {
         "mean": f"the {weighted}mean of the answers",
         "factor_mean": f"the mean of the dimensions' means, weighted {weighting}",
@@ -132,7 +132,8 @@ def validation_methods(results: Results) -> Iterator[str]:
             f"1994){htmt if results.cfa.htmt else ''}."
         )
     if tests := _comparison_tests(results):
-        yield f"Discrimination between groups was assessed on each participant's own score, by {listed(tests)}."
+        score = "weighted" if not isinstance(results.comparison, Skipped) and results.comparison.weighted else "own"
+        yield f"Discrimination between groups was assessed on each participant's {score} score, by {listed(tests, 8)}."
     if not isinstance(results.retest, Skipped):
         within = "" if isinstance(results.retest.within, Skipped) else ", pooled and within condition"
         yield (
@@ -148,7 +149,9 @@ def _comparison_tests(results: Results) -> list[str]:
     tests = {
         "the Mann-Whitney test": found.mann_whitney,
         "Welch's and Student's t-tests with Cohen's d": found.welch,
-        "Welch's ANOVA with Games-Howell comparisons": found.anova,
+        "Welch's ANOVA": found.anova,
+        "the Kruskal-Wallis test": found.kruskal_wallis,
+        "Games-Howell comparisons": found.games_howell,
         "a mixed model with a random intercept per domain (REML)": found.mixed,
         "a signed-rank test on randomly paired participants": found.signed_rank,
         "linear discriminant analysis of the answers over stratified 70/30 splits": found.lda,

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from analysis.psychometrics.results.base import Difference, Skipped, Summary
 from analysis.psychometrics.results.scores import Findings, Scores, ScoreSummary
+from analysis.psychometrics.sample import unequal_weights
 from analysis.reports.charts.canvas import MAX_SERIES
 from analysis.reports.charts.rows import Dot
 from analysis.reports.document import Table
@@ -14,7 +15,7 @@ from analysis.reports.wording import SUMMARY_COLUMNS, Units, named, table
 from surveys import columns
 from surveys.instruments.schema import Instrument, Item
 from surveys.instruments.scoring import formulas
-from surveys.sentences import counted
+from surveys.sentences import counted, listed
 
 EVERYONE = "Everyone"
 _MOST_FACTOR_COLUMNS = 5
@@ -89,6 +90,12 @@ class Scored:
     @cached_property
     def ruler(self) -> ScoreUnits:
         return ScoreUnits(self.scale.instrument)
+
+    @property
+    def weights(self) -> str:
+        """The dimensions' weights in words, where they are not all equal."""
+        weights = unequal_weights(self.scale.instrument, self.scale.results.plan)
+        return listed([f"{named(name)} {weight:g}" for name, weight in weights.items()], 12)
 
     @cached_property
     def findings(self) -> Findings:

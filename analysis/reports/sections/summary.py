@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from analysis.psychometrics import planning, versions
+from analysis.psychometrics import means, planning, versions
 from analysis.psychometrics.results.base import Difference, Skipped
 from analysis.psychometrics.results.scores import Change, Standing
 from analysis.reports import sharing, wording
@@ -49,7 +49,8 @@ def page_one(source: Source, *, illustrated: bool = True) -> Iterator[Piece]:
 def _figures(scored: Scored) -> Iterator[Figure]:
     overall, units, counts = scored.scores.overall, scored.ruler.overall, scored.scale.results.n
     ends = f"{INTERVAL} {units.interval(overall)}. " if overall.ci else ""
-    yield Figure(label="Overall score", value=units.score(overall.mean), detail=f"{ends}Scale: {units}.")
+    weights = f" Weights: {scored.weights}." if scored.weights else ""
+    yield Figure(label="Overall score", value=units.score(overall.mean), detail=f"{ends}Scale: {units}.{weights}")
     left_out = {"excluded": counts.excluded, "incomplete": counts.incomplete}
     left_out["on reading the file"] = sum(scored.source.flow.unread.values())
     reasons = [f"{amount:,} {reason}" for reason, amount in left_out.items() if amount]
@@ -170,17 +171,17 @@ def _precision(scored: Scored) -> str:
         more = planning.more_for_precision(overall, wanted)
     except Refusal as refusal:
         return f"Not for the target of ±{wanted:g}. {refusal}"
-    if overall.ci is None or more is None:
+    if (reach := means.margin(overall)) is None or more is None:
         reason = "one person shows" if overall.n == 1 else f"{people(overall.n)} with the same score show"
         return f"Not yet: {reason} nothing about how much opinions vary."
     if overall.n < _FEWEST_FOR_PRECISION:
         return f"Not yet: {people(overall.n)} show too little about how much opinions vary."
     rough = " From so few people, that is only a rough guide." * (overall.n < _FEW)
-    margin = f"With {people(overall.n)}, the score is known to within ±{units.score(overall.ci[1] - overall.mean)}"
+    margin = f"With {people(overall.n)}, the score is known to within ±{units.score(reach)}"
     if more:
         return f"Not yet. {margin}. About {more:,} more would bring that to the target of ±{wanted:g}.{rough}"
     groups = [group.overall for group in scored.leading.groups.values()]
-    loose = any(group.ci is None or group.ci[1] - group.mean > wanted for group in groups)
+    loose = any(not 0 < (means.margin(group) or 0) <= wanted for group in groups)
     return (
         f"Yes. {margin}, which meets the target of ±{wanted:g}.{rough}" + loose * " Some groups, taken alone, do not."
     )

@@ -1,0 +1,1 @@
+"""What people decided in trials, and how they relied on advice. Start at `summary.decisions`."""
