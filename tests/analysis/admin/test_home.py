@@ -77,3 +77,8 @@ def test_the_planner_agrees_with_r(owner_client, study):
     assert "64 in each of 2 conditions, 128 in all" in planned()
     assert "34 in each" in planned(effect=0.8, power=0.9)
     assert "Give a power below 1" in planned(power=80)
+    # The same with type = "paired" gives 33.4. Cohen's f of 0.25 in a 2 × 3 needs 158 people, so 27 a condition.
+    assert "34 people, who each meet both" in planned(design="paired")
+    assert "27 in each of 6 conditions, 162 in all" in planned(design="factorial", levels="2x3")
+    assert "as in 2 x 3" in planned(design="factorial", levels="two")
+    assert "at least 2 levels" in planned(design="factorial", levels="1 × 3")

@@ -2,7 +2,13 @@ import json
 
 import pytest
 
-from analysis.psychometrics.planning import more_for_precision, people_for_precision, people_per_group
+from analysis.psychometrics.planning import (
+    more_for_precision,
+    people_for_precision,
+    people_in_pairs,
+    people_per_condition,
+    people_per_group,
+)
 from analysis.psychometrics.results.base import Summary
 from surveys.refusal import Refusal
 from tests.analysis.psychometrics.studies import FOLDER
@@ -30,3 +36,26 @@ def test_a_huge_effect_needs_two_a_group():
 def test_an_impossible_design_is_refused(design):
     with pytest.raises(Refusal):
         people_per_group(*design)
+
+
+def test_paired_sizes_match_r():
+    # power.t.test(type = "paired", strict = TRUE), rounded up.
+    designs = [(0.5, 0.8, 0.05), (0.2, 0.9, 0.01), (1.5, 0.95, 0.05)]
+    assert [people_in_pairs(*design) for design in designs] == [34, 376, 8]
+
+
+def test_factorial_sizes_match_r():
+    # The first n at which pf(qf(1 - alpha, df1, df2), df1, df2, f^2 * people, lower = FALSE) reaches the power.
+    designs = [
+        (0.25, [2, 3], 0.8, 0.05),
+        (0.1, [2, 2], 0.9, 0.01),
+        (0.4, [4], 0.8, 0.05),
+        (0.25, [3, 3, 4], 0.95, 0.05),
+    ]
+    assert [people_per_condition(*design) for design in designs] == [27, 373, 19, 12]
+
+
+@pytest.mark.parametrize("levels", [[], [1, 2], [20, 20]])
+def test_impossible_levels_are_refused(levels):
+    with pytest.raises(Refusal):
+        people_per_condition(0.25, levels)
