@@ -16,6 +16,8 @@ from surveys.refusal import Refusal
 
 _APPS = {"Studies": ("analysis", "surveys"), "Running an installation": ("config",)}
 _DJANGO_COMMANDS_WITH_TABLES = ("changepassword", "createsuperuser", "shell")
+_WORK_ON_EARLIER_TABLES = ("backup", "restore")
+"""These upgrade nothing first, so a backup taken just before an upgrade still suits the earlier version."""
 
 
 def main() -> None:
@@ -24,6 +26,8 @@ def main() -> None:
     try:
         _run(sys.argv[1] if sys.argv[1:] else "help")
     except (Refusal, ImproperlyConfigured) as refusal:
+        if "--traceback" in sys.argv:
+            raise
         sys.exit(str(refusal))
     except DatabaseError as error:
         if "--traceback" in sys.argv:
@@ -44,10 +48,10 @@ def _run(name: str) -> None:
     django.setup()
     if name in ("help", "--help", "-h") and not sys.argv[2:]:
         return print(_overview())
-    if _needs_tables(name) and not {"--help", "-h"} & set(sys.argv):
-        from config.operations.installation import migrate_if_behind
+    if _needs_tables(name) and name not in _WORK_ON_EARLIER_TABLES and not {"--help", "-h"} & set(sys.argv):
+        from config.operations.upgrades import upgrade_if_behind
 
-        migrate_if_behind()
+        upgrade_if_behind()
     return execute_from_command_line()
 
 

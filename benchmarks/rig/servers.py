@@ -124,9 +124,9 @@ class Rig:
         os.environ.update(environment, CLARIMETER_DATA_DIR=str(self.folder / "data"))
         os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
         django.setup()
-        from config.operations import installation
+        from config.operations import upgrades
 
-        installation.migrate()
+        upgrades.upgrade()
 
 
 def new_database(url: str, name: str) -> str:

@@ -13,22 +13,21 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from zlib import error as InflateError
 
-from django.apps import apps
 from django.conf import settings
 from django.core.management.color import no_style
 from django.db import connection, connections, models, transaction
-from django.db.migrations.recorder import MigrationRecorder
 from django.db.models.functions import Cast
 from django.utils import timezone
 
+from config.operations import upgrades
+from config.operations.upgrades import Table
 from surveys.refusal import Refusal
 
-Table = type[models.Model]
 _ROWS_AT_ONCE = 1000
 
 
 def back_up(path: Path) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
+    """Write a backup. The file appears whole or not at all, and only its owner can read it."""
     with TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
         draft.touch(0o600)
@@ -41,30 +40,29 @@ def back_up(path: Path) -> None:
 
 
 def restore(path: Path) -> str:
-    """Replace every row and upload with the backup's, and return the key that it kept, if any."""
+    """Replace every row and upload with the backup's, and return the key that it kept, if any.
+
+    An earlier version's rows go into that version's tables, and are then upgraded as they would have been in place.
+    """
     try:
         with ZipFile(path) as archive:
-            _check(archive)
-            with transaction.atomic():
+            manifest = _checked_manifest(archive)
+            key, migrations = manifest["secret_key"], manifest["migrations"]
+            with upgrades.schema_transaction():
+                if migrations != upgrades.applied_migrations():
+                    upgrades.rebuild_tables(migrations)
                 _replace_rows(archive)
-                uploads = _extract_uploads(archive)
-            for stray in set(_uploads()) - uploads:
-                stray.unlink()
-            return json.loads(archive.read("manifest.json"))["secret_key"]
-    except (BadZipFile, InflateError, KeyError):
+                strays = set(_uploads()) - _extract_uploads(archive)
+                upgrades.apply_migrations()
+    except (BadZipFile, InflateError, KeyError, json.JSONDecodeError):
         raise Refusal(f"{path} is damaged, or was not made by `backup`. Nothing was changed.") from None
-
-
-def _tables() -> list[Table]:
-    return [table for table in apps.get_models(include_auto_created=True) if not table._meta.proxy]
+    for stray in strays:
+        stray.unlink()
+    return key
 
 
 def _columns(table: Table) -> list[Any]:
     return sorted(table._meta.local_concrete_fields, key=lambda field: field.column)
-
-
-def _migrations() -> list[str]:
-    return sorted(".".join(key) for key in MigrationRecorder(connection).applied_migrations())
 
 
 def _uploads() -> list[Path]:
@@ -75,18 +73,22 @@ def _write(archive: ZipFile) -> None:
     # Files come and go meanwhile. Copying them on both sides of the snapshot gets every one that its rows mention.
     _add_uploads(archive)
     with _snapshot():
-        manifest = {"made": timezone.now().isoformat(), "migrations": _migrations(), "secret_key": _kept_key()}
+        manifest = {
+            "made": timezone.now().isoformat(),
+            "migrations": upgrades.applied_migrations(),
+            "secret_key": _generated_key(),
+        }
         archive.writestr("manifest.json", json.dumps(manifest))
         _add_uploads(archive)
-        for table in _tables():
+        for table in upgrades.tables():
             with archive.open(f"tables/{table._meta.db_table}.jsonl", "w", force_zip64=True) as entry:
                 _dump(table, entry)
 
 
-def _kept_key() -> str:
-    """A key that the operator gave is theirs to keep, and stays out of the backup."""
-    kept = settings.SECRET_KEY_FILE
-    return settings.SECRET_KEY if kept.exists() and kept.read_text() == settings.SECRET_KEY else ""
+def _generated_key() -> str:
+    """The secret key, if Clarimeter generated it. One that the operator set stays out of the backup."""
+    file = settings.SECRET_KEY_FILE
+    return settings.SECRET_KEY if file.exists() and file.read_text() == settings.SECRET_KEY else ""
 
 
 def _add_uploads(archive: ZipFile) -> None:
@@ -134,15 +136,17 @@ def _as_text(value: Any) -> str:
     return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
-def _check(archive: ZipFile) -> None:
+def _checked_manifest(archive: ZipFile) -> dict[str, Any]:
     if archive.testzip():
         raise BadZipFile
-    if json.loads(archive.read("manifest.json"))["migrations"] != _migrations():
-        raise Refusal("This backup is from another version of Clarimeter. Restore it with that version, then upgrade.")
+    manifest = json.loads(archive.read("manifest.json"))
+    if upgrades.from_a_later_version(manifest["migrations"]):
+        raise Refusal("This backup is from a later version of Clarimeter. Upgrade Clarimeter, then restore it.")
+    return manifest
 
 
 def _replace_rows(archive: ZipFile) -> None:
-    tables = _tables()
+    tables = upgrades.tables()
     names = [table._meta.db_table for table in tables]
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), names))
     for table in tables:

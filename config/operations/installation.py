@@ -1,45 +1,11 @@
-"""Making an installation ready: its tables, and its first account."""
+"""An installation's first account."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import call_command
-from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.db import transaction
 
 from surveys.models import Role, Team
-
-_MIGRATION_LOCK = 0x636C6172
-
-
-def migrate_if_behind() -> None:
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        migrate()
-
-
-def migrate() -> None:
-    """Also installs the built-in instruments. Processes that start together take turns."""
-    with _turn_to_migrate():
-        call_command("migrate", verbosity=0, interactive=False)
-
-
-@contextmanager
-def _turn_to_migrate() -> Iterator[None]:
-    if connection.vendor == "sqlite":
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from config.operations import heartbeats
 from config.operations.supervision import Service, end_with_parent, supervise
@@ -20,10 +20,15 @@ from surveys.refusal import Refusal
 QUEUES = {"quick": "scoring", "mail": "invitations and other mail", "heavy": "validation, imports and downloads"}
 
 
+def _serve_lock() -> BaseFileLock:
+    """A process that holds it may take it again."""
+    return FileLock(settings.DATA_DIR / "serve.lock", timeout=1, is_singleton=True)
+
+
 @contextmanager
 def sole_use_of_data_folder() -> Iterator[None]:
     try:
-        lock = FileLock(settings.DATA_DIR / "serve.lock", timeout=1).acquire()
+        lock = _serve_lock().acquire()
     except Timeout:
         raise Refusal(
             f"Clarimeter is already serving {settings.DATA_DIR}. "
@@ -34,13 +39,16 @@ def sole_use_of_data_folder() -> Iterator[None]:
 
 
 def run(services: Sequence[Service]) -> None:
-    """Run the services until stopped. A lock in the data folder tells `running_elsewhere` about them, on any host."""
+    """Run the services until stopped. A lock in the data folder tells `is_running` about them, on any host."""
     with FileLock(settings.DATA_DIR / "running" / f"{uuid.uuid4()}.lock"):
         supervise(services)
 
 
-def running_elsewhere() -> bool:
+def is_running() -> bool:
+    """Whether another process is running serve, web, worker or beat on this data folder."""
     try:
+        with _serve_lock():
+            pass
         for path in (settings.DATA_DIR / "running").glob("*.lock"):
             with FileLock(path, timeout=0):
                 path.unlink(missing_ok=True)

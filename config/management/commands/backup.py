@@ -7,6 +7,7 @@ from django.core.management import BaseCommand
 from django.utils import timezone
 
 from config.operations.backups import back_up
+from config.operations.upgrades import applied_migrations
 from surveys.models import Team
 from surveys.refusal import Refusal
 
@@ -25,7 +26,7 @@ class Command(BaseCommand):
             raise Refusal(f"{file} already exists. Choose another name, or give a folder.")
         if file.resolve().is_relative_to(settings.MEDIA_ROOT):
             raise Refusal(f"{file} is among the uploads that it would copy. Choose another folder.")
-        if not Team.objects.exists():
+        if not (applied_migrations() and Team.objects.exists()):
             raise Refusal("There is nothing to back up here. Check CLARIMETER_DATA_DIR and DATABASE_URL.")
         try:
             back_up(file)

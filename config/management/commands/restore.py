@@ -7,14 +7,14 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand
 
 from config import environment
-from config.operations import backups
-from config.operations.services import running_elsewhere, sole_use_of_data_folder
+from config.operations import backups, upgrades
+from config.operations.services import is_running, sole_use_of_data_folder
 from surveys.models import Response, Study
 from surveys.refusal import Refusal
 
 
 class Command(BaseCommand):
-    help = "Load a backup into SQLite or PostgreSQL, whichever it came from. Stop Clarimeter first."
+    help = "Load a backup of this or an earlier version into SQLite or PostgreSQL. Stop Clarimeter first."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -22,11 +22,11 @@ class Command(BaseCommand):
         parser.add_argument("--replace", action="store_true", help="Delete the studies and accounts that are here.")
 
     def handle(self, *, file: Path, replace: bool, **_: Any) -> None:
-        if not replace and (Study.objects.exists() or User.objects.filter(last_login__isnull=False).exists()):
+        if not replace and upgrades.applied_migrations() and _is_in_use():
             raise Refusal("This installation is in use. Restore into a new one, or add --replace to overwrite it.")
-        if running_elsewhere():
+        if is_running():
             # They remember studies by ids that the backup may give to others.
-            raise Refusal("Clarimeter is running. Stop web, worker and beat on every host, then restore.")
+            raise Refusal("Clarimeter is running. Stop serve, or web, worker and beat on every host, then restore.")
         try:
             with sole_use_of_data_folder():
                 key = backups.restore(file)
@@ -44,3 +44,7 @@ class Command(BaseCommand):
                 "This backup has another key. Before you start, set CLARIMETER_SECRET_KEY to the text in "
                 f"{settings.SECRET_KEY_FILE}."
             )
+
+
+def _is_in_use() -> bool:
+    return Study.objects.exists() or User.objects.filter(last_login__isnull=False).exists()

@@ -32,9 +32,9 @@ class Command(BaseCommand):
             self._serve(addresses.free_address(host, port), port, demo)
 
     def _serve(self, host: str, port: int, demo: bool) -> None:
-        from config.operations import installation
+        from config.operations import installation, upgrades
 
-        installation.migrate()
+        upgrades.upgrade()
         team, password = installation.set_up_operator()
         self.stdout.write(f"Admin:    {settings.CLARIMETER_URL}/admin/\nAPI:      {settings.CLARIMETER_URL}/api/v1/")
         self.stdout.write(f"Data:     {settings.DATA_DIR}")

@@ -102,7 +102,7 @@ def test_an_installation_moves_to_sqlite_and_back(answered, installation, tmp_pa
 
 def test_a_restore_waits_until_the_hosted_processes_have_stopped(answered, tmp_path, monkeypatch):
     def restore_meanwhile(_):
-        with pytest.raises(Refusal, match="Stop web, worker and beat"):
+        with pytest.raises(Refusal, match="Stop serve, or web, worker and beat"):
             call_command("restore", tmp_path / "b.zip", "--replace")
         assert Response.objects.count() == 31
 
