@@ -1,6 +1,6 @@
 """An installation that release 0.1.0 made must give today what it gave then.
 
-To see all that differs, run `use_installation.py` by hand and compare its report with `0.1.0/expected.json.gz`.
+`make_fixture.py` says what is in it, and `use_installation.py` what is compared.
 """
 
 import gzip
@@ -19,10 +19,16 @@ FIXTURE = HERE / "0.1.0"
 EXPECTED = json.loads(gzip.decompress((FIXTURE / "expected.json.gz").read_bytes()))
 WORDED_AFRESH = {"reason", "cautions", "notes"}
 """Sentences in newly computed results, which any release may improve."""
+CHANGED_ON_PURPOSE = {
+    "results > loans > xeq > comparison": "Groups are compared on the weighted score, where the study sets weights.",
+}
+"""Places that are not compared. Each change is in CHANGELOG.md."""
 
 
 def differences(expected, found, place, ignored=()):
     """What is missing or has changed. New keys and columns are welcome."""
+    if place in CHANGED_ON_PURPOSE:
+        return
     if isinstance(expected, dict) and isinstance(found, dict):
         for key in [key for key in expected if key not in ignored]:
             yield from differences(expected[key], found.get(key, "(missing)"), f"{place} > {key}", ignored)
