@@ -1,6 +1,6 @@
 """Fitting one model to one group's answers. Convergence, identification and admissibility are judged here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -9,7 +9,7 @@ import numpy as np
 from analysis.psychometrics.cfa.engine import Engine
 from analysis.psychometrics.cfa.estimators import Estimator
 from analysis.psychometrics.cfa.fitting import SINGULAR, Problem
-from analysis.psychometrics.cfa.starts import starting_values, with_firm_markers
+from analysis.psychometrics.cfa.starts import Start, all_starts, with_firm_markers
 from analysis.psychometrics.cfa.table import Table
 from analysis.psychometrics.model_syntax import Model
 from analysis.psychometrics.moments import listed
@@ -95,37 +95,49 @@ class Solution(Generic[By]):
 def estimate(
     model: Model, by: Callable[[Engine, Answers], By], answers: Answers
 ) -> Solution[By] | NotConverged | Skipped:
-    """The estimates, with no bounds on variances."""
+    """The estimates, with no bounds on variances: the best of those reached from each start."""
     estimator = by(Engine(model), answers)
-    problem = _problem(estimator)
-    if model.df < 0 or not problem.table.free:
+    if model.df < 0 or not any(_labels(estimator)):
         return UNIDENTIFIED
+
+    def firmly(start: Start, *, slowly: bool = False) -> Solution[By] | None:
+        marked = with_firm_markers(model, start(model))
+        return _solve(estimator if marked == model else by(Engine(marked), answers), start(marked), slowly=slowly)
+
     with np.errstate(all="ignore"):
-        values = problem.by_scoring(problem.table.start)
-        if values is None:
-            estimator = by(Engine(with_firm_markers(model, starting_values(model, estimator.observed))), answers)
-            problem = _problem(estimator)
-            values = problem.by_slsqp(problem.table.start)
-        if values is not None and problem.determined(values):
-            cells, discrepancy = problem.table.filled(values)[0], max(problem.discrepancy(values), 0)
-            information = problem.slope(values)[1]
-            return Solution(estimator, problem.table, cells, discrepancy, information, Matrices.of(estimator, cells))
+        first, *others = all_starts(model, estimator.observed)
+        best = _solve(estimator, first(model)) or firmly(first, slowly=True)
+        for start in others:
+            rival = _solve(estimator, start(model)) or firmly(start)
+            if rival and (not best or rival.discrepancy < best.discrepancy - SINGULAR):
+                best = rival
+        if best:
+            return best
+        problem = Problem(Table.of(np.array([first(model)]), [_labels(estimator)]), [estimator])
         nearby = problem.table.start * np.random.default_rng(0).uniform(0.9, 1.1, problem.table.free) + 1e-3
         if np.isfinite(problem.discrepancy(nearby)) and not problem.determined(nearby):
             return UNIDENTIFIED
     return UNSETTLED
 
 
-def _problem(estimator: Estimator) -> Problem:
-    model, derived = (
-        estimator.engine.model,
-        estimator.engine.is_error_variance & (not estimator.estimates_error_variances),
+def _solve(estimator: By, start: list[float], *, slowly: bool = False) -> Solution[By] | None:
+    """The optimum that one start leads to, if it is one that the answers determine."""
+    problem = Problem(Table.of(np.array([start]), [_labels(estimator)]), [estimator])
+    values = (problem.by_slsqp if slowly else problem.by_scoring)(problem.table.start)
+    if values is None or not problem.determined(values):
+        return None
+    cells, discrepancy = problem.table.filled(values)[0], max(problem.discrepancy(values), 0)
+    return Solution(
+        estimator, problem.table, cells, discrepancy, problem.slope(values)[1], Matrices.of(estimator, cells)
     )
-    labels = [
+
+
+def _labels(estimator: Estimator) -> list[Hashable | None]:
+    derived = estimator.engine.is_error_variance & (not estimator.estimates_error_variances)
+    return [
         None if each.fixed is not None or is_derived else each.label or each.key
-        for each, is_derived in zip(model.parameters, derived, strict=True)
+        for each, is_derived in zip(estimator.engine.model.parameters, derived, strict=True)
     ]
-    return Problem(Table.of(np.array([starting_values(model, estimator.observed)]), [labels]), [estimator])
 
 
 def _signs(model: Model, paths: np.ndarray) -> np.ndarray:

@@ -12,10 +12,9 @@ import numpy as np
 
 from analysis.psychometrics.cfa import indices
 from analysis.psychometrics.cfa.engine import Engine
-from analysis.psychometrics.cfa.estimation import Matrices
-from analysis.psychometrics.cfa.estimators import MaximumLikelihoodWithMeans
+from analysis.psychometrics.cfa.estimation import Matrices, Solution, estimate
+from analysis.psychometrics.cfa.estimators import MaximumLikelihood, MaximumLikelihoodWithMeans
 from analysis.psychometrics.cfa.fitting import Problem
-from analysis.psychometrics.cfa.starts import starting_values
 from analysis.psychometrics.cfa.table import Table
 from analysis.psychometrics.model_syntax import Parameter, Variable, complete, measured_by
 from analysis.psychometrics.moments import Moments
@@ -38,21 +37,20 @@ class GroupModel:
         self.mean_cell = {factor.name: at for at, factor in enumerate(self.model.factors, len(own) + p)}
 
     def configural(self) -> "GroupFit | None":
-        """Nothing is held equal. Every group starts with its factors pointing the same way."""
+        """Nothing is held equal, so each group is fitted alone first, from every start that it may need."""
+        alone = [estimate(self.model, MaximumLikelihood, group.moments) for group in self.groups]
         means = np.zeros(len(self.factors))
-        cells = np.array(
-            [[*starting_values(self.model, each.observed), *each.moments.means, *means] for each in self.groups]
-        )
-        return self._fit(self.aligned(cells), (), ())
+        cells = [[*each.cells, *each.estimator.moments.means, *means] for each in alone if isinstance(each, Solution)]
+        return self._fit(self._aligned(np.array(cells)), (), ()) if len(cells) == len(alone) else None
 
     def metric(self, before: "GroupFit") -> "GroupFit | None":
-        return self._fit(self.aligned(before.cells), self.loading_cell, ())
+        return self._fit(before.cells, self.loading_cell, ())
 
     def scalar(self, before: "GroupFit", freed: Collection[str] = ()) -> "GroupFit | None":
         equal = [item_id for item_id in self.loading_cell if item_id not in freed]
         return self._fit(before.cells, equal, equal)
 
-    def aligned(self, cells: np.ndarray) -> np.ndarray:
+    def _aligned(self, cells: np.ndarray) -> np.ndarray:
         """The same fit, with each factor turned to point the way that most of its items do in the first group."""
         cells = cells.copy()
         for name, ids in self.factors.items():

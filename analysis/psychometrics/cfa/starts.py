@@ -1,5 +1,6 @@
 """Starting values. Good ones, with the right signs, decide whether a fit converges and how soon."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +9,44 @@ from analysis.psychometrics.model_syntax import Model, Parameter, Variable
 from analysis.psychometrics.moments import correlations
 
 WEAK = 0.25
+_RIVAL = 0.25
+"""A second cluster may win the factor when its eigenvalue's excess over 1 is this share of the first's."""
+_MOST_RIVALS = 2
+"""Of one factor."""
+_MOST_STARTS = 5
+_ALIKE = 0.95
+"""The cosine above which two sets of loadings lead to the same optimum."""
 
 
-def starting_values(model: Model, covariance: np.ndarray) -> list[float]:
-    """One per parameter. Each factor starts as a one-factor solution for its own indicators."""
+Start = Callable[[Model], list[float]]
+"""Gives a value for each parameter, whichever loadings set the factors' scales."""
+
+
+def all_starts(model: Model, covariance: np.ndarray) -> list[Start]:
+    """Each factor as a one-factor solution for its indicators, and then one at a time at another cluster of them.
+
+    Where a factor's indicators fall into clusters that share little, the fit has an optimum for each cluster, and the
+    one with the largest eigenvalue need not be the best. Indicators that form one cluster give no further start.
+    """
+    usual: dict[Variable, np.ndarray] = {}
+    rivals: list[dict[Variable, np.ndarray]] = []
+
+    def explored(factor: Variable, correlation: np.ndarray) -> np.ndarray:
+        usual[factor] = _one_factor(correlation)
+        rivals.extend({factor: loadings} for loadings in _rivals(correlation, usual[factor]))
+        return usual[factor]
+
+    def start(loadings: dict[Variable, np.ndarray]) -> Start:
+        return lambda marked: _values(marked, covariance, lambda factor, _: loadings[factor])
+
+    _values(model, covariance, explored)
+    return [start(usual | rival) for rival in [{}, *rivals][:_MOST_STARTS]]
+
+
+def _values(
+    model: Model, covariance: np.ndarray, standardised: Callable[[Variable, np.ndarray], np.ndarray]
+) -> list[float]:
+    """`standardised` gives a factor's loadings from its indicators' correlations."""
     place = {variable: index for index, variable in enumerate((*model.items, *model.factors))}
     joint = np.pad(covariance, (0, len(model.factors)))
     paths = np.zeros_like(joint)
@@ -19,7 +54,7 @@ def starting_values(model: Model, covariance: np.ndarray) -> list[float]:
         loadings = [each for each in model.parameters if each.loading and each.left == factor]
         rows, own = [place[each.right] for each in loadings], place[factor]
         block = joint[np.ix_(rows, rows)]
-        slopes = _one_factor(correlations(block)) * np.sqrt(block.diagonal())
+        slopes = standardised(factor, correlations(block)) * np.sqrt(block.diagonal())
         sd = _factor_sd(model, factor, loadings, slopes)
         paths[rows, own] = slopes / sd
         weights = slopes / block.diagonal()
@@ -66,6 +101,33 @@ def _one_factor(correlation: np.ndarray) -> np.ndarray:
         values, vectors = np.linalg.eigh(correlation + np.diag(loadings**2 - 1))
         loadings = np.copysign((np.abs(vectors[:, -1]) * np.sqrt(values[-1])).clip(0.02, 0.95), vectors[:, -1])
     return loadings * np.sign(loadings[0])
+
+
+def _rivals(correlation: np.ndarray, usual: np.ndarray) -> list[np.ndarray]:
+    """Other one-factor solutions, the best first: by EM (Rubin and Thayer 1982) from each indicator at once."""
+    excess = np.linalg.eigvalsh(correlation) - 1
+    if len(excess) < 4 or excess[-2] < _RIVAL * excess[-1]:
+        return []
+    loadings = 0.9 * correlation
+    errors = 1 - loadings**2
+    for _ in range(25):
+        weights = loadings / errors
+        weights /= 1 + (weights * loadings).sum(axis=1, keepdims=True)
+        crossed = weights @ correlation
+        loadings = crossed / (1 + (weights * (crossed - loadings)).sum(axis=1, keepdims=True))
+        errors = (1 - loadings * crossed).clip(min=0.02)
+    weights = loadings / errors
+    signal = 1 + (weights * loadings).sum(axis=1)
+    misfit = (
+        (np.log(errors) + 1 / errors).sum(axis=1)
+        + np.log(signal)
+        - (weights @ correlation * weights).sum(axis=1) / signal
+    )
+    found = [usual]
+    for each in loadings[np.argsort(misfit)]:
+        if all(abs(each @ known) < _ALIKE * np.sqrt(each @ each * (known @ known)) for known in found):
+            found.append(np.copysign(np.abs(each).clip(0.02, 0.95), each * np.copysign(1, each[0])))
+    return found[1 : 1 + _MOST_RIVALS]
 
 
 def _factor_sd(model: Model, factor: Variable, loadings: list[Parameter], slopes: np.ndarray) -> float:

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy.linalg import block_diag
 
 from analysis.psychometrics.battery import analyse
 from analysis.psychometrics.cfa.candidates import cfa
@@ -13,6 +14,7 @@ from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.sample import select
 from surveys.instruments.catalogue import builtin
 from tests.analysis.psychometrics.studies import BATTERIES, likert, reference, reference_values, simulated
+from tests.analysis.reports import simulated as story
 
 GENERAL = {"g": "General", "G": "General"}
 
@@ -162,3 +164,22 @@ def test_an_improper_general_factor_does_not_make_distinct_dimensions_alike():
     ours = cfa(Moments.of("abcdefghi", answers), {"A": "abc", "B": "def", "C": "ghi"})
     assert (ours.correlated.status, ours.second_order.status) == ("ok", "inadmissible")
     assert ours.second_order.reason.startswith("The model explains over 100% of 'A'")
+
+
+@pytest.mark.parametrize("order", ["abcdefghijk", "kjihgfedcba"])
+def test_a_factor_over_two_clusters_takes_the_better_optimum_not_the_larger_eigenvalue(order):
+    # Eight items that correlate 0.3 have the larger eigenvalue, but three that correlate 0.85 matter more to the fit.
+    loose, tight = 0.3 + 0.7 * np.eye(8), 0.85 + 0.15 * np.eye(3)
+    noise = np.random.default_rng(0).standard_normal((200, 11))
+    answers = np.linalg.qr(noise - noise.mean(axis=0))[0] @ np.linalg.cholesky(block_diag(loose, tight)).T
+    ours = fit_model(complete(measured_by({"F": order})), Moments.of("abcdefghijk", 14 * answers))
+    assert ours.chi2 == approx(-200 * np.log(np.linalg.det(loose)))
+
+
+@pytest.mark.parametrize(("own", "other"), [("xeq", "xeq-3d"), ("xeq-3d", "xeq")])
+def test_xeq_s_two_keys_are_fitted_to_the_same_answers(own, other):
+    frame, plan = story.answers(400), Plan(draws=20, ordinal=True)
+    ours, theirs = (analyse(frame, builtin(name), plan).cfa for name in (own, other))
+    assert list(ours.other_keys) == [other]
+    assert ours.other_keys[other].model == theirs.correlated
+    assert simulated().results.cfa.other_keys == {}
