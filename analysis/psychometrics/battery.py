@@ -12,6 +12,7 @@ import pandas as pd
 from analysis.psychometrics.findings import findings
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
+from analysis.psychometrics.results.invariance import FEWEST_IN_A_GROUP
 from analysis.psychometrics.sample import Sample, select
 from analysis.psychometrics.scores import scores
 from analysis.psychometrics.threads import one_thread
@@ -25,6 +26,17 @@ def score(frame: pd.DataFrame, instrument: Instrument, plan: Plan | None = None)
     """Scores, breakdowns and findings. Quick, and loads none of the validation libraries."""
     with one_thread():
         return _scored(select(frame, instrument, plan or Plan()))
+
+
+def with_invariance(results: Results, frame: pd.DataFrame, instrument: Instrument) -> Results:
+    """Add the invariance checks to what `score` gave, so that a gap between groups comes with any doubt about it."""
+    if results.n.complete < 2 * FEWEST_IN_A_GROUP:
+        return results
+    from analysis.psychometrics.invariance import checks  # Slow to import, and a small study cannot use it.
+
+    with one_thread():
+        first, *rest = checks(select(frame, instrument, results.plan))
+    return results.model_copy(update={"invariance": first, "other_invariance": tuple(rest)})
 
 
 def analyse(

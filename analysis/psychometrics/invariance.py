@@ -15,7 +15,6 @@ from analysis.psychometrics.moments import Moments, listed
 from analysis.psychometrics.reliability import consistency
 from analysis.psychometrics.results.base import ChiSquare, Difference, Skipped
 from analysis.psychometrics.results.invariance import (
-    CFI_MARGIN,
     FEWEST_IN_A_GROUP,
     ITEM_ALPHA,
     DifferingItem,
@@ -140,7 +139,7 @@ class _Ladder:
     def level(self) -> Level:
         reached: Level = "none"
         for name, step in self.steps.items():
-            if not isinstance(step, Step) or step.status != "ok" or (step.cfi_change or 0) < -CFI_MARGIN:
+            if not isinstance(step, Step) or not step.holds:
                 break
             reached = name
         return reached

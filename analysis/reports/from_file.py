@@ -19,6 +19,7 @@ from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.development import Derivation
 from analysis.reports import build
 from analysis.reports.document import Document
+from analysis.reports.file_groups import FileGroups, with_groups
 from analysis.reports.source import Cover, Flow, Run, Scale, Source, library_versions
 from surveys import columns
 from surveys.importing.options import ROLES, Options, split_list
@@ -45,6 +46,9 @@ class Request(Definition):
     weights: dict[str, Annotated[Weight, Field(ge=0)]] = {}
     factors: Annotated[int, Field(ge=1)] | None = None
     model: Path | None = None
+    ordinal: bool = False
+    polychoric: bool = False
+    invariance: str | None = None
     seed: Seed = DEFAULT_SEED
     precision: Annotated[float, Field(gt=0)] | None = None
     cutoff: float = 0.78
@@ -66,6 +70,8 @@ class Analysed:
     source: Source
     reading: Summary
     experts: bool
+    headers: dict[str, str]
+    """The file's header for each column of the frame that says who answered or in which group."""
 
     @property
     def results(self) -> Results:
@@ -101,9 +107,9 @@ class Analysed:
         return derived
 
     def to_data(self) -> dict[str, Any]:
-        data = self.results.model_dump(mode="json")
+        data = self._dumped(self.results)
         if companions := self.source.scales[1:]:
-            data["instruments"] = {each.instrument.name: each.results.model_dump(mode="json") for each in companions}
+            data["instruments"] = {each.instrument.name: self._dumped(each.results) for each in companions}
         left_out = [entry.model_dump() for entry in self.reading.left_out]
         reading = {
             "rows": self.reading.rows,
@@ -114,10 +120,23 @@ class Analysed:
         run = self.source.run.model_dump(exclude={"name"})
         return data | {"simulated": self.source.cover.simulated, "reading": reading, "run": run}
 
+    def _dumped(self, results: Results) -> dict[str, Any]:
+        """A check of invariance names its column as the file does."""
+        data = results.model_dump(mode="json")
+        for check in (data["invariance"], *data["other_invariance"]):
+            check["column"] = self.headers.get(check["column"], check["column"])
+        return data
+
 
 def analyse_file(request: Request, options: Options, progress: battery.Progress) -> Analysed:
     if options.content_validity and (request.derive or request.companion):
         raise Refusal("--content-validity reads experts' ratings of one pool. Leave out --derive and --companion.")
+    validating = request.ordinal or request.polychoric or request.invariance is not None
+    if validating and (options.content_validity or request.derive or request.scores_only):
+        raise Refusal(
+            "--ordinal, --polychoric and --invariance are parts of validation. Leave out --scores-only, --derive and "
+            "--content-validity."
+        )
     instruments = [catalogue.find(name) for name in (request.instrument, *request.companion)]
     if repeated := first_repeat([item_id for each in instruments for item_id in each.item_ids]):
         raise Refusal(f"Two of the instruments have an item {quoted(repeated)}. Analyse them one at a time.")
@@ -125,7 +144,9 @@ def analyse_file(request: Request, options: Options, progress: battery.Progress)
     reading = read_responses(content, instruments, options)
     if absent := [entry.name for entry in reading.summary.instruments if not entry.found]:
         raise Refusal(f"The file has no columns for the items of {quoted(absent[0])}. Check the instrument's name.")
-    plan = _plan(request, options, reading)
+    groups = with_groups(reading, request.invariance)
+    reading, plan = groups.reading, _plan(request, options, groups)
+    headers = {ROLES[role]: header for role, header in reading.summary.roles.items()} | groups.added
     scales = (
         [_experts(reading, plan, request.cutoff)]
         if options.content_validity
@@ -136,10 +157,10 @@ def analyse_file(request: Request, options: Options, progress: battery.Progress)
         scales=tuple(scales),
         flow=Flow(unread={entry.reason: entry.count for entry in reading.summary.left_out}),
         precision=request.precision,
-        column_names={ROLES[role]: header.replace("_", " ") for role, header in reading.summary.roles.items()},
+        column_names={column: header.replace("_", " ") for column, header in headers.items()},
         run=Run(versions=library_versions(), fingerprint=sha256(content).hexdigest()),
     )
-    return Analysed(source, reading.summary, options.content_validity)
+    return Analysed(source, reading.summary, options.content_validity, headers)
 
 
 def _cover(request: Request, reading: Reading) -> Cover:
@@ -152,7 +173,8 @@ def _cover(request: Request, reading: Reading) -> Cover:
     )
 
 
-def _plan(request: Request, options: Options, reading: Reading) -> Plan:
+def _plan(request: Request, options: Options, groups: FileGroups) -> Plan:
+    reading = groups.reading
     instrument, headers = reading.instruments[0], reading.summary.roles
     roles = ["group", "condition"] if options.group else ["condition", "group"]
     by_header: dict[str, str] = {}
@@ -168,12 +190,15 @@ def _plan(request: Request, options: Options, reading: Reading) -> Plan:
     return Plan.parse(
         {
             "group": group,
-            "breakdowns": groupings[1:],
+            "breakdowns": list(dict.fromkeys([*groupings[1:], *groups.added, *filter(None, [groups.asked])])),
             "contrast": _contrast(request, reading, group),
             "factor_weights": weights,
             "factors": request.factors,
             "seed": request.seed,
             "model": model,
+            "ordinal": request.ordinal,
+            "polychoric_efa": request.polychoric,
+            "invariance": groups.asked,
         }
     )
 

@@ -1,4 +1,4 @@
-# Recomputes reliability, the confirmatory factor analysis and the group tests from data.csv,
+# Recomputes reliability, the confirmatory factor analysis, invariance and the group tests from data.csv,
 # and sets each figure beside Clarimeter's. Run it in this folder:
 #
 #     Rscript reproduce.R
@@ -19,7 +19,7 @@ under <- function(prefix, figures) {
 
 # Reliability ---------------------------------------------------------------------------------
 
-consistency <- function(keyed, ids) {
+consistency <- function(keyed, ids, ordinal) {
   varies <- vapply(keyed, function(answers) var(answers) > 0, logical(1))
   keyed <- keyed[varies]
   ids <- ids[varies]
@@ -29,26 +29,41 @@ consistency <- function(keyed, ids) {
   feldt <- 1 - (1 - alpha) * qf(c(0.975, 0.025), nrow(keyed) - 1, (nrow(keyed) - 1) * (ncol(keyed) - 1))
   c(
     alpha = alpha, alpha_ci.low = feldt[1], alpha_ci.high = feldt[2], omega = omega(keyed),
+    if (ordinal) c(ordinal.alpha = alpha_of(polychorics(keyed)), ordinal.omega = omega(keyed, "WLSMV")),
     setNames(found$item.stats$raw.r, paste0("items.", ids, ".item_total")),
     setNames(found$item.stats$r.drop, paste0("items.", ids, ".item_rest")),
     setNames(found$alpha.drop$raw_alpha, paste0("items.", ids, ".alpha_if_deleted"))
   )
 }
 
+alpha_of <- function(covariances) {
+  nrow(covariances) / (nrow(covariances) - 1) * (1 - sum(diag(covariances)) / sum(covariances))
+}
+
+polychorics <- function(keyed) unclass(suppressWarnings(lavaan::lavCor(keyed, ordered = names(keyed))))
+
 # Omega total, from the unstandardised one-factor model.
-omega <- function(keyed) {
-  fit <- if (ncol(keyed) > 2) fit_model(measured_by("general", names(keyed)), keyed)
+omega <- function(keyed, estimator = "ML") {
+  fit <- if (ncol(keyed) > 2) fit_model(measured_by("general", names(keyed)), keyed, estimator)
   if (is.null(fit)) return(NA)
   1 - sum(diag(lavaan::lavInspect(fit, "est")$theta)) / sum(lavaan::fitted(fit)$cov)
 }
 
-reliability <- function(keyed, items) {
+reliability <- function(keyed, items, ordinal) {
   if (nrow(keyed) < 3) return(NULL)
   by_factor <- lapply(factors_of(items), function(name) {
     own <- items$factor == name
-    under(paste0("factors.", name), consistency(keyed[own], items$id[own]))
+    under(paste0("factors.", name), consistency(keyed[own], items$id[own], ordinal))
   })
-  c(consistency(keyed, items$id), unlist(by_factor))
+  c(consistency(keyed, items$id, ordinal), unlist(by_factor))
+}
+
+# The communalities of principal axis factoring on polychoric correlations.
+polychoric_efa <- function(keyed, ids, count) {
+  capture.output(found <- suppressMessages(suppressWarnings(
+    psych::fa(polychorics(keyed), count, fm = "pa", rotate = "none", min.err = 1e-10, max.iter = 5000)
+  )))
+  setNames(found$communality, paste0("communalities.", ids))
 }
 
 # Confirmatory factor analysis ----------------------------------------------------------------
@@ -59,13 +74,26 @@ factors_of <- function(items) setdiff(unique(items$factor), "")
 measured_by <- function(factor, indicators) paste(factor, "=~", paste(indicators, collapse = " + "))
 
 # The fit, or NULL where there is no admissible solution.
-fit_model <- function(syntax, keyed, estimator = "ML") {
+fit_model <- function(syntax, keyed, estimator = "ML", ...) {
+  ordered <- if (estimator == "WLSMV") names(keyed)
   fit <- tryCatch(
-    suppressWarnings(lavaan::cfa(paste(syntax, collapse = "\n"), data = keyed, estimator = estimator)),
+    suppressWarnings(
+      lavaan::cfa(paste(syntax, collapse = "\n"), data = keyed, estimator = estimator, ordered = ordered, ...)
+    ),
     error = function(error) NULL
   )
   usable <- !is.null(fit) && lavaan::lavInspect(fit, "converged")
   if (usable && suppressWarnings(lavaan::lavInspect(fit, "post.check"))) fit
+}
+
+measures <- function(fit, wanted) setNames(as.numeric(lavaan::fitMeasures(fit, wanted)), names(wanted))
+
+main_indices <- c(chi2 = "chisq", df = "df", cfi = "cfi", rmsea = "rmsea", srmr = "srmr")
+
+standardised_loadings <- function(fit, keyed, ids) {
+  paths <- lavaan::standardizedSolution(fit, se = FALSE)
+  paths <- paths[paths$op == "=~", ]
+  setNames(paths$est.std[match(names(keyed), paths$rhs)], paste0("loadings.", ids, ".standardised"))
 }
 
 model_figures <- function(syntax, keyed, ids) {
@@ -75,29 +103,130 @@ model_figures <- function(syntax, keyed, ids) {
   names(indices) <- c("chi2", "df", "cfi", "tli", "rmsea", "rmsea_ci.low", "rmsea_ci.high", "srmr", "aic", "bic")
   robust <- c(robust.chi2 = "chisq.scaled", robust.cfi = "cfi.robust", robust.tli = "tli.robust",
               robust.rmsea = "rmsea.robust")
-  measures <- function(fit, wanted) setNames(as.numeric(lavaan::fitMeasures(fit)[wanted]), names(wanted))
   scaled <- fit_model(syntax, keyed, "MLM")
-  paths <- lavaan::standardizedSolution(fit, se = FALSE)
-  paths <- paths[paths$op == "=~", ]
   c(
     admissible = 1, measures(fit, indices), if (!is.null(scaled)) measures(scaled, robust),
-    setNames(paths$est.std[match(names(keyed), paths$rhs)], paste0("loadings.", ids, ".standardised"))
+    standardised_loadings(fit, keyed, ids)
   )
 }
 
-cfa <- function(keyed, items, scale) {
+ordinal_figures <- function(syntax, keyed, ids) {
+  fit <- fit_model(syntax, keyed, "WLSMV")
+  if (is.null(fit)) return(c(admissible = 0))
+  indices <- c(chi2 = "chisq.scaled", df = "df", cfi = "cfi.scaled", tli = "tli.scaled", rmsea = "rmsea.scaled",
+               srmr = "srmr")
+  c(admissible = 1, measures(fit, indices), standardised_loadings(fit, keyed, ids))
+}
+
+# Each factor's items, by the factor's name in the model.
+factor_items <- function(keyed, items) {
   factors <- factors_of(items)
-  first_order <- vapply(seq_along(factors), function(number) {
-    measured_by(paste0("f", number), names(keyed)[items$factor == factors[number]])
-  }, character(1))
-  models <- list(
-    one_factor = measured_by("general", names(keyed)),
-    correlated = first_order,
-    second_order = c(first_order, measured_by("general", paste0("f", seq_along(factors)))),
-    custom = scale$custom_model
+  setNames(lapply(factors, function(name) names(keyed)[items$factor == name]), sprintf("f%d", seq_along(factors)))
+}
+
+syntax_of <- function(factors) unlist(Map(measured_by, names(factors), factors))
+
+cfa <- function(keyed, items, scale, keys) {
+  factors <- factor_items(keyed, items)
+  models <- c(
+    list(
+      one_factor = measured_by("general", names(keyed)),
+      correlated = syntax_of(factors),
+      second_order = c(syntax_of(factors), measured_by("general", names(factors))),
+      custom = scale$custom_model
+    ),
+    setNames(as.list(keys$syntax), keys$model)
   )
-  wanted <- strsplit(scale$models, " ")[[1]]
-  unlist(lapply(wanted, function(name) under(name, model_figures(models[[name]], keyed, items$id))))
+  each <- function(wanted, figures, suffix) unlist(lapply(strsplit(wanted, " ")[[1]], function(name) {
+    under(paste0(name, suffix), figures(models[[name]], keyed, items$id))
+  }))
+  c(each(scale$models, model_figures, ""), each(scale$ordinal_models, ordinal_figures, ".ordinal"))
+}
+
+# Measurement invariance ----------------------------------------------------------------------
+# Factors have mean 0 and variance 1 in the first group, so that any item can be freed.
+
+# For each item that is still held equal, the score test of freeing its loading and its intercept.
+score_tests <- function(fit, held) {
+  table <- lavaan::parTable(fit)
+  item <- ifelse(table$op == "=~", table$rhs, table$lhs)[match(table$lhs[table$op == "=="], table$plabel)]
+  vapply(held, function(name) {
+    lavaan::lavTestScore(fit, release = which(item == name), univariate = FALSE)$test$X2
+  }, numeric(1))
+}
+
+# Frees the item with the largest score test and refits, while that is clear and two items a factor stay equal.
+free_items <- function(fit, refit, factors, groups) {
+  tests <- numeric()
+  while (!is.null(fit)) {
+    held <- lapply(factors, setdiff, names(tests))
+    found <- score_tests(fit, unlist(held[lengths(held) > 1], use.names = FALSE))
+    clear <- found[pchisq(found, 2 * (groups - 1), lower.tail = FALSE) * length(found) < 0.01]
+    clear <- clear[names(clear) %in% unlist(held[lengths(held) > 2])]
+    if (!length(clear)) break
+    tests <- c(tests, clear[which.max(clear)])
+    fit <- refit(c(paste(home_of(names(tests), factors), "=~", names(tests)), paste(names(tests), "~ 1")))
+  }
+  list(fit = fit, tests = tests)
+}
+
+home_of <- function(items, factors) rep(names(factors), lengths(factors))[match(items, unlist(factors))]
+
+# The latent means, and the expected answers to the freed items at the mean of all the groups.
+partial_figures <- function(partial, factors, titles, ids, labels, sizes) {
+  estimates <- lavaan::lavInspect(partial$fit, "est")
+  errors <- lavaan::lavInspect(partial$fit, "se")
+  across <- function(matrices, name, row, column = 1) unname(sapply(matrices, function(own) own[[name]][row, column]))
+  signs <- sign(colSums(estimates[[1]]$lambda))
+  latent <- Map(function(factor, title) {
+    path <- paste0("groups.", labels, ".latent.", title)
+    c(setNames(signs[[factor]] * across(estimates, "alpha", factor), paste0(path, ".estimate")),
+      setNames(across(errors, "alpha", factor), paste0(path, ".se")))
+  }, names(factors), titles, USE.NAMES = FALSE)
+  freed <- lapply(names(partial$tests), function(item) {
+    factor <- home_of(item, factors)
+    loadings <- across(estimates, "lambda", item, factor)
+    answers <- across(estimates, "nu", item) + loadings * weighted.mean(across(estimates, "alpha", factor), sizes)
+    under(paste0("items.", ids[[item]]), c(
+      chi2 = partial$tests[[item]], setNames(answers - answers[1], paste0("groups.", labels, ".shift")),
+      setNames(signs[[factor]] * loadings, paste0("groups.", labels, ".loading"))
+    ))
+  })
+  c(unlist(latent), unlist(freed), under("partial", measures(partial$fit, main_indices)))
+}
+
+# `group` numbers each person's row of `check`, and is NA for anyone in a group that was too small.
+invariance <- function(raw, keyed, items, group, check) {
+  correlated <- check$model[1] == "correlated"
+  factors <- if (correlated) factor_items(keyed, items) else list(general = names(keyed))
+  grouped <- cbind(keyed, group = group)[order(group, na.last = NA), ]
+  together <- function(equal, freed = "") {
+    fit_model(syntax_of(factors), grouped, std.lv = TRUE, group = "group", group.equal = equal, group.partial = freed)
+  }
+  scalar <- function(freed = "") together(c("loadings", "intercepts"), freed)
+  fits <- Filter(Negate(is.null), list(configural = together(""), metric = together("loadings"), scalar = scalar()))
+  partial <- free_items(fits$scalar, scalar, factors, nrow(check))
+  alone <- lapply(seq_len(nrow(check)), function(number) {
+    own <- keyed[which(group == number), ]
+    fit <- fit_model(syntax_of(factors), own, std.lv = TRUE)
+    under(paste0("groups.", check$group[number]), c(
+      alpha = alpha_of(cov(own)), omega = omega(own), if (!is.null(fit)) under("fit", measures(fit, main_indices))
+    ))
+  })
+  # The score without the differing items, as weights on the raw answers. A 0 stands before them.
+  weights <- as.numeric(strsplit(check$weights_without[1], " ")[[1]])[-1]
+  without <- if (length(weights)) tapply(drop(as.matrix(raw) %*% weights), group, mean)
+  titles <- if (correlated) factors_of(items) else "General"
+  c(
+    unlist(lapply(names(fits), function(name) under(name, measures(fits[[name]], main_indices)))), unlist(alone),
+    differing = length(partial$tests),
+    if (!is.null(partial$fit)) {
+      partial_figures(partial, factors, titles, setNames(items$id, names(keyed)), check$group, tabulate(group))
+    },
+    if (length(weights)) {
+      under("without", setNames(c(outer(without, without, "-")), outer(check$group, check$group, paste, sep = ".")))
+    }
+  )
 }
 
 # Group tests, on each person's own or weighted score. Differences are A - B. ------------------
@@ -159,8 +288,13 @@ analyse <- function(data, items, labels, scale) {
   own <- scored(items$score_weight, scale$score_offset)
   c(
     n.complete = nrow(raw), scores.overall.mean = mean(system), scores.overall.sd = sd(system),
-    under("reliability", reliability(keyed, items)),
-    under("cfa", cfa(keyed, items, scale)),
+    under("reliability", reliability(keyed, items, scale$ordinal == "true")),
+    if (scale$polychoric_factors != "") under("efa", polychoric_efa(keyed, items$id, as.integer(scale$polychoric_factors))),
+    under("cfa", cfa(keyed, items, scale, keys[keys$scale == scale$scale, ])),
+    unlist(lapply(unique(checks$check[checks$scale == scale$scale]), function(name) {
+      check <- checks[checks$scale == scale$scale & checks$check == name, ]
+      under(name, invariance(raw, keyed, items, match(data[chosen, as.integer(check$column[1])], check$group), check))
+    })),
     if (length(labels)) under("comparison", comparison(own, data[chosen, as.integer(scale$group_column)], labels, scale))
   )
 }
@@ -171,6 +305,8 @@ data <- read_table("data.csv")
 scales <- read_table("reproduce/scales.csv")
 items <- read_table("reproduce/items.csv")
 groups <- read_table("reproduce/groups.csv")
+keys <- read_table("reproduce/keys.csv")
+checks <- read_table("reproduce/invariance.csv")
 figures <- read_table("reproduce/figures.csv")
 figures$clarimeter <- as.numeric(figures$clarimeter)
 figures$r <- rep(NA_real_, nrow(figures))
@@ -183,12 +319,13 @@ for (row in seq_len(nrow(scales))) {
 }
 
 # The two programs stop their searches at slightly different points, so a model's figures differ in the last places.
-tolerance <- ifelse(grepl("^cfa\\.|omega$|games_howell", figures$statistic), 5e-4, 1e-7) * pmax(1, abs(figures$clarimeter) / 100)
+tolerance <- ifelse(grepl("^[ce]fa\\.|invariance|omega$|ordinal|games_howell", figures$statistic), 5e-4, 1e-7) * pmax(1, abs(figures$clarimeter) / 100)
+tolerance <- ifelse(grepl("(ordinal|invariance).*chi2$", figures$statistic), 20, 1) * tolerance
 figures$agrees <- !is.na(figures$r) & abs(figures$r - figures$clarimeter) <= tolerance
 write.csv(figures, "reproduced.csv", row.names = FALSE)
 
 options(width = 160, scipen = 20)
-shown <- figures[!grepl("\\.(items|loadings)\\.", figures$statistic) | !figures$agrees, ]
+shown <- figures[!grepl("\\.(items|loadings|communalities)\\.", figures$statistic) | !figures$agrees, ]
 shown[c("clarimeter", "r")] <- lapply(shown[c("clarimeter", "r")], sprintf, fmt = "%.6g")
 print(shown, row.names = FALSE, right = FALSE)
 cat(sprintf("\n%d of %d figures agree. All of them are in reproduced.csv.\n", sum(figures$agrees), nrow(figures)))

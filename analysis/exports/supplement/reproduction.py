@@ -8,18 +8,23 @@ from analysis.psychometrics import model_syntax
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.comparison import Comparison
-from analysis.psychometrics.results.consistency import Consistency
-from analysis.psychometrics.results.structure import AnyModel, CfaModel
+from analysis.psychometrics.results.consistency import Consistency, OrdinalConsistency
+from analysis.psychometrics.results.invariance import Invariance
+from analysis.psychometrics.results.structure import AnyModel, AnyOrdinal, CfaModel, Efa, Estimates
 from analysis.reports.source import Scale
 from surveys.instruments.schema import Instrument
-from surveys.instruments.scoring import Formula, formulas
+from surveys.instruments.scoring import Formula, formulas, system_without
 from surveys.spreadsheets import inert, small_csv
 
 SCRIPT = Path(__file__).with_name("reproduce.R")
 _SCALES = (
     *("scale", "lowest", "highest", "score_offset", "system_offset"),
     *("wave", "group_column", "a", "b", "models", "custom_model"),
+    *("ordinal", "ordinal_models", "polychoric_factors"),
 )
+_KEYS = ("scale", "model", "syntax")
+_CHECKS = ("scale", "check", "column", "model", "group", "weights_without")
+_MAIN_INDICES = ("chi2", "df", "cfi", "rmsea", "srmr")
 _ITEMS = ("scale", "id", "column", "factor", "reverse", "score_weight", "system_weight")
 
 Figures = Iterator[tuple[str, float | None]]
@@ -39,17 +44,22 @@ def files(scales: Sequence[Scale], header: Sequence[str], first_wave: int) -> di
         "reproduce/scales.csv": small_csv(_SCALES, [_scale(scale, places, first_wave) for scale in scales]),
         "reproduce/items.csv": small_csv(_ITEMS, [row for scale in scales for row in _items(scale, places)]),
         "reproduce/groups.csv": small_csv(("scale", "group"), [row for scale in scales for row in _groups(scale)]),
+        "reproduce/keys.csv": small_csv(_KEYS, [row for scale in scales for row in _keys(scale)]),
+        "reproduce/invariance.csv": small_csv(_CHECKS, [row for scale in scales for row in _checked(scale, places)]),
         "reproduce/figures.csv": small_csv(("scale", "statistic", "clarimeter"), figures),
     }
 
 
 def _scale(scale: Scale, places: Mapping[str, int], first_wave: int) -> list[Any]:
     instrument, results = scale.instrument, scale.results
-    tests, models = results.comparison, _models(scale)
+    tests, models, ordinal = results.comparison, _models(scale), _ordinal_models(scale)
     groups = [None] * 3 if isinstance(tests, Skipped) else [_group_column(tests, places), tests.a, tests.b]
-    custom = _plain_model(results.plan.model, instrument) if "custom" in models else ""
+    custom = _plain_model(results.plan.model, instrument) if "custom" in {*models, *ordinal} else ""
     scoring = [instrument.lowest, instrument.highest, *(formula.offset for formula in _formulas(scale))]
-    return [instrument.name, *scoring, first_wave, *groups, " ".join(models), custom]
+    has_ordinal_alpha = isinstance(getattr(results.reliability, "ordinal", None), OrdinalConsistency)
+    explored = _polychoric_efa(results)
+    polychoric = [str(has_ordinal_alpha).lower(), " ".join(ordinal), explored.factors if explored else None]
+    return [instrument.name, *scoring, first_wave, *groups, " ".join(models), custom, *polychoric]
 
 
 def _formulas(scale: Scale) -> tuple[Formula, Formula]:
@@ -75,12 +85,58 @@ def _items(scale: Scale, places: Mapping[str, int]) -> Iterator[list[Any]]:
         yield [scale.instrument.name, item.id, places[item.id], item.factor, str(item.reverse).lower(), *weights]
 
 
-def _models(scale: Scale) -> dict[str, AnyModel]:
-    """Those that were fitted. Over two factors, the second-order model only restates the correlated one."""
+def _all_models(scale: Scale) -> dict[str, AnyModel]:
+    """By their paths under `cfa`. Over two factors, the second-order model only restates the correlated one."""
     cfa = scale.results.cfa
-    fitted = {} if isinstance(cfa, Skipped) else cfa.models
+    if isinstance(cfa, Skipped):
+        return {}
     restated = "second_order" if len(scale.instrument.factors) == 2 else None
-    return {name: model for name, model in fitted.items() if not isinstance(model, Skipped) and name != restated}
+    keys = {f"other_keys.{name}.model": key.model for name, key in cfa.other_keys.items()}
+    return {name: model for name, model in cfa.models.items() if name != restated} | keys
+
+
+def _models(scale: Scale) -> dict[str, AnyModel]:
+    """Those that were fitted."""
+    return {name: model for name, model in _all_models(scale).items() if not isinstance(model, Skipped)}
+
+
+def _ordinal_models(scale: Scale) -> dict[str, AnyOrdinal]:
+    models = _all_models(scale).items()
+    return {name: each.ordinal for name, each in models if each.ordinal and not isinstance(each.ordinal, Skipped)}
+
+
+def _polychoric_efa(results: Results) -> Efa | None:
+    return results.efa if isinstance(results.efa, Efa) and results.efa.polychoric and results.efa.loadings else None
+
+
+def _keys(scale: Scale) -> Iterator[list[str]]:
+    cfa, numbers = scale.results.cfa, {key: number for number, key in enumerate(scale.instrument.item_ids, 1)}
+    for name, key in {} if isinstance(cfa, Skipped) else cfa.other_keys.items():
+        lines = [
+            f"f{number} =~ {' + '.join(f'v{numbers[each]}' for each in ids)}"
+            for number, ids in enumerate(key.factors.values(), 1)
+        ]
+        yield [scale.instrument.name, f"other_keys.{name}.model", "\n".join(lines)]
+
+
+def _checks(results: Results) -> dict[str, Invariance]:
+    others = {f"other_invariance.{place}": each for place, each in enumerate(results.other_invariance)}
+    return {
+        path: each
+        for path, each in ({"invariance": results.invariance} | others).items()
+        if isinstance(each, Invariance)
+    }
+
+
+def _checked(scale: Scale, places: Mapping[str, int]) -> Iterator[list[Any]]:
+    """A row for each group of each check of invariance."""
+    instrument = scale.instrument
+    for path, check in _checks(scale.results).items():
+        formula = system_without(instrument, check.differing, scale.results.plan.factor_weights)
+        weights = [repr(formula.coefficients.get(key, 0.0)) for key in instrument.item_ids] if formula else []
+        for name in check.groups:
+            # The leading 0 keeps a negative weight from being taken for a spreadsheet's formula.
+            yield [instrument.name, path, places[check.column], check.model, name, " ".join(["0", *weights])]
 
 
 def _plain_model(syntax: str, instrument: Instrument) -> str:
@@ -111,6 +167,12 @@ def _figures(scale: Scale) -> Figures:
             yield from _consistency(f"reliability.factors.{inert(name)}", factor)
     for name, model in _models(scale).items():
         yield from _model(f"cfa.{name}", model)
+    for name, ordinal in _ordinal_models(scale).items():
+        yield from _model(f"cfa.{name}.ordinal", ordinal)
+    if explored := _polychoric_efa(results):
+        yield from ((f"efa.communalities.{inert(key)}", value) for key, value in explored.communalities.items())
+    for path, check in _checks(results).items():
+        yield from _invariance(path, check)
     if not isinstance(results.comparison, Skipped):
         yield from _comparison(results.comparison)
 
@@ -127,17 +189,38 @@ def _fields(path: str, record: object, *names: str) -> Figures:
 
 def _consistency(path: str, found: Consistency | Skipped) -> Figures:
     yield from _fields(path, found, "alpha", "alpha_ci", "omega")
+    yield from _fields(f"{path}.ordinal", getattr(found, "ordinal", None), "alpha", "omega")
     for key, item in {} if isinstance(found, Skipped) else found.items.items():
         yield from _fields(f"{path}.items.{inert(key)}", item, "item_total", "item_rest", "alpha_if_deleted")
 
 
-def _model(path: str, model: AnyModel) -> Figures:
+def _model(path: str, model: AnyModel | AnyOrdinal) -> Figures:
     yield f"{path}.admissible", int(model.status == "ok")
-    if isinstance(model, CfaModel) and model.status == "ok":
-        yield from _fields(path, model, "chi2", "df", "cfi", "tli", "rmsea", "rmsea_ci", "srmr", "aic", "bic")
-        yield from _fields(f"{path}.robust", model.robust, "chi2", "cfi", "tli", "rmsea")
+    if isinstance(model, Estimates) and model.status == "ok":
+        yield from _fields(path, model, *_MAIN_INDICES, "tli")
+        if isinstance(model, CfaModel):
+            yield from _fields(path, model, "rmsea_ci", "aic", "bic")
+            yield from _fields(f"{path}.robust", model.robust, "chi2", "cfi", "tli", "rmsea")
         for key, loading in model.loadings.items():
             yield from _fields(f"{path}.loadings.{inert(key)}", loading, "standardised")
+
+
+def _invariance(path: str, check: Invariance) -> Figures:
+    for name in ("configural", "metric", "scalar", "partial"):
+        if (step := getattr(check, name)) and step.status == "ok":
+            yield from _fields(f"{path}.{name}", step, *_MAIN_INDICES)
+    for name, group in check.groups.items():
+        yield from _fields(f"{path}.groups.{inert(name)}", group, "alpha", "omega")
+        yield from _fields(f"{path}.groups.{inert(name)}.fit", group.fit, *_MAIN_INDICES)
+        for factor, latent in group.latent.items():
+            yield from _fields(f"{path}.groups.{inert(name)}.latent.{inert(factor)}", latent, "estimate", "se")
+    yield f"{path}.differing", len(check.differing)
+    for key, item in check.items.items():
+        yield f"{path}.items.{inert(key)}.chi2", item.chi2
+        for name, own in item.groups.items():
+            yield from _fields(f"{path}.items.{inert(key)}.groups.{inert(name)}", own, "shift", "loading")
+    for pair in check.without:
+        yield f"{path}.without.{inert(pair.a)}.{inert(pair.b)}", pair.difference
 
 
 def _comparison(tests: Comparison) -> Figures:

@@ -22,6 +22,10 @@ class Step(Indices):
     """From the step before, as is `test`. The partial model is set against the configural one."""
     test: ChiSquare | None = None
 
+    @property
+    def holds(self) -> bool:
+        return self.status == "ok" and (self.cfi_change or 0) >= -CFI_MARGIN
+
 
 class ItemInGroup(Record):
     """From the partial model, in points of the keyed answer."""

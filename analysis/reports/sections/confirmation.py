@@ -5,7 +5,18 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from analysis.psychometrics.results.base import Skipped
-from analysis.psychometrics.results.structure import Cfa, CfaModel, Fit, RobustFit
+from analysis.psychometrics.results.structure import (
+    AnyModel,
+    Cfa,
+    CfaModel,
+    Covariance,
+    Estimates,
+    Fit,
+    Indices,
+    OrdinalModel,
+    Path,
+    RobustFit,
+)
 from analysis.reports import wording
 from analysis.reports.charts.paths import path_diagram
 from analysis.reports.document import Cell, Notice, Paragraph, Table, Verdict
@@ -21,7 +32,7 @@ MODEL_NAMES = {
     "second_order": "Second-order",
     "custom": "Custom",
 }
-_FIT: list[tuple[str, str, Callable[[Fit], Cell]]] = [
+_INDICES: list[tuple[str, str, Callable[[Indices], Cell]]] = [
     ("χ²", "", lambda fit: number(fit.chi2)),
     ("Degrees of freedom", "", lambda fit: count(fit.df)),
     ("p", "", lambda fit: p_value(fit.p)),
@@ -31,6 +42,9 @@ _FIT: list[tuple[str, str, Callable[[Fit], Cell]]] = [
     ("RMSEA", "rmsea", lambda fit: index(fit.rmsea)),
     ("RMSEA, 90% interval", "", lambda fit: interval(fit.rmsea_ci, 3)),
     ("SRMR", "srmr", lambda fit: index(fit.srmr)),
+]
+_FIT: list[tuple[str, str, Callable[[Fit], Cell]]] = [
+    *_INDICES,
     ("AIC", "", lambda fit: number(fit.aic, 1)),
     ("BIC", "", lambda fit: number(fit.bic, 1)),
 ]
@@ -42,7 +56,7 @@ _ROBUST: list[tuple[str, str, Callable[[RobustFit], Cell]]] = [
 ]
 
 
-def fit_verdict(fit: Fit) -> Verdict:
+def fit_verdict(fit: Indices) -> Verdict:
     if not fit.df:
         return Verdict(text="Too few items to test the fit")
     missed = [name.upper() for name, bar in bars.FIT.items() if not bar.met(getattr(fit, name))]
@@ -61,17 +75,108 @@ def confirmation(cfa: Cfa | Skipped, *, reversed_items: bool = False) -> Iterato
     trusted = {name: each for name, each in cfa.models.items() if isinstance(each, CfaModel) and each.status == "ok"}
     if trusted:
         yield _fit(cfa, trusted)
-    reasons: dict[str | None, list[str]] = defaultdict(list)
-    for name, model in cfa.models.items():
-        if name not in trusted:
-            reasons[model.reason].append(MODEL_NAMES[name].lower())
-    for reason, names in reasons.items():
-        yield Notice(text=f"{listed(names).capitalize()} model{'s' * (len(names) > 1)}: {reason}")
+    yield from _reasons({name: each.reason for name, each in cfa.models.items() if name not in trusted})
     yield from wording.cautions(text for model in trusted.values() for text in model.cautions)
     yield from _nested(cfa, trusted)
+    yield from _ordinal(cfa, trusted)
     for name, model in trusted.items():
         yield _diagram(name, model)
     yield from _distinctness(cfa)
+    yield from _other_keys(cfa)
+
+
+def _reasons(by_model: Mapping[str, str | None], kind: str = "model") -> Iterator[Notice]:
+    reasons: dict[str | None, list[str]] = defaultdict(list)
+    for name, reason in by_model.items():
+        reasons[reason].append(MODEL_NAMES[name].lower())
+    for reason, names in reasons.items():
+        yield Notice(text=f"{listed(names).capitalize()} {kind}{'s' * (len(names) > 1)}: {reason}")
+
+
+def _trusted(model: object) -> bool:
+    return isinstance(model, Estimates) and model.status == "ok"
+
+
+def _ordinal(cfa: Cfa, by_likelihood: Mapping[str, CfaModel]) -> Iterator[Piece]:
+    """Each model by WLSMV, beside the same by maximum likelihood. A reason that both share is not repeated."""
+    asked = {name: each.ordinal for name, each in cfa.models.items() if each.ordinal}
+    trusted = {name: each for name, each in asked.items() if isinstance(each, OrdinalModel) and _trusted(each)}
+    fits: dict[str, CfaModel | OrdinalModel] = {}
+    for name, model in trusted.items():
+        fits |= {f"{MODEL_NAMES[name]}, ML": by_likelihood[name]} if name in by_likelihood else {}
+        fits[f"{MODEL_NAMES[name]}, WLSMV"] = model
+    if fits:
+        note = (
+            "WLSMV takes the answers as ordered categories: diagonally weighted least squares on polychoric "
+            "correlations, with χ² scaled and shifted. Its loadings run higher, and its indices often look better, "
+            "than those of maximum likelihood (ML), for which the bars were set."
+        )
+        yield _side_by_side("Ordinal fit", "Model", fits, note)
+        yield _ordinal_loadings(trusted, by_likelihood)
+    failed = {name: each.reason for name, each in asked.items() if each.reason not in (None, cfa.models[name].reason)}
+    yield from _reasons(failed, "ordinal model")
+    if alike := [
+        MODEL_NAMES[name].lower()
+        for name, each in asked.items()
+        if name not in {*trusted, *failed} and not isinstance(each, Skipped)
+    ]:
+        yield Paragraph(text=f"WLSMV meets the same fault as maximum likelihood in: {listed(alike)}.", small=True)
+    said = {text for model in by_likelihood.values() for text in model.cautions}
+    yield from wording.cautions(text for model in trusted.values() for text in model.cautions if text not in said)
+
+
+def _side_by_side(title: str, subject: str, fits: Mapping[str, CfaModel | OrdinalModel], note: str) -> Table:
+    rows = (
+        [name, number(fit.chi2), count(fit.df), *(index(getattr(fit, key)) for key in bars.FIT), fit_verdict(fit)]
+        for name, fit in fits.items()
+    )
+    columns = [subject, "χ²", "df", *(key.upper() for key in bars.FIT), "Verdict"]
+    return wording.table(title, columns, rows, note)
+
+
+def _ordinal_loadings(ordinal: Mapping[str, OrdinalModel], by_likelihood: Mapping[str, CfaModel]) -> Table:
+    rows: list[list[Cell]] = []
+    for name, model in ordinal.items():
+        plain = _arrows(by_likelihood[name]) if name in by_likelihood else {}
+        for arrow, each in _arrows(model).items():
+            beside = plain[arrow].standardised if arrow in plain else None
+            figures = each.estimate, each.se or None, each.standardised, beside
+            rows.append([arrow, MODEL_NAMES[name], *map(index, figures)])
+    columns = ["Path", "Model", "Estimate", "Standard error", "Standardised", "Standardised, ML"]
+    return wording.table("Ordinal estimates", columns, rows, "By WLSMV, with robust standard errors.")
+
+
+def _arrows(model: Estimates) -> dict[str, Path | Covariance]:
+    paths = {f"{named(path.factor, 100)} → {named(path.indicator, 100)}": path for path in model.paths}
+    return {**paths, **{" ↔ ".join(named(end, 100) for end in each.between): each for each in model.covariances}}
+
+
+def _other_keys(cfa: Cfa) -> Iterator[Piece]:
+    """The instrument's own dimensions against those of another key to the same items."""
+    if not cfa.other_keys:
+        return
+    keys = {f"{named(name)}, {len(key.factors)} dimensions": key.model for name, key in cfa.other_keys.items()}
+    models = {"This report's key": cfa.correlated, **keys}
+    fits: dict[str, CfaModel | OrdinalModel] = {}
+    for name, model in models.items():
+        for title, each in ((f"{name}, ML", model), (f"{name}, WLSMV", model.ordinal)):
+            fits |= {title: each} if isinstance(each, CfaModel | OrdinalModel) and _trusted(each) else {}
+    about = " ".join(f"{named(name)} is {key.title}. {key.note}" for name, key in cfa.other_keys.items())
+    yield Paragraph(text=f"The same answers were also fitted by another key to their dimensions. {about}")
+    if fits:
+        yield _side_by_side("Keys compared", "Key", fits, _better_key(models))
+    yield from (Notice(text=f"{name}: {model.reason}") for name, model in keys.items() if model.reason)
+
+
+def _better_key(models: Mapping[str, AnyModel]) -> str:
+    """Neither key is nested in the other, so BIC decides. Under 6 is no strong evidence (Raftery 1995)."""
+    trusted = {name: each for name, each in models.items() if isinstance(each, CfaModel) and _trusted(each)}
+    if len(trusted) < 2 or len({len(each.loadings) for each in trusted.values()}) > 1:
+        return "Correlated-factors models. Ranking the keys would take a trusted model of every item from each."
+    bics = sorted((each.bic, name) for name, each in trusted.items())
+    figures = "; ".join(f"{name}: {number(bic, 1)}" for bic, name in bics)
+    verdict = f"{bics[0][1]} fits clearly better" if bics[1][0] - bics[0][0] >= 6 else "Neither fits clearly better"
+    return f"Correlated-factors models. {verdict}, by BIC ({figures})."
 
 
 def _fit(cfa: Cfa, models: Mapping[str, CfaModel]) -> Table:

@@ -10,6 +10,7 @@ from analysis.psychometrics.results.consistency import (
     FEW_PAIRS,
     Consistency,
     InterItem,
+    OrdinalConsistency,
     PairRate,
     Reliability,
     Retest,
@@ -30,6 +31,7 @@ def reliability(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
     if isinstance(found, Skipped):
         return
     yield _coefficients(found)
+    yield from _ordinal(found)
     rows = (
         [
             item_name(ruler.items[key]),
@@ -61,6 +63,24 @@ def _coefficients(found: Reliability) -> Table:
     columns = ["Scale", "Items", f"Cronbach's alpha ({bars.ALPHA})", INTERVAL, "Omega total", "Verdict"]
     note = " ".join([f"From {wording.people(found.n)}, with reversed items turned round.", *reasons])
     return wording.table("Alpha and omega", columns, ([name, *cells(each)] for name, each in scopes), note)
+
+
+def _ordinal(found: Reliability) -> Iterator[Piece]:
+    if isinstance(found.ordinal, Skipped):
+        yield Notice(text=f"There is no ordinal alpha or omega. {found.ordinal.reason}")
+    elif found.ordinal:
+        rows: list[list[Cell]] = []
+        notes = [
+            "From polychoric correlations. They describe the opinions behind the answers, and run higher than the "
+            "reliability of the score itself, which is above."
+        ]
+        for name, each in [("Whole scale", found), *found.factors.items()]:
+            if isinstance(each, Consistency) and isinstance(own := each.ordinal, OrdinalConsistency):
+                rows.append([name, index(own.alpha), index(own.omega)])
+                notes += [f"No omega for {named(name)}: {own.omega_reason}"] if own.omega_reason else []
+        yield wording.table(
+            "Ordinal alpha and omega", ["Scale", "Ordinal alpha", "Ordinal omega"], rows, " ".join(notes)
+        )
 
 
 def _heat_map(pairs: InterItem, ruler: ScoreUnits) -> Sketch:

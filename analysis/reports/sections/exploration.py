@@ -86,7 +86,8 @@ def _loadings(efa: Efa, ruler: ScoreUnits, names: list[str], shown: slice) -> Ta
         for key, loadings in efa.loadings.items()
     )
     note = (
-        f"Principal axis factoring{' with promax rotation' if efa.factors > 1 else ''}. An item's largest loading "
+        f"Principal axis factoring{' of polychoric correlations' * efa.polychoric}"
+        f"{' with promax rotation' if efa.factors > 1 else ''}. An item's largest loading "
         f"should be {bars.EFA_LOADING} in size. Communalities are from the unrotated solution."
     )
     return wording.table("Pattern loadings", ["Item", *names[shown], "Communality", "Verdict"], lines, note)

@@ -5,21 +5,23 @@ from collections.abc import Iterator
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import ChiSquare, Skipped, TTest
 from analysis.psychometrics.results.comparison import Anova, Comparison, MannWhitney
-from analysis.psychometrics.results.structure import CfaModel
+from analysis.psychometrics.results.structure import CfaModel, OrdinalModel
 from analysis.reports import wording
 from analysis.reports.document import Cell, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece
-from analysis.reports.sections import bars
+from analysis.reports.sections import bars, invariance
 from analysis.reports.sections.confirmation import MODEL_NAMES, fit_verdict
+from analysis.reports.source import Source
 from analysis.reports.wording import index, named, p_value
 from surveys.sentences import counted
 
 Row = list[Cell]
 
 
-def at_a_glance(results: Results) -> Iterator[Piece]:
+def at_a_glance(results: Results, source: Source | None = None) -> Iterator[Piece]:
     checks = (_consistency, _factors, _models, _comparison, _retest)
     rows = [row for check in checks for row in check(results)]
+    rows += invariance.glance(source, results) if source else []
     yield Paragraph(
         text="These checks ask whether the scale worked as a measure among these people. They do not rate the system."
     )
@@ -101,11 +103,12 @@ def _models(results: Results) -> Iterator[Row]:
         yield _skipped("Confirmatory factor analysis", cfa)
         return
     for name, model in cfa.models.items():
-        check = f"{MODEL_NAMES[name]} model: CFI, maximum likelihood"
-        if isinstance(model, CfaModel) and model.status == "ok":
-            yield [check, index(model.cfi) if model.df else None, str(bars.FIT["cfi"]), fit_verdict(model)]
-        elif not isinstance(model, Skipped):
-            yield [check, None, None, Verdict(text=model.reason or "", tone="caution")]
+        for estimator, each in (("maximum likelihood", model), ("WLSMV", model.ordinal)):
+            check = f"{MODEL_NAMES[name]} model: CFI, {estimator}"
+            if isinstance(each, CfaModel | OrdinalModel) and each.status == "ok":
+                yield [check, index(each.cfi) if each.df else None, str(bars.FIT["cfi"]), fit_verdict(each)]
+            elif each and not isinstance(each, Skipped) and (each is model or each.reason != model.reason):
+                yield [check, None, None, Verdict(text=each.reason or "", tone="caution")]
     if cfa.htmt:
         highest = max(each.value for each in cfa.htmt)
         apart = ("The dimensions can be told apart", "Some dimensions cannot be told apart here")

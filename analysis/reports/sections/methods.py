@@ -5,10 +5,13 @@ from collections.abc import Iterator
 
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
+from analysis.psychometrics.results.consistency import OrdinalConsistency
 from analysis.psychometrics.results.scores import Scores
+from analysis.psychometrics.results.structure import Cfa, OrdinalModel
 from analysis.psychometrics.sample import unequal_weights
 from analysis.reports.document import Paragraph, Point, Points
 from analysis.reports.outline import Piece
+from analysis.reports.sections import invariance
 from analysis.reports.sections.references import references
 from analysis.reports.sections.scored import ScoreUnits
 from analysis.reports.source import Run, Scale, Source
@@ -25,6 +28,7 @@ def methods(source: Source) -> Iterator[Piece]:
         _sample(source),
         *([] if isinstance(main.results.scores, Skipped) else _inference(main.results.scores, main)),
         *validation_methods(main.results),
+        *invariance.methods(source),
     ]
     yield from closing(sentences, source.scales, source.run)
 
@@ -117,6 +121,8 @@ def validation_methods(results: Results) -> Iterator[str]:
     if not isinstance(results.reliability, Skipped):
         omega = " and omega total (McDonald, 1999)" if results.reliability.omega is not None else ""
         yield f"Internal consistency was estimated by alpha (Cronbach, 1951){omega}."
+        if isinstance(results.reliability.ordinal, OrdinalConsistency):
+            yield "Their ordinal forms were computed from polychoric correlations (Zumbo et al., 2007)."
     if not isinstance(results.efa, Skipped):
         yield (
             "Factorability was checked by the Kaiser-Meyer-Olkin measure (Kaiser, 1974) and Bartlett's test, and the "
@@ -124,13 +130,15 @@ def validation_methods(results: Results) -> Iterator[str]:
         )
         if not results.efa.extraction:
             rotation = " with promax rotation (Hendrickson & White, 1964)" if results.efa.factors > 1 else ""
-            yield f"Principal axis factoring{rotation} extracted {counted(results.efa.factors, 'factor')}."
+            basis = " from the polychoric correlations" if results.efa.polychoric else ""
+            yield f"Principal axis factoring{rotation} extracted {counted(results.efa.factors, 'factor')}{basis}."
     if not isinstance(results.cfa, Skipped):
         htmt = ", and dimensions were compared by the heterotrait-monotrait ratio (Henseler et al., 2015)"
         yield (
             "Confirmatory models were fitted by maximum likelihood, with scaled test statistics (Satorra & Bentler, "
             f"1994){htmt if results.cfa.htmt else ''}."
         )
+        yield from _further_models(results.cfa)
     if tests := _comparison_tests(results):
         score = "weighted" if not isinstance(results.comparison, Skipped) and results.comparison.weighted else "own"
         yield f"Discrimination between groups was assessed on each participant's {score} score, by {listed(tests, 8)}."
@@ -140,6 +148,17 @@ def validation_methods(results: Results) -> Iterator[str]:
             f"Test-retest reliability was estimated from {counted(results.retest.n, 'pair')} of scores, by Pearson's r "
             f"and intraclass correlations (Shrout & Fleiss, 1979){within}."
         )
+
+
+def _further_models(cfa: Cfa) -> Iterator[str]:
+    if any(isinstance(model.ordinal, OrdinalModel) for model in cfa.models.values()):
+        yield (
+            "The models were also fitted with the answers as ordered categories, by diagonally weighted least squares "
+            "on polychoric correlations (Muthén, 1984), with robust standard errors and a scaled and shifted test "
+            "statistic (WLSMV)."
+        )
+    for name, key in cfa.other_keys.items():
+        yield f"The key of {named(name)}, with {counted(len(key.factors), 'dimension')}, was also fitted."
 
 
 def _comparison_tests(results: Results) -> list[str]:

@@ -1,6 +1,17 @@
 """The works that a methods paragraph may cite."""
 
 _WORKS = {
+    "Byrne et al., 1989": "Byrne, B. M., Shavelson, R. J., & Muthén, B. (1989). Testing for the equivalence of factor "
+    "covariance and mean structures: The issue of partial measurement invariance. Psychological Bulletin, 105(3), "
+    "456–466.",
+    "Cheung & Rensvold, 2002": "Cheung, G. W., & Rensvold, R. B. (2002). Evaluating goodness-of-fit indexes for "
+    "testing measurement invariance. Structural Equation Modeling, 9(2), 233–255.",
+    "Meredith, 1993": "Meredith, W. (1993). Measurement invariance, factor analysis and factorial invariance. "
+    "Psychometrika, 58(4), 525–543.",
+    "Muthén, 1984": "Muthén, B. (1984). A general structural equation model with dichotomous, ordered categorical, "
+    "and continuous latent variable indicators. Psychometrika, 49(1), 115–132.",
+    "Zumbo et al., 2007": "Zumbo, B. D., Gadermann, A. M., & Zeisser, C. (2007). Ordinal versions of coefficients "
+    "alpha and theta for Likert rating scales. Journal of Modern Applied Statistical Methods, 6(1), 21–29.",
     "Cronbach, 1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. "
     "Psychometrika, 16(3), 297–334.",
     "Hendrickson & White, 1964": "Hendrickson, A. E., & White, P. O. (1964). Promax: A quick method for rotation to "

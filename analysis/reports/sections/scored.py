@@ -1,5 +1,6 @@
 """One scale's scores, arranged as the sections need them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -134,7 +135,13 @@ class Scored:
 
 
 def column_name(source: Source, column: str) -> str:
-    return named(source.column_names.get(column, column.replace("_", " ")), 60)
+    plain = "language" if column == columns.LANGUAGE else column.replace("_", " ")
+    return named(source.column_names.get(column, plain), 60)
+
+
+def group_name(name: str) -> str:
+    """A bare code would read as a score."""
+    return f"group {name}" if re.fullmatch(r"-?[\d.]{1,20}", name) else named(name)
 
 
 def side_by_side(

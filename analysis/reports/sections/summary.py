@@ -1,6 +1,5 @@
 """Page one, for a reader with no statistics. Each list on it is bounded, so that it stays one page."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -11,8 +10,8 @@ from analysis.reports import sharing, wording
 from analysis.reports.charts import rows
 from analysis.reports.document import Figure, Figures, Notice, Paragraph, Point, Points, Table
 from analysis.reports.outline import Piece, Sketch
-from analysis.reports.sections import change
-from analysis.reports.sections.scored import EVERYONE, Breakdown, Scored, ScoreUnits, dot, side_by_side
+from analysis.reports.sections import change, invariance
+from analysis.reports.sections.scored import EVERYONE, Breakdown, Scored, ScoreUnits, dot, group_name, side_by_side
 from analysis.reports.source import Source
 from analysis.reports.wording import INTERVAL, count, item_name, named, people
 from surveys.refusal import Refusal
@@ -24,6 +23,8 @@ _MOST_GROUPS = 4
 _MOST_CHARTED = 8
 _FEWEST_FOR_PRECISION = 5
 _FEW = 10
+_MOST_QUOTED = 4
+"""Items that differ between groups, whose wordings take the place of the chart."""
 _REVERSED = " once reversed"
 
 
@@ -37,7 +38,8 @@ def page_one(source: Source, *, illustrated: bool = True) -> Iterator[Piece]:
     yield from wording.cautions(scored.scores.cautions)
     yield Points(points=tuple(_points(scored)))
     if illustrated:
-        yield _chart(scored)
+        if not any(found.differing for found in invariance.doubtful(scored.scale.results).values()):
+            yield _chart(scored)
         yield _table(scored)
     reading = (
         "An interval is the range in which the true figure probably lies. “Clearly” means more than chance explains."
@@ -67,8 +69,7 @@ def _figures(scored: Scored) -> Iterator[Figure]:
 
 
 def _points(scored: Scored) -> Iterator[Point]:
-    for breakdown in [each for each in scored.breakdowns.values() if each.pairs][:2]:
-        yield Point(lead=f"By {breakdown.name}", text=_groups(scored.ruler, breakdown))
+    yield from _by_groups(scored)
     if scored.findings.dimensions:
         yield Point(lead="Dimensions", text=_dimensions(scored))
     if scored.findings.items:
@@ -78,11 +79,29 @@ def _points(scored: Scored) -> Iterator[Point]:
     yield Point(lead="Enough people?", text=_precision(scored))
 
 
-def _groups(ruler: ScoreUnits, breakdown: Breakdown) -> str:
+def _by_groups(scored: Scored) -> Iterator[Point]:
+    """The first two ways of grouping, and any other in whose groups the scale does not work alike."""
+    results = scored.scale.results
+    tested = [column for column, each in scored.breakdowns.items() if each.pairs]
+    unsaid = invariance.doubtful(results)
+    quoted = _MOST_QUOTED // max(len(unsaid), 1)
+    for column in tested:
+        breakdown, check = scored.breakdowns[column], invariance.check_of(results, column)
+        doubt = unsaid.pop(check.column or "", None) if check else None
+        if doubt or column in tested[:2]:
+            text = _groups(scored.ruler, breakdown, in_detail=not doubt)
+            if isinstance(check, Skipped) and breakdown.widest and breakdown.widest.clear:
+                text += " Whether the scale works alike in these groups was not checked."
+            yield Point(lead=f"By {breakdown.name}", text=text)
+        if doubt:
+            yield invariance.on_page_one(scored, doubt, breakdown.widest, quoted)
+
+
+def _groups(ruler: ScoreUnits, breakdown: Breakdown, *, in_detail: bool) -> str:
     units, pairs, widest = ruler.overall, breakdown.pairs, breakdown.widest
     assert widest
-    high = f"{_group(widest.a)} ({units.score(widest.mean_a)})"
-    low = f"{_group(widest.b)} ({units.score(widest.mean_b)})"
+    high = f"{group_name(widest.a)} ({units.score(widest.mean_a)})"
+    low = f"{group_name(widest.b)} ({units.score(widest.mean_b)})"
     gap = units.gap(widest, "plain")
     if widest.p is None:
         return "The groups cannot be compared yet: a test needs at least two people in each, and scores that vary."
@@ -91,16 +110,12 @@ def _groups(ruler: ScoreUnits, breakdown: Breakdown) -> str:
     text = f"The score is clearly lower for {low} than for {high}: the gap is {gap}."
     if (fewest := min(widest.n_a, widest.n_b)) < _FEW:
         text += f" One of them has only {people(fewest)}, so treat this as provisional."
-    text += _widest_gaps(ruler, versions.compare(breakdown.groups[widest.a], breakdown.groups[widest.b]))
+    if in_detail:
+        text += _widest_gaps(ruler, versions.compare(breakdown.groups[widest.a], breakdown.groups[widest.b]))
     if len(pairs) > 1:
         clear = counted(sum(pair.clear for pair in pairs), "clearly differs", "clearly differ")
         text += f" Of {len(pairs):,} pairs of groups, {clear}."
     return text
-
-
-def _group(name: str) -> str:
-    """A bare code would read as a score."""
-    return f"group {name}" if re.fullmatch(r"-?[\d.]{1,20}", name) else named(name)
 
 
 def _widest_gaps(ruler: ScoreUnits, gaps: Change) -> str:
