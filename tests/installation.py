@@ -17,7 +17,7 @@ class Installation:
     """A data folder of its own, used through the real command line."""
 
     def __init__(self, folder):
-        self.folder = folder
+        self.folder, self.manage = folder, MANAGE
         inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
         self.environment = inherited | {"CLARIMETER_DATA_DIR": str(folder)}
 
@@ -48,7 +48,7 @@ class Installation:
 
     def start(self, *arguments, **environment):
         return subprocess.Popen(
-            [sys.executable, MANAGE, *map(str, arguments)],
+            [sys.executable, self.manage, *map(str, arguments)],
             env=self.environment | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
