@@ -96,7 +96,7 @@ def database(folder: Path, threads: int) -> dict[str, Any]:
         raise ImproperlyConfigured("DATABASE_URL names no database. End it with /NAME.")
     # Left to itself, the pool would wait ever longer between tries while the server is down.
     pool = {"min_size": 1, "max_size": threads + 8, "timeout": 10, "reconnect_timeout": 1}
-    return given | {"OPTIONS": {"connect_timeout": 5, "prepare_threshold": 2, **given.get("OPTIONS", {}), "pool": pool}}
+    return given | {"OPTIONS": {"connect_timeout": 5, **given.get("OPTIONS", {}), "pool": pool}}
 
 
 def mail() -> dict[str, Any]:

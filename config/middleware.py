@@ -10,7 +10,6 @@ from django.urls import Resolver404, resolve
 from django.views import defaults
 
 from config.api import errors
-from config.postgresql import preparing
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -31,11 +30,7 @@ def participant_shortcut(rest: Handler) -> Handler:
         request.get_host()  # Refuses a host name that is not ours.
         if refusal := _unacceptable_body(request, settings.DATA_UPLOAD_MAX_MEMORY_SIZE):
             return refusal
-        earlier = preparing.set(True)
-        try:
-            response = match.func(request, *match.args, **match.kwargs)
-        finally:
-            preparing.reset(earlier)
+        response = match.func(request, *match.args, **match.kwargs)
         if isinstance(response, SimpleTemplateResponse):
             response.render()
         response.headers.setdefault("Content-Security-Policy", _STRICT_POLICY)

@@ -2,7 +2,8 @@
 
 It is counted in the token's row, so that it holds across processes and hosts. A write for every request would make
 readers queue with participants on SQLite, so a process reports its count in batches. It may thus let a batch too many
-through, but never refuses below the limit.
+through, but never refuses below the limit. DRF's own throttle writes to the database's cache on every request;
+docs/performance.md compares the two.
 """
 
 from dataclasses import dataclass, field

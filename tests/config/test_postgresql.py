@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 from django.db import connection
 
-from config.postgresql import preparing
 from surveys.models import Team
+from tests.visitor import complete
 
 
 def test_the_first_query_succeeds_after_the_server_drops_every_connection(postgresql):
@@ -24,13 +24,10 @@ def test_the_first_query_succeeds_after_the_server_drops_every_connection(postgr
     assert Team.objects.count() == 0
 
 
-def test_only_participants_statements_insist_on_indexes(postgresql):
-    def may_scan(participant):
-        connection.close()
-        earlier = preparing.set(participant)
-        with connection.cursor() as cursor:
-            cursor.execute("SHOW enable_seqscan")
-            preparing.reset(earlier)
-            return cursor.fetchone()[0]
-
-    assert [may_scan(participant) for participant in [True] * 8 + [False] * 8] == ["off"] * 8 + ["on"] * 8
+def test_a_participants_request_leaves_no_setting_on_its_connection(postgresql, study):
+    """Behind PgBouncer, another client would inherit it."""
+    connection.close()
+    complete(study)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT name FROM pg_settings WHERE source = 'session' AND name <> 'TimeZone'")
+        assert cursor.fetchall() == []
