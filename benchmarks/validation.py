@@ -8,6 +8,7 @@ fit and the other group tests. Exits with an error if a target is missed or the 
 
 import argparse
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -67,13 +68,22 @@ def time_ours(frame: pd.DataFrame, instrument: Instrument, repeats: int) -> list
     ]
 
 
-def time_r(rscript: str, frame: pd.DataFrame, repeats: int) -> list[float]:
+def run_r(rscript: str, *arguments: str) -> list[list[float]]:
+    """The numbers on each line that R prints, running on one thread."""
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    printed = subprocess.check_output([rscript, *arguments], env=os.environ | one_thread, text=True)
+    lines = (line for line in printed.splitlines() if re.match(r"\s*\d", line))
+    return [[float(figure) for figure in line.split()] for line in lines]
+
+
+def time_r(rscript: str, frame: pd.DataFrame, repeats: int) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(path := Path(folder, "answers.csv"), index=False)
-        command = [rscript, str(Path(__file__).with_suffix(".R")), str(path), str(repeats)]
-        printed = subprocess.run(command, env=os.environ | one_thread, stdout=subprocess.PIPE, text=True, check=True)
-    return [float(figure) for figure in printed.stdout.splitlines()[-1].split()]
+        return run_r(rscript, str(Path(__file__).with_suffix(".R")), str(path), str(repeats))[-1]
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def main() -> int:
@@ -96,7 +106,7 @@ def main() -> int:
         ours, theirs = time_ours(frame, instrument, repeats), time_r(options.rscript, frame, repeats)
         # The last figure is LDA's accuracy, whose splits are random.
         same = np.allclose(ours[1:-1], theirs[1:-1], rtol=1e-4) and abs(ours[-1] - theirs[-1]) < 0.03
-        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        megabytes = peak_megabytes()
         ratio = theirs[0] / ours[0]
         met &= bool(same) and ratio >= target and megabytes < MAX_MEGABYTES
         print(
