@@ -17,7 +17,8 @@ from pypdf import PdfReader
 from surveys.admin.site import site
 from surveys.models import Role
 from tests.factories import make_member, make_team
-from tests.world import PERSONAL, TEAMS_OWN, Request, World, content_of, crawl, hostile, routes, signed_in
+from tests.publishing import preview, publish
+from tests.world import PERSONAL, TEAMS_OWN, Request, World, content_of, crawl, hostile, routes, run_workers, signed_in
 
 OPERATORS = {"admin/operator/", "admin/benchmark/", "admin/benchmark/entries.csv"}
 DJANGOS_OWN = {
@@ -32,6 +33,11 @@ def tour(django_db_setup, django_db_blocker):
         world = World()
         study = f"/admin/studies/{world.study.pk}"
         unlinked = [f"{study}/retest/2/links.csv", f"/admin/search/?s={TEAMS_OWN[:4]}", f"{study}/planning/"]
+        for each in (world.earlier, world.study):
+            publish(each)
+        signed_in(world.viewer).get(f"/admin/systems/{world.team.systems.get().pk}/")
+        run_workers()
+        unlinked.append(f"{study}/share/reports/{preview(world.study).pk}/")
         pages, posts = crawl(signed_in(world.owner), *unlinked)
         yield world, pages, posts
         transaction.set_rollback(True)
@@ -48,7 +54,7 @@ def text_of(content_type, content):
 
 def stored_for(team):
     """Every row of every model that belongs to the team, but for the notes that a reader leaves."""
-    notes = ("AuditEntry", "SharedView", "Trend")
+    notes = ("AuditEntry", "Trend")
     models = [model for model in apps.get_models() if hasattr(model, "team_path") and model.__name__ not in notes]
     return {model: list(model.objects.filter(**{model.team_path: team.pk}).order_by("pk").values()) for model in models}
 

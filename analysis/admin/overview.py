@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
+from analysis.publishing import publications
 from analysis.runs.counts import headcounts
 from surveys.admin.pages import role_in, show, study_page, yaml_download
 from surveys.fieldwork import recruitment
@@ -29,6 +30,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponseBase:
     if role >= Role.RESEARCHER:
         definition = storage.definition_of(study)
         context |= {
+            "offers_publishing": study.state == Study.State.CLOSED and publications.is_behind(study),
             "obstacles": lifecycle.obstacles(study.team, definition),
             "bare": [
                 condition.name

@@ -29,7 +29,7 @@ def is_scored(study: Study) -> bool:
 def results(request: HttpRequest, study: Study) -> HttpResponseBase:
     snapshot = _snapshot(request, study, validated=False)
     state = _state(request, study, snapshot, changes.SUMMARY)
-    return _unchanged(request, state) or _page(request, study, "results", state, snapshot)
+    return unchanged(request, state) or _page(request, study, "results", state, snapshot)
 
 
 @study_page("validation", "validation/", role=Role.VIEWER, tab="Validation", order=15, applies=is_scored)
@@ -44,8 +44,8 @@ def validation(request: HttpRequest, study: Study) -> HttpResponseBase:
     state = _state(request, study, snapshot, changes.VALIDATION)
     history = runs.listed(study) if state["researcher"] else []
     state["runs"] = [(run, run.pinned, runs.data_changed(run)) for run in history]
-    if unchanged := _unchanged(request, state):
-        return unchanged
+    if response := unchanged(request, state):
+        return response
     context = {"form": form or AnalysisForm(study), "derivable": bool(deriving.pools(study))}
     return _page(request, study, "validation", state, snapshot, **context)
 
@@ -65,13 +65,13 @@ def _state(request: HttpRequest, study: Study, snapshot: Snapshot | None, kind: 
     return state
 
 
-def _digest(state: dict[str, Any]) -> str:
+def digest(state: dict[str, Any]) -> str:
     return sha256(repr(state).encode()).hexdigest()[:16]
 
 
-def _unchanged(request: HttpRequest, state: dict[str, Any]) -> HttpResponse | None:
+def unchanged(request: HttpRequest, state: dict[str, Any]) -> HttpResponse | None:
     """The answer to an open page that asks whether it is still right."""
-    return HttpResponse(status=204) if request.GET.get("shown") == _digest(state) else None
+    return HttpResponse(status=204) if request.GET.get("shown") == digest(state) else None
 
 
 def _page(
@@ -80,7 +80,7 @@ def _page(
     parts = VALIDATION_PARTS if name == "validation" else SCORE_PARTS
     charts = reverse(f"admin:{name}", args=[study.pk]) + "charts/"
     report = snapshot and to_fragment(snapshot.document, parts, charts)
-    context |= state | {"report": report, "snapshot": snapshot, "shown": _digest(state), "scored": is_scored(study)}
+    context |= state | {"report": report, "snapshot": snapshot, "shown": digest(state), "scored": is_scored(study)}
     return show(request, study, f"admin/results/{name}.html", **context)
 
 

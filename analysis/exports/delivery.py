@@ -72,8 +72,7 @@ def _stored_results(study: Study, offer: Offer, role: Role) -> bytes | None:
     if role >= Role.RESEARCHER:
         return results.drawn(snapshot, offer.extension) if snapshot and runs.is_current(snapshot) else None
     if not snapshot:
-        runs.request_run(study)
-        raise Refusal("The report is not ready yet. Try again in a minute.")
+        raise Refusal("No report is published at the moment.")
     return results.drawn(snapshot, offer.extension)
 
 

@@ -10,24 +10,39 @@ from surveys.models import Study
 from surveys.models.studies import StudyPart
 from surveys.models.teams import new_key
 
-__all__ = ["ShareLink", "SharedView"]
+__all__ = ["Publication", "ShareLink"]
 
 
-class SharedView(Snapshot):
-    """The report for viewers and share links. Read it through `runs.stored`, which notes that it was seen."""
+class Publication(Snapshot):
+    """A run as viewers and share links see it. It is a preview until it is published, and never changes once drawn.
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
-    seen = models.BooleanField(default=False)
-    """Later views must be safe beside one that was seen. One that nobody saw is simply replaced."""
-    batches = models.JSONField(default=list)
-    """Who has been in this view or an earlier one, as `disclosure.Batch`es. It never leaves the workers."""
-    imports = models.JSONField(default=list)
-    """The ids of the imports whose responses this view or an earlier one counted."""
-    design = models.CharField(max_length=16, blank=True)
-    """A digest of the settings that the figures depend on."""
+    Show it to them through `runs.stored`, which notes that it was opened.
+    """
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="publications")
+    run_number = models.PositiveIntegerField(null=True)
+    """None while a preview waits for the study's next run, and for a report from before runs were published."""
+    refusal = models.TextField(blank=True)
+    """Why the preview could not be made."""
+    checked_against = models.JSONField(default=list)
+    """The ids of the opened reports beside which it is safe."""
+    published_at = models.DateTimeField(null=True)
+    current = models.BooleanField(default=False)
+    """Whether it is the one that viewers and links get."""
+    opened = models.BooleanField(default=False)
+    """Later reports must be safe beside one that was opened. One that nobody opened is simply replaced."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study"], condition=models.Q(current=True), name="one_current_publication")
+        ]
 
     def __str__(self) -> str:
-        return f"Shared view of study {self.study_id}"
+        return f"Published report of study {self.study_id}"
+
+    @property
+    def is_drawn(self) -> bool:
+        return bool(self.fingerprint)
 
 
 class ShareLink(StudyPart):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 from analysis.psychometrics.results.base import Skipped
-from analysis.reports import sharing, wording
+from analysis.reports import allow_list, sharing, wording
 from analysis.reports.document import ALL_PARTS, Document, Notice, Paragraph, Part
 from analysis.reports.outline import Outline, Piece, assemble
 from analysis.reports.sections import change, consistency, development, participants, scores, trend
@@ -22,13 +22,12 @@ from surveys.instruments.schema import Instrument
 
 def study_report(source: Source, parts: Collection[Part] = ALL_PARTS) -> Document:
     """The report of a study or a file. Scales that have not been validated get no validation part."""
-    source = sharing.shareable(source) if source.shared else source
-    return assemble(source.cover, (outline for outline in _study(source) if outline.part in parts))
+    allowed = (each for each in _study(source) if not source.shared or allow_list.has_section(each.key))
+    return assemble(source.cover, (outline for outline in allowed if outline.part in parts))
 
 
 def brief_report(source: Source) -> Document:
     """Scores and verdicts without charts, for a terminal."""
-    source = sharing.shareable(source) if source.shared else source
     main = source.scales[0]
     scored = Scored.of(source, main)
     outlines = [Outline("summary", _summary_title(source), "summary", page_one(source, illustrated=False))]
@@ -83,8 +82,6 @@ def trend_report(
     shared: bool = False,
 ) -> Document:
     """A system over its versions, oldest first. `compare` names an earlier and a later one, or else the last two."""
-    if shared:
-        history = [version for version in map(sharing.shareable_version, history) if version]
     by_name, ruler = {version.name: version for version in history}, ScoreUnits(instrument)
     pair = [by_name[name] for name in compare if name in by_name] if compare else history[-2:]
     compared = Versions(previous=pair[0], current=pair[1]) if len(pair) == 2 else None

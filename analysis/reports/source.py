@@ -112,4 +112,4 @@ class Source(Record):
     """What to call a column that people are grouped by, such as a question's wording for its id."""
     run: Run = Run()
     shared: bool = False
-    """For viewers and share links: applies `sharing.shareable`, and says what is hidden and why."""
+    """Set by `sharing.shareable`. The report then has only the sections on the allow-list, and says what is hidden."""

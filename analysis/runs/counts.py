@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from analysis.models.publications import SharedView
+from analysis.models.publications import Publication
 from analysis.models.results import Summary
 from surveys.models import Kind, Questionnaire, Response, Role
 
@@ -25,9 +25,8 @@ def headcounts(roles: Mapping[int, int]) -> dict[int, Headcount]:
 
 def _for_viewers(ids: set[int]) -> dict[int, Headcount]:
     """A live count would tell them whether the colleague who has just answered was excluded."""
-    shown = dict(SharedView.objects.filter(study__in=ids).order_by("pk").values_list("study_id", "people"))
-    scored = {*shown, *Summary.objects.filter(study__in=ids).values_list("study_id", flat=True)}
-    return {pk: Headcount(shown.get(pk), "results" if pk in scored else "", shared=True) for pk in ids}
+    shown = dict(Publication.objects.filter(study__in=ids, current=True).values_list("study_id", "people"))
+    return {pk: Headcount(shown.get(pk), "results" if pk in shown else "", shared=True) for pk in ids}
 
 
 def _for_researchers(ids: set[int]) -> dict[int, Headcount]:

@@ -1,4 +1,4 @@
-"""Share links: addresses at which anyone can read a study's shared view, until they expire or are revoked."""
+"""Share links: addresses at which anyone can read a study's published report, until they expire or are revoked."""
 
 from datetime import timedelta
 from typing import Any

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from analysis.models.publications import SharedView
+from analysis.models.publications import Publication
 from analysis.models.results import Run, ScoringState, Snapshot, Summary, VersionScores
 from analysis.reports.document import Document, Notice
 from analysis.runs import changes, work
@@ -14,7 +14,7 @@ from surveys.refusal import Refusal
 from surveys.studies import lifecycle, revisions
 
 CHANGED = "The data have changed since this run. It keeps the figures that it had."
-_BULKY = ("source_data", "document_data", "versions_data")
+BULKY = ("source_data", "document_data", "versions_data")
 
 
 def up_to_date(study: Study) -> Run:
@@ -42,17 +42,17 @@ def _check_scored(study: Study) -> None:
 def stored(study: Study, role: Role, *, validated: bool = False, lazily: bool = False) -> Snapshot | None:
     """The latest results that `role` may see, or None if there are none yet.
 
-    A researcher gets the `Summary` or, with `validated`, the latest `Run`. A viewer always gets the `SharedView`, whose
-    `source`, `results`, `document` and `versions` are all safe to show. `lazily` fetches each of those on first use.
+    A researcher gets the `Summary` or, with `validated`, the latest `Run`. A viewer gets the current `Publication`,
+    which from then on counts as opened. `lazily` fetches the source, document and versions on first use.
     """
-    deferred = _BULKY if lazily else ()
+    deferred = BULKY if lazily else ()
     if role >= Role.RESEARCHER:
         return (Run if validated else Summary).objects.filter(study=study).defer(*deferred).first()
-    views = SharedView.objects.filter(study=study).defer("batches", *deferred)
-    # A worker may replace a view that is still unseen. Then the update finds no row, and the new one is read.
-    while view := views.last():
-        if view.seen or views.filter(pk=view.pk).update(seen=True):
-            return view
+    published = Publication.objects.filter(study=study, current=True).defer(*deferred)
+    # One that nobody has opened can be replaced meanwhile. Then the update finds no row, and the new one is read.
+    while report := published.first():
+        if report.opened or published.filter(pk=report.pk).update(opened=True):
+            return report
     return None
 
 
@@ -85,7 +85,7 @@ def document_of(run: Run) -> Document:
 
 def listed(study: Study) -> list[Run]:
     """The study's runs, newest first, without their contents."""
-    return list(Run.objects.filter(study=study).defer(*_BULKY))
+    return list(Run.objects.filter(study=study).defer(*BULKY))
 
 
 def request_run(study: Study) -> None:

@@ -58,10 +58,12 @@ def validate(study: Study, changes: int, report: Report) -> None:
 
 
 def _prune(latest: Run) -> None:
-    """A run from before a withdrawal goes at once, since a later one could be subtracted from it."""
+    """A run from before a withdrawal goes at once with its preview, since a later one could be subtracted from it."""
     unpinned = Run.objects.filter(study_id=latest.study_id, pinned=False)
     kept = unpinned.filter(withdrawn=latest.withdrawn).values_list("pk", flat=True)[:RUNS_KEPT]
     unpinned.exclude(pk__in=list(kept)).delete()
+    previews = latest.study.publications.filter(published_at=None, run_number__isnull=False)
+    previews.exclude(run_number__in=latest.study.runs.values("number")).delete()
 
 
 def _in_full(analysed: AnalysisInput, validating: Report | None = None) -> tuple[Source, list[VersionScores]]:

@@ -21,8 +21,8 @@ OWN_WEIGHTS = "The change between versions and the benchmark leave out this stud
 def in_context(source: Source, study: Study, own: Collection[VersionScores], role: Role = Role.RESEARCHER) -> Source:
     """`source` with each scale's `versions` and `benchmark`.
 
-    `own` are the version scores of the same responses as `source`. For a shared view, pass the ones that are safe to
-    release and `Role.VIEWER`: other studies then add only what they have released themselves.
+    `own` are the version scores of the same responses as `source`. For a published report, pass the ones that are safe
+    to show and `Role.VIEWER`: other studies then add only what they have published themselves.
     """
     mine, others = _ratings(study, own, role)
     scales = tuple(_scale(scale, mine, others) for scale in source.scales)

@@ -12,7 +12,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from analysis.models import BenchmarkEntry
-from analysis.reports.sharing import SMALLEST_GROUP
+from analysis.reports.subtraction import SMALLEST_GROUP
 from analysis.systems.benchmark import entries, equal_weight_scores
 from analysis.systems.ratings import Rating, ratings
 from surveys.instruments import catalogue

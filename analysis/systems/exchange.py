@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from analysis.models import BenchmarkEntry
-from analysis.reports.sharing import SMALLEST_GROUP
+from analysis.reports.subtraction import SMALLEST_GROUP
 from analysis.systems.benchmark import entries
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from analysis.api import downloads, results, scores
+from analysis.api import downloads, publications, results, scores
 from config.api import reference
 from surveys.api.views import collecting, imports, responses, studies
 
@@ -21,6 +21,10 @@ _of_a_study = [
     path("analysis/", results.Analysis.as_view(), name="analysis"),
     path("runs/<int:number>/", results.OneRun.as_view()),
     path("runs/<int:number>/pin/", results.Pin.as_view()),
+    path("runs/<int:number>/preview/", publications.Preview.as_view()),
+    path("publications/", publications.Publications.as_view()),
+    path("publications/<int:id>/", publications.OnePublication.as_view(), name="publication"),
+    path("publications/<int:id>/publish/", publications.Publishing.as_view()),
     path("downloads/", downloads.Offers.as_view()),
     path("downloads/<str:name>", downloads.OneDownload.as_view()),
     path("prepared/<uuid:id>/", downloads.Prepared.as_view(), name="prepared"),

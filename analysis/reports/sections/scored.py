@@ -116,13 +116,14 @@ class Scored:
 
     @property
     def leading(self) -> Breakdown:
-        """The groups that page one sets side by side."""
-        return next(iter(self.breakdowns.values()), self._undivided)
+        """The groups that page one sets side by side. A group that is shown alone would be taken for everyone."""
+        return next((each for each in self.breakdowns.values() if len(each.groups) > 1), self._undivided)
 
     @property
     def compared(self) -> Breakdown:
         """The groups that the researcher chose to compare."""
-        return self.breakdowns.get(self.scores.group_column or "", self.leading)
+        chosen = self.breakdowns.get(self.scores.group_column or "")
+        return chosen if chosen and len(chosen.groups) > 1 else self.leading
 
     def outside(self, breakdown: Breakdown) -> str:
         """Why the groups do not add up to everyone, if they do not."""

@@ -57,8 +57,6 @@ def _figures(scored: Scored) -> Iterator[Figure]:
     left_out["on reading the file"] = sum(scored.source.flow.unread.values())
     reasons = [f"{amount:,} {reason}" for reason, amount in left_out.items() if amount]
     detail = f"Left out: {listed(reasons)}." if reasons else "Nobody was left out."
-    if scored.source.shared:
-        detail = "Answers join a shared report in batches."
     yield Figure(label="People counted", value=count(overall.n), detail=detail)
     if scored.scale.versions:
         yield change.headline(scored.scale.versions, scored.ruler)

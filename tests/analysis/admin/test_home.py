@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils.html import strip_tags
 
-from analysis.models import SharedView, Summary
+from analysis.models import Publication, Summary
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import Role
 from surveys.studies import templates
@@ -24,7 +24,7 @@ def test_the_home_page_shows_own_studies_and_their_progress(owner_client, team):
 def test_home_and_overview_count_the_people_in_the_readers_own_results(client, study, role, said):
     add_responses(study, 12)
     Summary.objects.create(study=study, people=11)
-    SharedView.objects.create(study=study, people=10)
+    Publication.objects.create(study=study, people=10, current=True)
     client.force_login(make_member(study.team, role))
     for address in ("/admin/", reverse("admin:overview", args=[study.pk])):
         assert said in strip_tags(client.get(address).text)
@@ -60,13 +60,6 @@ def test_three_studies_take_as_many_queries_as_one(owner_client, team, study):
 def test_the_planner_leaves_out_a_retired_condition(owner_client, team):
     study = make_study(team, conditions=[{"name": "A"}, {"name": "B"}, {"name": "Old", "offered": False}])
     assert "each of 2 conditions" in strip_tags(owner_client.get(reverse("admin:planning", args=[study.pk])).text)
-
-
-def test_a_new_viewer_can_go_to_results_that_are_being_prepared(client, study):
-    client.force_login(make_member(study.team, Role.VIEWER))
-    Summary.objects.create(study=study, people=11)
-    page = client.get("/admin/").text
-    assert reverse("admin:results", args=[study.pk]) in page and "being prepared" in page
 
 
 def test_the_planner_agrees_with_r(owner_client, study):

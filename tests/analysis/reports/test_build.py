@@ -12,7 +12,9 @@ from analysis.reports.build import study_report, trend_report
 from analysis.reports.document import SCORE_PARTS, Document, Notice
 from analysis.reports.formats.pdf import to_pdf
 from analysis.reports.formats.text import to_text
+from analysis.reports.sharing import shareable
 from analysis.reports.source import Engagement, Flow, Scale, Source, Versions
+from analysis.reports.subtraction import Reader
 from surveys.instruments.catalogue import builtin
 from surveys.instruments.schema import Instrument
 from tests.analysis.reports import simulated
@@ -158,10 +160,12 @@ def test_any_small_study_can_be_reported(data):
     instrument = Instrument.parse({"name": "Own", "scale": scale, "items": items, "scoring": scoring})
     row = st.tuples(st.sampled_from(["A", "B", "C", None]), *[st.sampled_from(instrument.points)] * width)
     frame = pd.DataFrame(data.draw(st.lists(row, min_size=1, max_size=14)), columns=[GROUP, *instrument.item_ids])
-    built_from = source(frame, validate=True, instrument=instrument, shared=data.draw(st.booleans()))
+    built_from = source(frame, validate=True, instrument=instrument)
+    if data.draw(st.booleans()) and len(frame) >= 5:
+        built_from = shareable(built_from, Reader())
     text = to_text(study_report(built_from))
     assert not re.search(UNPRINTABLE, text)
-    assert ("Overall score" in text) != (built_from.shared and len(frame) < 5)
+    assert "Overall score" in text
 
 
 def test_a_trend_compares_any_two_versions():

@@ -1,31 +1,33 @@
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from analysis.psychometrics import battery
 from analysis.psychometrics.means import summary
 from analysis.psychometrics.plan import Plan
-from analysis.reports import sharing
-from analysis.reports.build import study_report, trend_report
+from analysis.psychometrics.results import Results
+from analysis.psychometrics.results.base import Skipped
+from analysis.psychometrics.results.consistency import Reliability
+from analysis.reports import allow_list, build, sharing
+from analysis.reports.build import study_report
+from analysis.reports.document import Paragraph
 from analysis.reports.formats.text import to_text
-from analysis.reports.source import Engagement
-from tests.analysis.reports.reading import figures, table
-from tests.analysis.reports.simulated import COVER, GROUP, XEQ, answers, source, version
+from analysis.reports.outline import Outline
+from analysis.reports.source import Engagement, Scale
+from analysis.reports.subtraction import Reader
+from surveys.refusal import Refusal
+from tests.analysis.psychometrics.languages import LANGUAGE, two_languages
+from tests.analysis.reports.reading import table
+from tests.analysis.reports.simulated import GROUP, XEQ, answers, source
+from tests.analysis.reports.subtraction import smallest_recoverable
 
 
-@given(st.dictionaries(st.text("abc", min_size=1), st.integers(1, 12), max_size=6), st.integers(0, 6))
-def test_what_is_hidden_is_nobody_or_at_least_five_people(sizes, ungrouped):
-    total = sum(sizes.values()) + ungrouped
-    shown = sharing.visible(sizes, total)
-    hidden = total - sum(sizes[name] for name in shown)
-    assert all(sizes[name] >= 5 for name in shown)
-    assert hidden == 0 or hidden >= 5 or not shown
+def shareable(full):
+    return sharing.shareable(full, Reader())
 
 
-def test_nothing_is_hidden_without_need():
-    assert sharing.visible({"a": 5, "b": 30}, 35) == ["a", "b"]
-    assert sharing.visible({"a": 3, "b": 2, "c": 30}, 35) == ["c"]
+def shareable_results(results):
+    whole = source(answers(5)).model_copy(update={"scales": (Scale(instrument=XEQ, results=results),)})
+    return shareable(whole).scales[0].results
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +38,8 @@ def frame():
 def test_a_small_group_goes_with_the_one_that_would_give_it_away(frame):
     built_from = source(frame, validate=True, engagement={"Director": Engagement(queries=summary(7, None, 1))})
     assert "Director" in study_report(built_from, ["scores"]).model_dump_json()
-    shared = study_report(built_from.model_copy(update={"shared": True}))
-    everything = shared.model_dump_json() + sharing.shareable_results(built_from.scales[0].results).model_dump_json()
+    shared = study_report(shareable(built_from))
+    everything = shared.model_dump_json() + shareable(built_from).model_dump_json()
     assert "Director" not in everything
     assert "Sales staff" not in everything
     assert list(table(shared, "Score by stakeholder group")) == ["Customers"]
@@ -52,27 +54,33 @@ def test_a_small_group_goes_with_the_one_that_would_give_it_away(frame):
 def test_two_groupings_cannot_be_subtracted_to_find_a_person(conditions):
     frame = pd.concat([answers(21), answers(30, "Sales staff", 2)]).assign(condition=conditions)
     results = battery.analyse(frame, XEQ, Plan(breakdowns=(GROUP,)))
-    shared = sharing.shareable_results(results)
-    assert set(results.scores.breakdowns) - set(shared.scores.breakdowns) == {"condition"}
-    assert (shared.scores.groups, shared.comparison.status) == ({}, "skipped")
+    shared = shareable_results(results)
+    assert list(shared.scores.breakdowns[GROUP]) == ["Customers", "Sales staff"]
+    shown = [
+        {place for place, cell in enumerate(frame[column]) if cell == name}
+        for column, groups in shared.scores.breakdowns.items()
+        for name in groups
+    ]
+    assert smallest_recoverable([range(len(frame)), *shown]) is None
+    assert shared.comparison.status == "skipped"
 
 
 def test_groupings_that_cross_are_both_shown():
     frame = pd.concat([answers(21), answers(23, "Sales staff", 2)]).assign(condition=["P", "N"] * 22)
-    shared = sharing.shareable_results(battery.score(frame, XEQ, Plan(breakdowns=(GROUP,))))
+    shared = shareable_results(battery.score(frame, XEQ, Plan(breakdowns=(GROUP,))))
     assert {column: len(groups) for column, groups in shared.scores.breakdowns.items()} == {GROUP: 2, "condition": 2}
 
 
 def test_charts_that_could_show_one_person_are_dropped(story, report):
-    shared = study_report(story.model_copy(update={"shared": True}))
-    assert set(report.charts) - set(shared.charts) == {"comparison-spread", "consistency-heat-map", "retest-scatter"}
+    shared = study_report(shareable(story))
+    revealing = {"comparison-spread", "consistency-heat-map", "retest-scatter"}
+    assert revealing <= set(report.charts) - set(shared.charts)
+    assert {"summary-scores"} < set(shared.charts)
 
 
-def test_under_five_people_show_nothing():
-    shared = study_report(source(answers(4), validate=True, shared=True))
-    assert not figures(shared)
-    assert not shared.charts
-    assert "fewer than five people" in " ".join(to_text(shared).split())
+def test_under_five_people_cannot_be_published():
+    with pytest.raises(Refusal, match="at least five people"):
+        shareable(source(answers(4)))
 
 
 def test_one_excluded_person_cannot_be_found_by_subtraction():
@@ -80,12 +88,36 @@ def test_one_excluded_person_cannot_be_found_by_subtraction():
     everyone = {"with_excluded": battery.score(frame, XEQ, Plan(count_excluded=True)).scores.overall}
     title = "Scores with and without the exclusions"
     assert title in to_text(study_report(source(frame, scale=everyone), ["scores"]))
-    assert title not in to_text(study_report(source(frame, scale=everyone, shared=True), ["scores"]))
+    assert title not in to_text(study_report(shareable(source(frame, scale=everyone)), ["scores"]))
 
 
-def test_a_shared_trend_hides_small_versions_and_groups(frame):
-    history = [version("beta", answers(2)), version("1.0", frame)]
-    stored = trend_report(COVER, XEQ, history, shared=True).model_dump_json()
-    assert "Customers" in stored
-    assert "beta" not in stored
-    assert "Director" not in stored
+def test_invariance_is_published_only_for_groups_that_are_shown():
+    frame = two_languages(shifts={"xeq_8": -0.8}, people=(150, 150))
+    frame[GROUP] = ["Customers"] * 144 + ["Director"] + ["Auditors"] * 5 + ["Sales staff"] * 150
+    full = source(frame, validate=True)
+    shared = shareable(full)
+    checks = shared.scales[0].results.invariance_by_column
+    assert (set(full.scales[0].results.invariance_by_column), set(checks)) == ({GROUP, LANGUAGE}, {GROUP})
+    assert "xeq_8" in checks[GROUP].differing and "Director" not in shared.model_dump_json()
+    assert "may come from the scale" in study_report(shared, ["summary"]).model_dump_json()
+
+
+def test_a_new_field_is_hidden_at_any_depth_until_it_is_listed(story):
+    class WithPeople(Reliability):
+        each_person: tuple[float, ...] = ()
+
+    class WithSection(Results):
+        novelty: Reliability | Skipped = Skipped(reason="Not run.")
+
+    found = story.scales[0].results
+    reliability = WithPeople(**dict(found.reliability), each_person=(1.0, 5.0))
+    shared = shareable_results(WithSection(**dict(found) | {"reliability": reliability}, novelty=found.reliability))
+    assert (shared.reliability.alpha, shared.reliability.each_person) == (found.reliability.alpha, ())
+    assert shared.novelty == allow_list.LEFT_OUT
+
+
+def test_a_new_section_is_hidden_until_it_is_listed(story, monkeypatch):
+    sections = [Outline(key, key, "scores", [Paragraph(text="Text.")]) for key in ("items-2", "novelty")]
+    monkeypatch.setattr(build, "_study", lambda source: iter(sections))
+    assert [each.key for each in study_report(story).sections] == ["items-2", "novelty"]
+    assert [each.key for each in study_report(shareable(story)).sections] == ["items-2"]

@@ -17,6 +17,7 @@ from surveys.fieldwork.screening import override
 from surveys.jobs import running
 from surveys.models import Role
 from tests.factories import add_responses, make_member, make_study, make_team
+from tests.publishing import publish
 
 DIMENSIONS = {"Learning": (2, 4, 7, 8), "Utility": (3, 9, 11, 12, 14, 17), "Fulfilment": (5, 6, 13, 16, 18)}
 DIMENSIONS["Engagement"] = (1, 10, 15)
@@ -117,12 +118,11 @@ def test_unusable_settings_are_explained_and_not_saved(study, owner_client, chan
 
 
 @pytest.mark.usefixtures("undrawn")
-@pytest.mark.xfail(reason="Reports cannot be published yet.")
-def test_a_viewer_gets_the_shared_view_and_an_outsider_nothing(team, client):
+def test_a_viewer_gets_the_published_report_and_an_outsider_nothing(team, client):
     study, viewer = make_study(team, groups=["Sales", "Regulators"]), make_member(team, Role.VIEWER)
     add_responses(study, 8, condition="Praised", group="Sales")
     add_responses(study, 1, condition="Praised", group="Regulators")
-    runs.up_to_date(study)
+    publish(study)
     link = links.share(study, "Board", 1, "test")
     client.force_login(viewer)
     for name in ("results", "validation"):
@@ -146,15 +146,14 @@ def test_a_viewer_gets_the_shared_view_and_an_outsider_nothing(team, client):
     assert not Run.objects.get().pinned
 
 
-@pytest.mark.xfail(reason="Reports cannot be published yet.")
 def test_a_share_link_is_private_strict_and_has_charts_until_it_ends(team, owner_client):
     study = make_study(team, title=HOSTILE, groups=[HOSTILE, "Sales"])
     for group in (HOSTILE, "Sales"):
         add_responses(study, 6, condition="Praised", group=group)
     owner_client.post(reverse("admin:share", args=[study.pk]), {"label": "Board", "days": 7})
     link, stranger = ShareLink.objects.get(), type(owner_client)()
-    assert b"being prepared" in stranger.get(link.address).content
-    runs.up_to_date(study)
+    assert b"No report is published" in stranger.get(link.address).content
+    publish(study)
 
     response = stranger.get(link.address)
     soup = BeautifulSoup(response.content, "html.parser")
@@ -171,7 +170,7 @@ def test_a_share_link_is_private_strict_and_has_charts_until_it_ends(team, owner
         assert stranger.get(link.address).status_code == 404
     owner_client.post(reverse("admin:revoke_link", args=[study.pk, link.pk]))
     assert [stranger.get(address).status_code for address in (link.address, svg)] == [404, 404]
-    assert [entry.what.split()[0] for entry in study.audit_entries.all()[:2]] == ["Revoked", "Made"]
+    assert [entry.what.split()[0] for entry in study.audit_entries.all()[:2]] == ["Revoked", "Published"]
 
 
 def test_the_web_side_loads_no_scientific_library():

@@ -10,6 +10,7 @@ from django.utils import timezone
 from drf_spectacular.generators import EndpointEnumerator
 
 from analysis.models.results import Run
+from analysis.publishing import publications
 from analysis.runs import scoring
 from surveys.accounts import teams
 from surveys.api import limits
@@ -41,6 +42,7 @@ def everything():
 
 def test_every_operation_keeps_to_its_token(stocked, team, program, owner_client):
     study, parts = stocked
+    parts["publications"] = publications.preview(study).pk
     reader = Program(team, can_write=False, maker=program.maker)
     # The same person makes this one, so only the token's team keeps it out.
     elsewhere = make_team("Elsewhere")
@@ -57,7 +59,7 @@ def test_every_operation_keeps_to_its_token(stocked, team, program, owner_client
         assert b"secret" not in content(answer).lower(), address
         if study.slug in address or address.endswith(f"instruments/{parts['instruments']}/"):
             assert refusal(answer) == (404, "not_found"), address
-        if re.search(r"/(responses|imports|prepared|runs)/\w", address):
+        if re.search(r"/(responses|imports|prepared|runs|publications)/\w", address):
             through_own_study = outsider.send(method, address.replace(study.slug, own.slug), {})
             assert refusal(through_own_study) == (404, "not_found"), address
     assert everything() == before

@@ -1,0 +1,1 @@
+"""Publishing a run to viewers and share links."""

@@ -1,0 +1,70 @@
+"""Drawing a preview from a run. Importing this loads the scientific stack."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from analysis.models.publications import Publication
+from analysis.models.results import Run, VersionScores
+from analysis.reports import allow_list, sharing
+from analysis.reports.build import study_report
+from analysis.reports.source import Source
+from analysis.reports.subtraction import Reader, Tally
+from analysis.runs import runs
+from analysis.systems.context import in_context
+from surveys.models import ImportBatch, Role
+from surveys.refusal import Refusal
+
+
+def draw(draft: Publication) -> None:
+    study = draft.study
+    run = (
+        Run.objects.filter(study=study, number=draft.run_number).first() if draft.run_number else runs.up_to_date(study)
+    )
+    if not run:
+        raise Refusal(f"Run {draft.run_number} is no longer kept.")
+    earlier = list(study.publications.filter(opened=True).defer("document_data").order_by("pk"))
+    reader = Reader(corrections=study.imports.filter(state=ImportBatch.State.UNDONE).exists())
+    for each in earlier:
+        _remember(reader, each)
+    source = sharing.shareable(run.source, reader)
+    versions = list(_shareable_versions(run, source, reader))
+    source = in_context(source, study, versions, Role.VIEWER)
+    # A second worker that drew the same preview must not change it under the researcher's eyes.
+    Publication.objects.filter(pk=draft.pk, fingerprint="").update(
+        run_number=run.number,
+        checked_against=[each.pk for each in earlier],
+        fingerprint=run.fingerprint,
+        people=run.people,
+        source_data=source.model_dump_json(),
+        document_data=study_report(source).model_dump_json(),
+        versions_data=json.dumps([each.model_dump(mode="json") for each in versions]),
+    )
+
+
+def _by_instrument(versions: Iterable[VersionScores]) -> dict[str, dict[str, VersionScores]]:
+    found: dict[str, dict[str, VersionScores]] = defaultdict(dict)
+    for place, each in enumerate(versions):
+        found[each.instrument][f"{each.version_id} {place}"] = each
+    return found
+
+
+def _remember(reader: Reader, earlier: Publication) -> None:
+    sharing.remember(reader, earlier.source)
+    for instrument, versions in _by_instrument(earlier.versions).items():
+        if whole := sharing.everyone(earlier.source, instrument):
+            reader.read(whole, {name: Tally.of(each.scores) for name, each in versions.items()})
+        for each in versions.values():
+            reader.read(Tally.of(each.scores), {name: Tally.of(group) for name, group in each.groups.items()})
+
+
+def _shareable_versions(run: Run, shown: Source, reader: Reader) -> Iterator[VersionScores]:
+    """For trends. System versions are one more way to group people, which is never crossed with stakeholder groups."""
+    for instrument, versions in _by_instrument(run.versions).items():
+        if not sharing.everyone(shown, instrument) or not (whole := sharing.everyone(run.source, instrument)):
+            continue
+        scores = {name: allow_list.listed(each.scores) for name, each in versions.items()}
+        for name in sharing.shown_groups(reader, whole, scores):
+            groups = versions[name].groups if len(versions) == 1 else {}
+            groups = sharing.shown_groups(reader, Tally.of(scores[name]), allow_list.listed(groups))
+            yield versions[name].model_copy(update={"scores": scores[name], "groups": groups})

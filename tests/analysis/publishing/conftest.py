@@ -1,0 +1,1 @@
+from tests.analysis.runs.conftest import undrawn  # noqa: F401
