@@ -7,35 +7,44 @@ from analysis.psychometrics.results.base import Skipped
 from analysis.reports import allow_list, sharing, wording
 from analysis.reports.document import ALL_PARTS, Document, Notice, Paragraph, Part
 from analysis.reports.outline import Outline, Piece, assemble
-from analysis.reports.sections import change, consistency, development, participants, scores, trend
+from analysis.reports.sections import apa, change, consistency, development, experiment, participants, scores, trend
 from analysis.reports.sections.comparison import comparison
 from analysis.reports.sections.confirmation import confirmation
 from analysis.reports.sections.exploration import exploration
 from analysis.reports.sections.glance import at_a_glance
 from analysis.reports.sections.items import items
 from analysis.reports.sections.methods import closing, methods
-from analysis.reports.sections.scored import Scored, ScoreUnits
+from analysis.reports.sections.outcomes import ByPerson
+from analysis.reports.sections.scored import Scored, ScoreUnits, as_reported
 from analysis.reports.sections.summary import page_one
 from analysis.reports.source import Cover, Scale, Source, Version, Versions
 from surveys.instruments.schema import Instrument
 
 
-def study_report(source: Source, parts: Collection[Part] = ALL_PARTS) -> Document:
-    """The report of a study or a file. Scales that have not been validated get no validation part."""
-    allowed = (each for each in _study(source) if not source.shared or allow_list.has_section(each.key))
+def study_report(source: Source, parts: Collection[Part] = ALL_PARTS, *, by_person: ByPerson | None = None) -> Document:
+    """The report of a study or a file. Scales that have not been validated get no validation part.
+
+    `by_person` adds charts that show each person. Leave it out for a document that will be stored.
+    """
+    allowed = (
+        each
+        for each in _study(source, {} if source.shared else by_person or {})
+        if not source.shared or allow_list.has_section(each.key)
+    )
     return assemble(source.cover, (outline for outline in allowed if outline.part in parts))
 
 
 def brief_report(source: Source) -> Document:
     """Scores and verdicts without charts, for a terminal."""
-    main = source.scales[0]
-    scored = Scored.of(source, main)
     outlines = [Outline("summary", _summary_title(source), "summary", page_one(source, illustrated=False))]
-    if isinstance(scored, Scored):
-        pieces = chain(scores.overall(scored), scores.by_group(scored, detailed=False))
-        outlines.append(Outline("scores", "Scores", "scores", pieces))
-    if main.results.validated:
-        outlines.append(Outline("checks", "Validation", "validation", at_a_glance(main.results)))
+    outlines += experiment.outlines(source, {}, detailed=False)
+    for main in source.scales[:1]:
+        if isinstance(scored := Scored.of(source, main), Scored):
+            pieces = chain(scores.overall(scored), scores.by_group(scored, detailed=False))
+            outlines.append(Outline("scores", "Scores", "scores", pieces))
+        if main.results.validated:
+            checks = chain(experiment.each_level(main.results.repeated), at_a_glance(as_reported(source, main.results)))
+            outlines.append(Outline("checks", "Validation", "validation", checks))
     return assemble(source.cover, outlines, charts=False)
 
 
@@ -95,19 +104,23 @@ def trend_report(
     return assemble(cover, outlines)
 
 
-def _study(source: Source) -> Iterator[Outline]:
+def _study(source: Source, by_person: ByPerson) -> Iterator[Outline]:
     yield Outline("summary", _summary_title(source), "summary", page_one(source))
     yield Outline("participants", "Participants", "scores", participants.flow(source))
+    yield from experiment.outlines(source, by_person)
     for position, scale in enumerate(source.scales):
         yield from _scores(source, scale, position)
     yield Outline("engagement", "Task engagement", "scores", participants.engagement(source))
     for position, scale in enumerate(source.scales):
         if scale.results.validated:
             yield from _validation(source, scale, position)
+    yield Outline("apa", "Results in APA form", "methods", apa.results(source))
     yield Outline("methods", "Methods", "methods", methods(source))
 
 
 def _summary_title(source: Source) -> str:
+    if (primary := experiment.leading(source)) or not source.scales:
+        return f"Summary: {primary.title}" if primary else "Summary"
     return f"Summary: {wording.named(source.scales[0].instrument.display_name, 100)}"
 
 
@@ -137,14 +150,14 @@ def _change(key: str, title: str, versions: Versions, ruler: ScoreUnits) -> Outl
 
 
 def _validation(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
-    results, ruler, scored = scale.results, ScoreUnits(scale.instrument), Scored.of(source, scale)
+    results, ruler, scored = as_reported(source, scale.results), ScoreUnits(scale.instrument), Scored.of(source, scale)
     key, title = _naming(scale, position)
     # A companion is there to be compared. Only one with dimensions of its own has its structure shown in full.
     in_full = not position or bool(ruler.factors)
     reversed_items = any(item.reverse for item in scale.instrument.items)
     groups_title = "Scores of individuals" if isinstance(results.comparison, Skipped) else "Telling groups apart"
     sections = [
-        ("checks", "Validation", at_a_glance(results), True),
+        ("checks", "Validation", chain(experiment.each_level(results.repeated), at_a_glance(results)), True),
         ("consistency", "Internal consistency", consistency.reliability(results, ruler), in_full),
         ("efa", "Exploratory factor analysis", exploration(results.efa, ruler), in_full),
         ("cfa", "Confirmatory factor analysis", confirmation(results.cfa, reversed_items=reversed_items), in_full),

@@ -2,15 +2,16 @@
 
 import datetime
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field
 
-from analysis.psychometrics import battery
+from analysis.dataset.experiment_file import Layout, observations, read_rows
+from analysis.psychometrics import battery, experiment
 from analysis.psychometrics.content import content_validity
 from analysis.psychometrics.model_syntax import check_model
 from analysis.psychometrics.plan import DEFAULT_SEED, Plan, Seed
@@ -20,6 +21,7 @@ from analysis.psychometrics.results.development import Derivation
 from analysis.reports import build
 from analysis.reports.document import Document
 from analysis.reports.file_groups import FileGroups, with_groups
+from analysis.reports.sections.outcomes import ByPerson
 from analysis.reports.source import Cover, Flow, Run, Scale, Source, library_versions
 from surveys import columns
 from surveys.importing.options import ROLES, Options, split_list
@@ -40,7 +42,9 @@ class Request(Definition):
     """The command's options, other than those for reading and for output."""
 
     file: Path
-    instrument: str
+    instrument: str | None = None
+    layout: Layout | None = None
+    """None unless the file is an experiment's."""
     companion: tuple[str, ...] = ()
     contrast: tuple[str, ...] = ()
     weights: dict[str, Annotated[Weight, Field(ge=0)]] = {}
@@ -62,7 +66,8 @@ class Request(Definition):
         if not all(name for name, _, _ in weights):
             raise Refusal("--weights takes dimensions and numbers, as in --weights Utility=2,Learning=0.5.")
         lists = {"contrast": split_list(arguments["contrast"]), "weights": {name: size for name, _, size in weights}}
-        return cls.parse({name: arguments[name] for name in cls.model_fields} | lists)
+        given = {name: arguments[name] for name in cls.model_fields.keys() - {"layout"}}
+        return cls.parse(given | lists | {"layout": Layout.from_arguments(arguments)})
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ class Analysed:
     experts: bool
     headers: dict[str, str]
     """The file's header for each column of the frame that says who answered or in which group."""
+    observed: experiment.Observations | None = None
 
     @property
     def results(self) -> Results:
@@ -88,7 +94,11 @@ class Analysed:
 
     @cached_property
     def document(self) -> Document:
-        return self._development(charts=True) or build.study_report(self.source)
+        return self._development(charts=True) or build.study_report(self.source, by_person=self._by_person())
+
+    def _by_person(self) -> ByPerson:
+        scales = [(scale.instrument, scale.results.plan) for scale in self.source.scales]
+        return self.observed.people(scales) if self.observed else {}
 
     def brief(self) -> Document:
         return self._development(charts=False) or build.brief_report(self.source)
@@ -96,7 +106,8 @@ class Analysed:
     def _development(self, *, charts: bool) -> Document | None:
         if self.experts:
             return build.content_validity_report(self.source, charts=charts)
-        return build.derivation_report(self.source, charts=charts) if self.results.derivation else None
+        derived = self.source.scales and self.results.derivation
+        return build.derivation_report(self.source, charts=charts) if derived else None
 
     def derived_instrument(self) -> Instrument:
         found = self.results.derivation
@@ -107,7 +118,10 @@ class Analysed:
         return derived
 
     def to_data(self) -> dict[str, Any]:
-        data = self._dumped(self.results)
+        data = self._dumped(self.results) if self.source.scales else {}
+        if self.source.experiment:
+            rest = self.source.experiment.model_dump(mode="json")
+            data |= rest | {"effects": data.get("effects", {}) | rest["effects"]}
         if companions := self.source.scales[1:]:
             data["instruments"] = {each.instrument.name: self._dumped(each.results) for each in companions}
         left_out = [entry.model_dump() for entry in self.reading.left_out]
@@ -128,7 +142,15 @@ class Analysed:
         return data
 
 
-def analyse_file(request: Request, options: Options, progress: battery.Progress) -> Analysed:
+def _check_together(request: Request, options: Options) -> None:
+    layout = request.layout
+    if layout and (options.content_validity or request.derive):
+        raise Refusal("--content-validity and --derive take a row per person. Leave out the experiment's options.")
+    of_a_scale = ("companion", "contrast", "weights", "factors", "model", "ordinal", "polychoric", "invariance")
+    if not request.instrument and (given := [name for name in of_a_scale if getattr(request, name)]):
+        raise Refusal(f"--{given[0]} is about a scale. Name one with --instrument, or leave it out.")
+    if not request.instrument and not (layout and (layout.outcome or layout.trials)):
+        raise Refusal("Name the scale with --instrument, a numeric column with --outcome, or decisions with --trials.")
     if options.content_validity and (request.derive or request.companion):
         raise Refusal("--content-validity reads experts' ratings of one pool. Leave out --derive and --companion.")
     validating = request.ordinal or request.polychoric or request.invariance is not None
@@ -137,30 +159,42 @@ def analyse_file(request: Request, options: Options, progress: battery.Progress)
             "--ordinal, --polychoric and --invariance are parts of validation. Leave out --scores-only, --derive and "
             "--content-validity."
         )
-    instruments = [catalogue.find(name) for name in (request.instrument, *request.companion)]
+
+
+def analyse_file(request: Request, options: Options, progress: battery.Progress) -> Analysed:
+    _check_together(request, options)
+    instruments = [catalogue.find(name) for name in (request.instrument, *request.companion) if name]
     if repeated := first_repeat([item_id for each in instruments for item_id in each.item_ids]):
         raise Refusal(f"Two of the instruments have an item {quoted(repeated)}. Analyse them one at a time.")
     content = read_bytes(request.file)
-    reading = read_responses(content, instruments, options)
+    layout = request.layout
+    reading = (
+        read_rows(content, instruments, options, layout) if layout else read_responses(content, instruments, options)
+    )
     if absent := [entry.name for entry in reading.summary.instruments if not entry.found]:
         raise Refusal(f"The file has no columns for the items of {quoted(absent[0])}. Check the instrument's name.")
     groups = with_groups(reading, request.invariance)
-    reading, plan = groups.reading, _plan(request, options, groups)
+    reading, observed = observations(groups.reading, options, layout) if layout else (groups.reading, None)
+    between = observed.blocks.design.between if observed else ()
+    plan = _plan(request, options, replace(groups, reading=reading), between) if instruments else Plan()
     headers = {ROLES[role]: header for role, header in reading.summary.roles.items()} | groups.added
     scales = (
         [_experts(reading, plan, request.cutoff)]
         if options.content_validity
+        else _experiment_scales(request, reading, observed, plan, progress)
+        if observed
         else _scales(request, reading, plan, progress)
     )
     source = Source(
         cover=_cover(request, reading),
         scales=tuple(scales),
+        experiment=experiment.experiment(observed, _primary(observed, bool(scales))) if observed else None,
         flow=Flow(unread={entry.reason: entry.count for entry in reading.summary.left_out}),
         precision=request.precision,
         column_names={column: header.replace("_", " ") for column, header in headers.items()},
         run=Run(versions=library_versions(), fingerprint=sha256(content).hexdigest()),
     )
-    return Analysed(source, reading.summary, options.content_validity, headers)
+    return Analysed(source, reading.summary, options.content_validity, headers, observed)
 
 
 def _cover(request: Request, reading: Reading) -> Cover:
@@ -173,13 +207,14 @@ def _cover(request: Request, reading: Reading) -> Cover:
     )
 
 
-def _plan(request: Request, options: Options, groups: FileGroups) -> Plan:
+def _plan(request: Request, options: Options, groups: FileGroups, between: tuple[str, ...]) -> Plan:
     reading = groups.reading
     instrument, headers = reading.instruments[0], reading.summary.roles
     roles = ["group", "condition"] if options.group else ["condition", "group"]
     by_header: dict[str, str] = {}
     for role in filter(headers.__contains__, roles):
-        by_header.setdefault(headers[role], ROLES[role])  # One column of the file may fill both roles.
+        # One column of the file may fill both roles, and be an experiment's variable too.
+        by_header.setdefault(headers[role], headers[role] if headers[role] in between else ROLES[role])
     groupings = list(by_header.values())
     group = groupings[0] if groupings else None
     model = read_bytes(request.model).decode("utf-8-sig", "replace") if request.model else ""
@@ -224,7 +259,7 @@ def _spelt(name: str, names: Iterable[str], kind: str) -> str:
 
 def _scales(request: Request, reading: Reading, plan: Plan, progress: battery.Progress) -> list[Scale]:
     frame, (main, *companions) = reading.frame, reading.instruments
-    plain = plan.model_copy(update={"factor_weights": {}, "factors": None, "model": ""})
+    plain = _for_companions(plan)
     if request.derive:
         from analysis.psychometrics.derivation import derive
 
@@ -237,6 +272,26 @@ def _scales(request: Request, reading: Reading, plan: Plan, progress: battery.Pr
         results = [battery.analyse(frame, main, plan, companions=companions, progress=progress)]
         results += [battery.analyse(frame, each, plain, progress=progress) for each in companions]
     return [Scale(instrument=each, results=found) for each, found in zip(reading.instruments, results, strict=True)]
+
+
+def _for_companions(plan: Plan) -> Plan:
+    return plan.model_copy(update={"factor_weights": {}, "factors": None, "model": ""})
+
+
+def _experiment_scales(
+    request: Request, reading: Reading, observed: experiment.Observations, plan: Plan, progress: battery.Progress
+) -> list[Scale]:
+    results = partial(experiment.scale_results, observed, validate=not request.scores_only, progress=progress)
+    main, companions = reading.instruments[:1], reading.instruments[1:]
+    return [
+        *(Scale(instrument=each, results=results(each, plan, companions=companions)) for each in main),
+        *(Scale(instrument=each, results=results(each, _for_companions(plan))) for each in companions),
+    ]
+
+
+def _primary(observed: experiment.Observations, rated: bool) -> str | None:
+    """The first `--outcome`, or else the scale, or else the first measure of the decisions."""
+    return next(iter(observed.measured), None) if observed.outcomes or not rated else None
 
 
 def _experts(reading: Reading, plan: Plan, cutoff: float) -> Scale:

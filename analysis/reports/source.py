@@ -8,6 +8,7 @@ from pydantic import Field
 
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Summary
+from analysis.psychometrics.results.experiment import Experiment
 from analysis.psychometrics.results.scores import ScoreSummary
 from analysis.reports.document import Record
 from surveys.instruments.schema import Instrument
@@ -101,8 +102,9 @@ def library_versions() -> dict[str, str]:
 
 class Source(Record):
     cover: Cover
-    scales: Annotated[tuple[Scale, ...], Field(min_length=1)]
-    """The main scale, then its companions, workload among them."""
+    scales: tuple[Scale, ...]
+    """The main scale, then its companions, workload among them. An experiment may have none."""
+    experiment: Experiment | None = None
     flow: Flow = Flow()
     engagement: dict[str, Engagement] = {}
     """By condition."""

@@ -126,7 +126,7 @@ def _named(table: Table, matches: Sequence[Match]) -> str:
 
 def _refuse_gaps(table: Table, instruments: Sequence[Instrument], decided: set[str], mapping: Mapping) -> None:
     """A file may lack a whole instrument of several, but not part of one."""
-    if not mapping.columns:
+    if instruments and not mapping.columns:
         names = " or ".join(instrument.name for instrument in instruments)
         mapping.stop(
             f"No header has the wording, id or number of an item of {names}, and columns are never matched by "

@@ -36,24 +36,39 @@ class Reading:
 
 
 def read_responses(
-    source: Source, instruments: Sequence[Instrument], options: Options | None = None, *, for_study: bool = False
+    source: Source,
+    instruments: Sequence[Instrument],
+    options: Options | None = None,
+    *,
+    for_study: bool = False,
+    other_columns: Sequence[str] = (),
 ) -> Reading:
     """Read a file, given as a path or as bytes, or refuse it with the first thing that needs a decision.
 
     A study has fixed instruments and its own record of exclusions. So `for_study` never widens an instrument, keeps
     waves as numbered, leaves an unknown participant as "", and keeps every row of one of our own exports.
+
+    `other_columns` are headers that the caller will read from the table. Only it can then tell an empty row or a
+    repeat, so those are kept.
     """
-    reading = preview_responses(source, instruments, options or Options(), for_study=for_study)
+    reading = preview_responses(
+        source, instruments, options or Options(), for_study=for_study, other_columns=other_columns
+    )
     if reading.summary.problems:
         raise Refusal(str(reading.summary.problems[0]))
     return reading
 
 
 def preview_responses(
-    source: Source, instruments: Sequence[Instrument], options: Options, *, for_study: bool = False
+    source: Source,
+    instruments: Sequence[Instrument],
+    options: Options,
+    *,
+    for_study: bool = False,
+    other_columns: Sequence[str] = (),
 ) -> Reading:
     """Read as much as can be read, and list what needs a decision in `summary.problems`."""
-    table = _find_table(source, instruments, options)
+    table = _find_table(source, instruments, options, other_columns)
     summary = _describe(table, options)
     mapping = map_items(table, instruments, options, own_export=summary.own_export)
     summary.problems += mapping.problems + _option_problems(instruments, options)
@@ -65,13 +80,13 @@ def preview_responses(
     points: dict[str, np.ndarray] = {}
     read_as = [read_instrument(each, mapping, options, selection, points, for_study) for each in instruments]
     frame = pd.DataFrame(points, index=pd.Index(table.rows, name="row"))
-    if points and not summary.problems and not (summary.own_export and for_study):
+    if points and not other_columns and not summary.problems and not (summary.own_export and for_study):
         selection.leave_out(frame.isna().all(axis=1).to_numpy(), "no answers")
 
     found = roles.find_roles(table, options, set(mapping.columns.values()), summary)
     summary.roles = {role: column.name for role, column in found.items()}
     frame = pd.concat([_role_frame(found, options, selection, for_study), frame], axis=1)
-    if "id" in found and not summary.problems:
+    if "id" in found and not other_columns and not summary.problems:
         selection.leave_out_repeats(frame, list(points), found["id"].name)
     frame = frame[selection.keep]
     summary.problems += roles.category_problems(frame, found)
@@ -87,9 +102,9 @@ def preview_responses(
     return Reading(frame, held, summary, table)
 
 
-def _find_table(source: Source, instruments: Sequence[Instrument], options: Options) -> Table:
+def _find_table(source: Source, instruments: Sequence[Instrument], options: Options, others: Sequence[str]) -> Table:
     named = [end for entry in options.columns for end in (entry, *entry.split(":"))]
-    named += [*options.items.values(), *(getattr(options, role) or "" for role in ROLES)]
+    named += [*others, *options.items.values(), *(getattr(options, role) or "" for role in ROLES)]
     wanted = {letters(name) for name in named} - {""}
 
     def score(headings: Sequence[Heading]) -> int:

@@ -1,5 +1,7 @@
 """Which rows are responses, and why the others are left out."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -54,9 +56,11 @@ class Selection:
         self.leave_out(left_out & ~finished(self.table), "not finished")
         self.leave_out(left_out, "marked as not included")
 
-    def leave_out_repeats(self, frame: pd.DataFrame, item_ids: list[str], id_header: str) -> None:
-        """Keep one row per participant and wave: of a false start and a full attempt, the full one."""
-        who = [columns.PARTICIPANT, columns.WAVE]
+    def leave_out_repeats(
+        self, frame: pd.DataFrame, item_ids: list[str], id_header: str, within: Sequence[str] = ()
+    ) -> None:
+        """Keep one row per participant, wave and `within` levels: of a false start and a full attempt, the full one."""
+        who = list(dict.fromkeys([columns.PARTICIPANT, columns.WAVE, *within]))
         rows = frame[self.keep & (frame[columns.PARTICIPANT] != "")]
         rows = rows[rows.duplicated(who, keep=False)]
         copies = rows.duplicated()
@@ -69,7 +73,10 @@ class Selection:
         if len(clashes := rows[rows.duplicated(who, keep=False)]):
             same = clashes.index[(clashes[who] == clashes[who].iloc[0]).all(axis=1)]
             cause = f"Rows {same[0]} and {same[1]} have the same participant in {quoted(id_header)}, but differ."
-            fix = 'Delete one, name the column of waves with --wave, or count every row as another person with --id "".'
+            fix = (
+                'Delete one, name the column of waves with --wave, or count every row as another person with --id "". '
+                "If each person met several conditions, give analyse all their columns with --within."
+            )
             self.summary.problems.append(Problem(cause=cause, fix=fix))
 
 

@@ -10,8 +10,10 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.core.management.base import BaseCommand
 
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from analysis.psychometrics.battery import Progress
     from analysis.reports.from_file import Analysed
 
-OUTPUTS = (".pdf", ".html", ".xlsx", ".json")
+OUTPUTS = (".pdf", ".html", ".xlsx", ".json", ".zip")
 
 
 class Command(BaseCommand):
@@ -35,7 +37,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, XLSX, XLS, ODS or SAV")
-        parser.add_argument("--instrument", required=True, metavar="NAME_OR_YAML", help="xeq, sse, sus, … or your own")
+        parser.add_argument("--instrument", metavar="NAME_OR_YAML", help="xeq, sse, sus, … or your own")
         add_reading_arguments(parser, content_validity=True)
         add = parser.add_argument_group("analysis").add_argument
         add("--companion", metavar="NAME_OR_YAML", action="append", default=[], help="another scale in the same file")
@@ -51,6 +53,13 @@ class Command(BaseCommand):
         add("--cutoff", metavar="N", type=float, default=0.78, help="the I-CVI that keeps an item (default 0.78)")
         add("--derive", metavar="FILE.yaml", type=Path, help="derive a weighted instrument from the pool, and write it")
         add("--scores-only", action="store_true", help="skip validation")
+        add = parser.add_argument_group("experiments").add_argument
+        add("--between", metavar="A,B", help="the columns of variables of which each person met one level")
+        add("--within", metavar="A,B", help="those of which each met all, in a row per person and combination")
+        add("--covariates", metavar="C,D", help="numeric columns to adjust for")
+        add("--outcome", metavar="COLUMN", action="append", default=[], help="a numeric column to test")
+        add("--trials", action="store_true", help="each row is a decision; --item final=COLUMN renames a column")
+        add("--decisions", choices=("choices", "numbers"), help="what decisions written as numbers are")
         add = parser.add_argument_group("output").add_argument
         add("--json", action="store_true", help="print the results as JSON")
         add("--out", metavar="FILE", type=Path, action="append", default=[], help=f"write {', '.join(OUTPUTS)}")
@@ -134,11 +143,27 @@ def _files(analysed: "Analysed", paths: list[Path], progress: "Progress") -> dic
         progress(f"Drawing {path.name}", done, len(paths))
         if path.suffix.lower() == ".json":
             files[path] = f"{_json(analysed)}\n".encode()
+        elif path.suffix.lower() == ".zip":
+            files[path] = _archive(analysed)
         else:
             from analysis.reports.formats.files import report_file
 
             files[path] = report_file(analysed.document, path.suffix.lower()).content
     return files
+
+
+def _archive(analysed: "Analysed") -> bytes:
+    """The results, with the R script that recomputes their effects."""
+    from analysis.exports.supplement.experiment import files
+
+    if not analysed.observed:
+        raise Refusal("A .zip holds an experiment's R script. Describe the experiment, or choose another ending.")
+    output = BytesIO()
+    with ZipFile(output, "w", ZIP_DEFLATED) as archive:
+        archive.writestr("results.json", f"{_json(analysed)}\n")
+        for name, content in files(analysed.source, analysed.observed).items():
+            archive.writestr(name, content)
+    return output.getvalue()
 
 
 def _json(analysed: "Analysed") -> str:

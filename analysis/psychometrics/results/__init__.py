@@ -8,6 +8,8 @@ from analysis.psychometrics.results.base import Correlation, Record, Skipped
 from analysis.psychometrics.results.comparison import Comparison
 from analysis.psychometrics.results.consistency import OrderEffects, PairRate, Reliability, Retest
 from analysis.psychometrics.results.development import ContentValidity, Derivation
+from analysis.psychometrics.results.effects import Effects
+from analysis.psychometrics.results.experiment import Repeated
 from analysis.psychometrics.results.invariance import Invariance, NotChecked
 from analysis.psychometrics.results.scores import Findings, Scores
 from analysis.psychometrics.results.structure import Cfa, Efa, SkippedCfa
@@ -34,6 +36,12 @@ class Results(Record):
     n: Counts
     scores: Scores | Skipped
     findings: Findings | Skipped
+    effects: dict[str, Effects | Skipped] = {}
+    """In an experiment, those on the system score, under "score"."""
+    factor_effects: dict[str, Effects | Skipped] = {}
+    """Likewise, by dimension."""
+    repeated: Repeated | None = None
+    """Where each person answered in several blocks. Scores and `n` are then of people, by their mean answers."""
     reliability: Reliability | Skipped = NOT_RUN
     efa: Efa | Skipped = NOT_RUN
     cfa: Cfa | SkippedCfa = SkippedCfa.because(NOT_RUN.reason)

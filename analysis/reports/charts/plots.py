@@ -1,4 +1,4 @@
-"""Charts with two scales: the heat map, the scree plot, test against retest, and the trend."""
+"""Charts with two scales: the heat map, the scree plot, test against retest, trends and each person's line."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from analysis.reports.charts import canvas
 from analysis.reports.charts.rows import Dot
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _LEGIBLE_CELL = 15
@@ -75,22 +76,51 @@ def test_against_retest(points: Sequence[tuple[float, float, int]], limits: tupl
 
 
 def trend(
-    versions: Sequence[str], series: Mapping[str, Sequence[Dot | None]], limits: tuple[float, float], axis: str
+    levels: Sequence[str],
+    series: Mapping[str, Sequence[Dot | None]],
+    limits: tuple[float, float],
+    axis: str,
+    across: str = "Version",
 ) -> Figure:
+    """A line for each series, across versions or a variable's levels."""
     legend = list(series) if len(series) > 1 else []
     figure, axes = canvas.new_axes(canvas.NARROW, 130, left=38, top=canvas.legend_height(legend, canvas.NARROW))
     canvas.add_legend(figure, legend)
     for index, (each, colour, marker) in enumerate(zip(series.values(), canvas.COLOURS, canvas.MARKERS, strict=False)):
-        shift = (index - (len(series) - 1) / 2) * 0.012 * min(len(versions), 8)
+        shift = (index - (len(series) - 1) / 2) * 0.012 * min(len(levels), 8)
         placed = [(x + shift, dot) for x, dot in enumerate(each) if dot]
         if spans := [(x, *dot.interval) for x, dot in placed if dot.interval]:
             axes.vlines(*zip(*spans, strict=True), color=colour, linewidth=1)
         xs, values = [x for x, _ in placed], [dot.value for _, dot in placed]
         axes.plot(xs, values, marker=marker, color=colour, markersize=4.6, linewidth=1.2, clip_on=False)
-    # Past six versions only some are named, the newest always.
-    named = range(len(versions) - 1, -1, -(1 + (len(versions) - 1) // 6))
-    axes.set_xticks(named, [canvas.fitted(versions[x], axes.bbox.width / len(named) - 6) for x in named])
-    axes.set(xlim=(-0.5, len(versions) - 0.5), ylim=limits, xlabel="Version", ylabel=axis)
+    _label_levels(axes, levels, limits, axis, across)
+    return figure
+
+
+def paired(
+    levels: Sequence[str],
+    lines: Sequence[Sequence[float]],
+    means: Sequence[float],
+    limits: tuple[float, float],
+    axis: str,
+    across: str,
+) -> Figure:
+    """A thin line for each person across the levels, under the line of the means."""
+    from matplotlib.collections import LineCollection
+
+    figure, axes = canvas.new_axes(canvas.NARROW, 150, left=38)
+    faint = min(0.6, 2.5 / sqrt(len(lines)))
+    people = LineCollection([list(enumerate(line)) for line in lines], colors=canvas.MUTED, linewidths=0.6, alpha=faint)
+    axes.add_collection(people)
+    axes.plot(means, marker="o", color=canvas.COLOURS[1], markersize=5, linewidth=2, clip_on=False)
+    _label_levels(axes, levels, limits, axis, across)
+    return figure
+
+
+def _label_levels(axes: Axes, levels: Sequence[str], limits: tuple[float, float], axis: str, across: str) -> None:
+    # Past six levels only some are named, the last always.
+    named = range(len(levels) - 1, -1, -(1 + (len(levels) - 1) // 6))
+    axes.set_xticks(named, [canvas.fitted(levels[x], axes.bbox.width / len(named) - 6) for x in named])
+    axes.set(xlim=(-0.5, len(levels) - 0.5), ylim=limits, xlabel=across, ylabel=axis)
     axes.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
     axes.grid(axis="y")
-    return figure

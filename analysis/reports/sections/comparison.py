@@ -12,7 +12,7 @@ from analysis.reports.charts import rows
 from analysis.reports.document import Cell, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
-from analysis.reports.sections.scored import Scored, column_name
+from analysis.reports.sections.scored import Scored, as_reported, column_name
 from analysis.reports.wording import INTERVAL, Units, count, interval, named, number, p_value, percent
 
 ENOUGH_DOMAINS = 5
@@ -21,7 +21,7 @@ Row = list[Cell]
 
 
 def comparison(scored: Scored) -> Iterator[Piece]:
-    found, units = scored.scale.results.comparison, scored.ruler.overall
+    found, units = as_reported(scored.source, scored.scale.results).comparison, scored.ruler.overall
     if not isinstance(found, Skipped):
         few_domains = len(found.domains) < ENOUGH_DOMAINS
         if found.domains and few_domains:

@@ -24,7 +24,8 @@ def items(scored: Scored) -> Iterator[Piece]:
     # Items that each have a name, as NASA-TLX's do, are measures in their own right.
     if all(item.label for item in instrument.items) and not instrument.factors:
         yield _ratings(scored)
-    yield from _distributions(scored)
+    if all(item.counts for item in scored.scores.items.values()):
+        yield from _distributions(scored)
     if scored.scores.aspects:
         yield _aspects(scored)
 

@@ -11,26 +11,42 @@ from analysis.psychometrics.results.structure import Cfa, OrdinalModel
 from analysis.psychometrics.sample import unequal_weights
 from analysis.reports.document import Paragraph, Point, Points
 from analysis.reports.outline import Piece
-from analysis.reports.sections import invariance
+from analysis.reports.sections import apa, invariance
 from analysis.reports.sections.references import references
-from analysis.reports.sections.scored import ScoreUnits
+from analysis.reports.sections.scored import ScoreUnits, as_reported, is_variable
 from analysis.reports.source import Run, Scale, Source
 from analysis.reports.wording import named
 from surveys.sentences import counted, listed
 
 
 def methods(source: Source) -> Iterator[Piece]:
+    simulated = ["The responses were simulated."] * source.cover.simulated
+    sentences = [*simulated, *(_of_scales(source) if source.scales else _of_no_scale(source)), *apa.methods(source)]
+    yield from closing(sentences, source.scales, source.run)
+
+
+def _of_no_scale(source: Source) -> list[str]:
+    return [f"The data came from {counted(source.experiment.people, 'participant')}."] if source.experiment else []
+
+
+def _of_scales(source: Source) -> list[str]:
     main, *companions = source.scales
-    sentences = [
-        *(["The responses were simulated."] if source.cover.simulated else []),
+    return [
         f"Participants completed {_described(main)}",
         *(f"They also completed {_described(scale)}" for scale in companions),
         _sample(source),
-        *([] if isinstance(main.results.scores, Skipped) else _inference(main.results.scores, main)),
-        *validation_methods(main.results),
+        *_blocks(main.results),
+        *([] if isinstance(main.results.scores, Skipped) else _inference(source, main.results.scores, main)),
+        *validation_methods(as_reported(source, main.results)),
         *invariance.methods(source),
     ]
-    yield from closing(sentences, source.scales, source.run)
+
+
+def _blocks(results: Results) -> Iterator[str]:
+    if results.repeated:
+        yield "Each participant counted once, by their mean over the blocks in which they answered the scale."
+        if level := results.repeated.validated_level:
+            yield f"Reliability and factor structure were estimated within one level ({named(level)})."
 
 
 def closing(sentences: list[str], scales: tuple[Scale, ...], run: Run) -> Iterator[Piece]:
@@ -42,7 +58,7 @@ def closing(sentences: list[str], scales: tuple[Scale, ...], run: Run) -> Iterat
     yield from (Paragraph(text=text, small=True) for text in dict.fromkeys(cited) if text)
     facts = {
         "Run": run.name,
-        "Seed": str(scales[0].results.plan.seed),
+        "Seed": str(scales[0].results.plan.seed) if scales else "",
         "Data fingerprint": run.fingerprint,
         "Software": ", ".join(f"{name} {version}" for name, version in run.versions.items()),
         "Licence": " ".join(
@@ -102,13 +118,12 @@ def _sample(source: Source) -> str:
     return f"The analysis used {counted(counts.complete, 'complete response')}{after}."
 
 
-def _inference(scores: Scores, scale: Scale) -> Iterator[str]:
+def _inference(source: Source, scores: Scores, scale: Scale) -> Iterator[str]:
     if isinstance(scale.results.findings, Skipped):
         return
     yield "Means are given with 95% t intervals."
-    compared = ["Groups"] * any(len(groups) > 1 for groups in scores.breakdowns.values()) + ["versions"] * bool(
-        scale.versions
-    )
+    divided = any(len(each) > 1 and not is_variable(source, column) for column, each in scores.breakdowns.items())
+    compared = ["Groups"] * divided + ["versions"] * bool(scale.versions)
     if compared:
         yield f"{listed(compared).capitalize()} were compared with Welch's t-test (Welch, 1947)."
     parts = [name for name, each in (("dimension", scores.factors), ("item", scores.items)) if len(each) > 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
 from analysis.reports import wording
 from analysis.reports.document import Cell, Table
@@ -20,17 +21,12 @@ _MEASURES = {
 
 
 def flow(source: Source) -> Iterator[Piece]:
-    counts = source.scales[0].results.n
-    left_out = {"Later waves": counts.later_waves, "Excluded": counts.excluded, "Incomplete": counts.incomplete}
-    responses = {"All responses": counts.rows, **{name: amount for name, amount in left_out.items() if amount}}
     if source.flow.unread:
         yield _counts("Left out on reading the file", "Reason", "Rows", source.flow.unread)
     if source.flow.stages:
         yield _counts("Participant flow", "Stage", "People", source.flow.stages)
-    note = "Scores use responses that answer every item."
-    if counts.later_waves:
-        note += " They use the first wave only; later waves serve the retest."
-    yield _counts("Responses", "Kind", "Responses", responses | {"Counted in the scores": counts.complete}, note)
+    if source.scales:
+        yield _responses(source.scales[0].results)
     if source.flow.exclusions:
         yield _counts("Exclusions", "Reason", "Responses", source.flow.exclusions)
     if source.flow.flags:
@@ -43,6 +39,18 @@ def flow(source: Source) -> Iterator[Piece]:
         )
         note = "If many more leave one condition than another, the people who finish may not be comparable."
         yield wording.table("Drop-out by condition", ["Condition", "Started", "Finished", "Drop-out"], rows, note)
+
+
+def _responses(results: Results) -> Table:
+    counts = results.n
+    left_out = {"Later waves": counts.later_waves, "Excluded": counts.excluded, "Incomplete": counts.incomplete}
+    responses = {"All responses": counts.rows, **{name: amount for name, amount in left_out.items() if amount}}
+    note = "Scores use responses that answer every item."
+    if results.repeated:
+        note = f"Each person counts once, by their mean over their complete blocks: {results.repeated.blocks:,} in all."
+    if counts.later_waves:
+        note += " They use the first wave only; later waves serve the retest."
+    return _counts("Responses", "Kind", "Responses", responses | {"Counted in the scores": counts.complete}, note)
 
 
 def _counts(title: str, subject: str, unit: str, amounts: Mapping[str, int], note: str = "") -> Table:

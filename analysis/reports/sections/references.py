@@ -12,6 +12,12 @@ _WORKS = {
     "and continuous latent variable indicators. Psychometrika, 49(1), 115–132.",
     "Zumbo et al., 2007": "Zumbo, B. D., Gadermann, A. M., & Zeisser, C. (2007). Ordinal versions of coefficients "
     "alpha and theta for Likert rating scales. Journal of Modern Applied Statistical Methods, 6(1), 21–29.",
+    "Bates et al., 2015": "Bates, D., Mächler, M., Bolker, B., & Walker, S. (2015). Fitting linear mixed-effects "
+    "models using lme4. Journal of Statistical Software, 67(1), 1–48.",
+    "Greenhouse & Geisser, 1959": "Greenhouse, S. W., & Geisser, S. (1959). On methods in the analysis of profile "
+    "data. Psychometrika, 24(2), 95–112.",
+    "Schemmer et al., 2023": "Schemmer, M., Kühl, N., Benz, C., Bartos, A., & Satzger, G. (2023). Appropriate reliance "
+    "on AI advice: Conceptualization and the effect of explanations. In Proceedings of IUI 2023 (pp. 410–422).",
     "Cronbach, 1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. "
     "Psychometrika, 16(3), 297–334.",
     "Hendrickson & White, 1964": "Hendrickson, A. E., & White, P. O. (1964). Promax: A quick method for rotation to "

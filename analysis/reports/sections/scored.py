@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Difference, Skipped, Summary
 from analysis.psychometrics.results.scores import Findings, Scores, ScoreSummary
 from analysis.psychometrics.sample import unequal_weights
@@ -112,6 +113,7 @@ class Scored:
             column: Breakdown(column_name(self.source, column), each[column], self.findings.groups.get(column, ()))
             for column in order
             if any(group.overall.n < self.scores.overall.n for group in each[column].values())
+            and not is_variable(self.source, column)
         }
 
     @property
@@ -133,6 +135,19 @@ class Scored:
     @property
     def _undivided(self) -> Breakdown:
         return Breakdown("", {EVERYONE: self.scores}, ())
+
+
+def is_variable(source: Source, column: str) -> bool:
+    """An experiment's variable is tested once, among its effects. A second test could give a second answer."""
+    return source.experiment is not None and column in source.experiment.design.variables
+
+
+def as_reported(source: Source, results: Results) -> Results:
+    """Without a comparison by an experiment's variable, unless it checks the scale on conditions built to differ."""
+    found = results.comparison
+    if isinstance(found, Skipped) or found.built_to_differ or not is_variable(source, found.column):
+        return results
+    return results.model_copy(update={"comparison": Skipped(reason="The conditions are compared under Effects.")})
 
 
 def column_name(source: Source, column: str) -> str:

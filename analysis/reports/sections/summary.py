@@ -10,7 +10,7 @@ from analysis.reports import sharing, wording
 from analysis.reports.charts import rows
 from analysis.reports.document import Figure, Figures, Notice, Paragraph, Point, Points, Table
 from analysis.reports.outline import Piece, Sketch
-from analysis.reports.sections import change, invariance
+from analysis.reports.sections import change, experiment, invariance
 from analysis.reports.sections.scored import EVERYONE, Breakdown, Scored, ScoreUnits, dot, group_name, side_by_side
 from analysis.reports.source import Source
 from analysis.reports.wording import INTERVAL, count, item_name, named, people
@@ -25,11 +25,16 @@ _FEWEST_FOR_PRECISION = 5
 _FEW = 10
 _MOST_QUOTED = 4
 """Items that differ between groups, whose wordings take the place of the chart."""
+_READING = "An interval is the range in which the true figure probably lies. “Clearly” means more than chance explains."
 _REVERSED = " once reversed"
 
 
 def page_one(source: Source, *, illustrated: bool = True) -> Iterator[Piece]:
     yield from wording.cautions(source.cover.notices)
+    if (primary := experiment.leading(source)) or not source.scales:
+        yield from experiment.opening(source, primary, illustrated=illustrated)
+        yield Paragraph(text=_READING, small=True)
+        return
     scored = Scored.of(source, source.scales[0])
     if isinstance(scored, Skipped):
         yield Notice(text=f"There is no score to show. {scored.reason}")
@@ -37,14 +42,13 @@ def page_one(source: Source, *, illustrated: bool = True) -> Iterator[Piece]:
     yield Figures(figures=tuple(_figures(scored)))
     yield from wording.cautions(scored.scores.cautions)
     yield Points(points=tuple(_points(scored)))
-    if illustrated:
+    if illustrated and (by_level := experiment.chart(source)):
+        yield from by_level
+    elif illustrated:
         if not any(found.differing for found in invariance.doubtful(scored.scale.results).values()):
             yield _chart(scored)
         yield _table(scored)
-    reading = (
-        "An interval is the range in which the true figure probably lies. “Clearly” means more than chance explains."
-    )
-    notes = [reading, scored.scale.instrument.note, sharing.EXPLANATION if source.shared else ""]
+    notes = [_READING, scored.scale.instrument.note, sharing.EXPLANATION if source.shared else ""]
     yield Paragraph(text=" ".join(filter(None, notes)), small=True)
 
 
@@ -67,6 +71,7 @@ def _figures(scored: Scored) -> Iterator[Figure]:
 
 
 def _points(scored: Scored) -> Iterator[Point]:
+    yield from experiment.points(scored.source)
     yield from _by_groups(scored)
     if scored.findings.dimensions:
         yield Point(lead="Dimensions", text=_dimensions(scored))

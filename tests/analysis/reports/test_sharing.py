@@ -118,6 +118,6 @@ def test_a_new_field_is_hidden_at_any_depth_until_it_is_listed(story):
 
 def test_a_new_section_is_hidden_until_it_is_listed(story, monkeypatch):
     sections = [Outline(key, key, "scores", [Paragraph(text="Text.")]) for key in ("items-2", "novelty")]
-    monkeypatch.setattr(build, "_study", lambda source: iter(sections))
+    monkeypatch.setattr(build, "_study", lambda *arguments: iter(sections))
     assert [each.key for each in study_report(story).sections] == ["items-2", "novelty"]
     assert [each.key for each in study_report(shareable(story)).sections] == ["items-2"]
