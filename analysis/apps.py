@@ -1,13 +1,19 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 from surveys.signals import erased
+
+MODULES_WITH_JOBS = ("exports.preparation", "runs.work", "scale_building.work", "systems.trends", "systems.uploads")
 
 
 class AnalysisConfig(AppConfig):
     name = "analysis"
 
     def ready(self) -> None:
-        from analysis.runs import dependants, work  # noqa: F401  They register receivers and kinds of job.
+        from analysis.runs import dependants  # noqa: F401  It connects its receivers.
         from analysis.runs.scoring import forget
 
+        for module in MODULES_WITH_JOBS:
+            import_module(f"analysis.{module}")
         erased.connect(forget)

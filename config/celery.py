@@ -1,25 +1,51 @@
-"""The Celery app. A task declared with `every=SECONDS` is put on beat's schedule."""
+"""The Celery app, for use once Django is set up. It has one task, which has a worker do the jobs of its queue."""
 
-import os
+import logging
+import math
 import ssl
-import warnings
-from datetime import timedelta
+import time
 from typing import Any
 
 from celery import Celery, beat, signals
-
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-
+from celery.worker import state
 from django.conf import settings
+from django.db import connection
 
-# Celery 6 will not route by a task's `queue`. The schedule below reads it, and routes for itself.
-warnings.filterwarnings("ignore", r"\s*The 'queue' task attribute is deprecated")
+from config.operations import housekeeping  # noqa: F401  It registers its kind of job.
+from config.operations.services import QUEUES
+from surveys.jobs import running, scheduling
+
+TICK_SECONDS = 1
+IDLE_CALL_SECONDS = 30
+"""A worker without work is called this often, so that its heartbeat shows that messages arrive."""
+
+log = logging.getLogger(__name__)
 
 
 class Scheduler(beat.Scheduler):
-    def adjust(self, n: float, drift: float = 0) -> float:
-        """Celery's own wakes 10 ms early for each tick and spins until it is due."""
-        return n
+    """Calls the queues that have work. Celery's own schedule would stand still after the clock is set back."""
+
+    def setup_schedule(self) -> None:
+        self.timetable = scheduling.Timetable()
+        self.called_at: dict[str, float] = {}
+
+    def tick(self, *_: Any, **__: Any) -> float:
+        try:
+            self._call_workers()
+        except Exception:
+            log.exception("The scheduler will try again shortly")
+            connection.close()
+            return 5 * TICK_SECONDS
+        return TICK_SECONDS
+
+    def _call_workers(self) -> None:
+        self.timetable.add_due_jobs()
+        waiting = scheduling.waiting()
+        for queue in QUEUES:
+            if queue in waiting or time.monotonic() - self.called_at.get(queue, -math.inf) >= IDLE_CALL_SECONDS:
+                # The database records what is due, so a call that has waited for long can be dropped.
+                do_jobs.apply_async([queue], queue=queue, expires=10)
+                self.called_at[queue] = time.monotonic()
 
 
 app = Celery("clarimeter")
@@ -29,7 +55,6 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     broker_connection_max_retries=None,
-    # Every task looks for what is due, so there is no schedule worth keeping on disk.
     beat_scheduler="config.celery:Scheduler",
 )
 if settings.REDIS_URL:
@@ -41,22 +66,15 @@ else:
     app.conf.broker_transport = "config.broker:Transport"
     app.conf.broker_url = "memory://localhost"
     app.conf.broker_transport_options = {"folder": str(settings.DATA_DIR / "queues")}
-app.autodiscover_tasks(["config", "surveys", "surveys.importing", "surveys.accounts", "analysis.exports"])
 
 
-@app.on_after_finalize.connect
-def schedule_recurring_tasks(sender: Celery, **_: Any) -> None:
-    sender.loader.import_default_modules()
-    for task in list(sender.tasks.values()):
-        if seconds := getattr(task, "every", None):
-            sender.conf.beat_schedule[task.name] = {
-                "task": task.name,
-                "schedule": seconds,
-                "last_run_at": sender.now() - timedelta(seconds=seconds),
-                # The database records what is due, so a tick that waited too long can be dropped.
-                # Frequent ticks all wait equally long, or a busy queue would always drop the same ones.
-                "options": {"expires": max(seconds, 10), "queue": getattr(task, "queue", "quick")},
-            }
+@app.task
+def do_jobs(queue: str) -> None:
+    """Do one job after another, until the queue has none left or the worker is told to stop."""
+    for lease in running.in_turn(queue=queue):
+        running.run(lease)
+        if state.should_stop is not None:
+            return
 
 
 @signals.setup_logging.connect

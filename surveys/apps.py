@@ -1,18 +1,30 @@
+from importlib import import_module
 from typing import Any
 
 from django.apps import AppConfig
 from django.core.management import call_command
 from django.db.models.signals import m2m_changed, post_migrate
 
+MODULES_WITH_JOBS = (
+    "accounts.mailing",
+    "fieldwork.allocation",
+    "fieldwork.invitations",
+    "fieldwork.mailing",
+    "fieldwork.screening",
+    "importing.work",
+    "stimuli.collections",
+)
+
 
 class SurveysConfig(AppConfig):
     name = "surveys"
 
     def ready(self) -> None:
-        from surveys.fieldwork import invitations, screening  # noqa: F401  They register kinds of job.
         from surveys.models import Study
         from surveys.studies.setup import renew_editions
 
+        for module in MODULES_WITH_JOBS:
+            import_module(f"surveys.{module}")
         post_migrate.connect(_complete_database, sender=self)
         m2m_changed.connect(renew_editions, sender=Study.excludes.through)
 

@@ -1,11 +1,13 @@
 """Running calls at the same moment, each in its own thread and database connection."""
 
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 from django.db import connection
 
+from surveys.jobs import leases
 from surveys.models import Response, Tally
 
 
@@ -21,6 +23,17 @@ def at_once(calls):
 
     with ThreadPoolExecutor(len(calls)) as pool:
         return list(pool.map(run, calls))
+
+
+def claim_without_a_lock(monkeypatch):
+    """The control for races between workers: each reads the first ready job, and takes it a moment later."""
+
+    def claim(jobs):
+        job = jobs.first()
+        time.sleep(0.02)
+        return job and leases.grant(job)
+
+    monkeypatch.setattr(leases, "claim", claim)
 
 
 def tallies_match_a_recount(study):

@@ -12,20 +12,16 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 from PIL import Image
 
-from analysis.exports import preparation
 from analysis.runs import links, work
 from analysis.scale_building import work as development
 from analysis.scale_building.deriving import DerivationSettings
-from analysis.systems import trends
 from surveys.accounts import teams
 from surveys.fieldwork import screening
 from surveys.fieldwork.recording import Entry, record
 from surveys.importing import batches
-from surveys.importing import work as importing
 from surveys.importing.options import Options
 from surveys.models import Response, Role
 from surveys.stimuli import collections
-from surveys.stimuli.tasks import read_collections
 from surveys.studies import lifecycle
 from tests.factories import make_member, make_study, make_team, simulated_answers
 from tests.researcher import form_values
@@ -80,18 +76,6 @@ def _study(team, version):
     return study
 
 
-def run_workers():
-    for job in (
-        do_jobs,
-        development.develop_scales,
-        importing.run_due,
-        read_collections,
-    ):
-        job()
-    while preparation.prepare_next() or trends.draw_next():
-        pass
-
-
 class World:
     def __init__(self):
         self.team = make_team(hostile("team"))
@@ -111,7 +95,7 @@ class World:
             work.catch_up(study, "summary", "validation")
         for user in (self.owner, self.viewer):  # A trend is drawn once someone has asked for it.
             signed_in(user).get(f"/admin/systems/{self.team.systems.get().pk}/")
-        run_workers()
+        do_jobs()
 
     def _field_work(self, study):
         Image.new("RGB", (4, 4)).save(picture := io.BytesIO(), "png")
@@ -172,7 +156,7 @@ def crawl(client, *starts):
             continue
         response = request.send(client)
         if response.status_code == 302:
-            run_workers()
+            do_jobs()
             waiting.append(urljoin(request.address, response["Location"]))
         assert response.status_code in (200, 302), request.address
         pages[request.address] = (response.get("Content-Type", ""), content_of(response))

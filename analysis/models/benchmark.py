@@ -23,8 +23,6 @@ class Trend(TeamOwned):
     """A digest of what the document was drawn from."""
     document_data = models.TextField(blank=True)
     """Empty, beside a stamp, if drawing failed."""
-    due_at = models.DateTimeField(null=True)
-    """A worker claims the drawing by putting this off."""
 
     class Meta:
         constraints = [

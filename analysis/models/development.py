@@ -25,8 +25,6 @@ class Development(StoredReport):
     asked = models.PositiveIntegerField(default=0)
     """Counts the requests. The results answer request number `done`."""
     done = models.PositiveIntegerField(default=0)
-    held_until = models.DateTimeField(null=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
 
     failure = models.TextField(blank=True)
     basis = models.CharField(max_length=100, blank=True)

@@ -2,7 +2,7 @@
 
 import shutil
 import uuid
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,8 @@ from django.conf import settings
 from django.db import models, transaction
 from django.dispatch import receiver
 
-from surveys.models import Study
+from surveys import jobs
+from surveys.models import Job, Study
 from surveys.models.studies import StudyPart
 from surveys.signals import erased
 
@@ -44,10 +45,6 @@ class Download(StudyPart):
     state = models.CharField(max_length=6, choices=State, default=State.DUE)
     attempt = models.UUIDField(null=True)
     """Only the worker that holds this may finish the file, and it names the file's folder."""
-    attempts = models.PositiveSmallIntegerField(default=0)
-    claimed_until = models.DateTimeField(null=True)
-    step = models.CharField(max_length=200, default="Waiting for a worker")
-    percent = models.PositiveSmallIntegerField(default=0)
     failure = models.TextField(blank=True)
     size = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -63,6 +60,22 @@ class Download(StudyPart):
     def path(self) -> Path:
         return downloads_folder(self.study_id, self.attempt, self.name)
 
+    @cached_property
+    def _job(self) -> Job:
+        return jobs.state_of("download", self)
+
+    @property
+    def step(self) -> str:
+        if self.state != self.State.DUE:
+            return ""
+        return self._job.step if self._job.running else "Waiting for a worker"
+
+    @property
+    def percent(self) -> int:
+        if self.state == self.State.READY:
+            return 100
+        return self._job.percent if self._job.running else 0
+
 
 @receiver(erased)
 def _erase_copies(study: Study, **_: Any) -> None:
@@ -74,6 +87,6 @@ def _erase_copies(study: Study, **_: Any) -> None:
 def _discard(study_id: int) -> None:
     """Finished files go, and any that is being written starts again."""
     downloads = Download.objects.filter(study_id=study_id)
-    downloads.filter(state=Download.State.DUE).update(attempt=None, attempts=0, claimed_until=None, percent=0)
+    downloads.filter(state=Download.State.DUE).update(attempt=None)
     downloads.exclude(state=Download.State.DUE).delete()
     shutil.rmtree(downloads_folder(study_id), ignore_errors=True)

@@ -1,28 +1,21 @@
 """Every change to a review or derivation: asking for it, a worker's doing it, and publishing its instrument."""
 
-import logging
-from datetime import timedelta
 from typing import Any
 
-from celery import shared_task
-from django.db import DatabaseError, InterfaceError, transaction
-from django.db.models import Count, F, Q, Sum
+from django.db import transaction
+from django.db.models import Count, F, Sum
 from django.dispatch import receiver
 from django.utils import timezone
 
 from analysis.models.development import Development
 from analysis.scale_building import review
+from surveys import jobs
 from surveys.instruments import schema
 from surveys.models import AuditEntry, Instrument, Study
 from surveys.records import Definition
 from surveys.refusal import Refusal
 from surveys.signals import erased
 from surveys.studies import library
-
-HOLD = timedelta(minutes=2)
-MOST_ATTEMPTS = 3
-
-log = logging.getLogger(__name__)
 
 
 def basis(study: Study) -> str:
@@ -38,16 +31,9 @@ def request(study: Study, kind: str, pool: str, settings: Definition | None = No
     """Have a worker compute it next, with these settings or else the last ones."""
     development, _ = study.developments.get_or_create(kind=kind, pool=pool)
     changes = {"settings": settings.to_data()} if settings else {}
-    study.developments.filter(pk=development.pk).update(asked=F("asked") + 1, attempts=0, **changes)
+    study.developments.filter(pk=development.pk).update(asked=F("asked") + 1, **changes)
+    jobs.ask("scale building", development)
     return study.developments.get(pk=development.pk)
-
-
-@shared_task(every=2, queue="heavy")
-def develop_scales() -> None:
-    due = Development.objects.filter(Q(held_until=None) | Q(held_until__lt=timezone.now()), done__lt=F("asked"))
-    for pk in list(due.values_list("pk", flat=True)):
-        if due.filter(pk=pk).update(held_until=timezone.now() + HOLD, attempts=F("attempts") + 1):
-            _perform(pk)
 
 
 def review_up_to_date(study: Study) -> Development:
@@ -57,34 +43,30 @@ def review_up_to_date(study: Study) -> Development:
         raise Refusal(f"The study '{study.slug}' has no expert review.")
     pk = request(study, Development.Kind.REVIEW, pool).pk
     while (development := study.developments.get(pk=pk)).pending:
-        _perform(pk)
+        _compute(development)
     if development.failure:
         raise Refusal(development.failure)
     return development
 
 
-def _perform(pk: int) -> None:
+def _store(development: Development, **outcome: str) -> None:
+    """If more was asked meanwhile, or someone withdrew, the outcome is dropped and the work stays due."""
+    unchanged = Development.objects.filter(pk=development.pk, asked=development.asked)
+    unchanged.update(done=development.asked, finished_at=timezone.now(), **outcome)
+
+
+def _fail(development: Development, why: str) -> None:
+    _store(development, basis=basis(development.study), failure=why, source_data="", document_data="")
+
+
+@jobs.kind("scale building", Development, on_failure=_fail)
+def _compute(development: Development, _lease: jobs.Lease | None = None) -> None:
     from analysis.scale_building.computing import compute  # Web processes import this module too.
 
-    row = Development.objects.filter(pk=pk)
-    if not (development := row.select_related("study").first()):
-        return
-    outcome = {"basis": basis(development.study), "failure": "", "source_data": "", "document_data": ""}
-    try:
-        if development.attempts > MOST_ATTEMPTS:
-            raise Refusal("The worker stopped each time it tried, perhaps for lack of memory.")
-        source, document = compute(development)
-        outcome |= {"source_data": source.model_dump_json(), "document_data": document.model_dump_json()}
-    except (DatabaseError, InterfaceError):
-        raise  # The hold lapses, and the work is taken up again.
-    except Refusal as refusal:
-        outcome["failure"] = str(refusal)
-    except Exception:
-        log.exception("%s failed", development)
-        outcome["failure"] = "Something went wrong in the analysis. The worker's log has the details."
-    # If more was asked meanwhile, or someone withdrew, these results are dropped and the work stays due.
-    row.filter(asked=development.asked).update(done=development.asked, finished_at=timezone.now(), **outcome)
-    row.update(held_until=None)
+    if development.pending:
+        before = basis(development.study)
+        source, document = (each.model_dump_json() for each in compute(development))
+        _store(development, basis=before, failure="", source_data=source, document_data=document)
 
 
 @transaction.atomic
@@ -101,4 +83,6 @@ def publish(development: Development, definition: schema.Instrument, actor: Any)
 def _forget_ratings(study: Study, **_: Any) -> None:
     """A panel is so small that its figures can tell one expert's ratings."""
     reviews = study.developments.filter(kind=Development.Kind.REVIEW)
-    reviews.update(source_data="", document_data="", asked=F("asked") + 1, attempts=0)
+    reviews.update(source_data="", document_data="", asked=F("asked") + 1)
+    for development in reviews.order_by("pk"):
+        jobs.ask("scale building", development)

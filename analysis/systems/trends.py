@@ -1,6 +1,5 @@
 """A system's scores over its versions. A web process asks for a trend, and a worker draws it."""
 
-import logging
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -12,12 +11,9 @@ from analysis.models.benchmark import Trend
 from analysis.reports.document import Document
 from analysis.reports.source import Cover
 from analysis.systems.ratings import Rating, ratings
+from surveys import jobs
 from surveys.instruments.schema import Instrument
 from surveys.models import Role, System, SystemVersion
-
-CLAIM = timedelta(seconds=30)
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -99,21 +95,28 @@ def drawing(evidence: Evidence, pair: list[SystemVersion]) -> Drawing:
     trend, _ = Trend.objects.get_or_create(
         system=evidence.system, shared=evidence.shared, instrument=evidence.instrument.name, compared=compared
     )
-    if (behind := trend.stamp != evidence.stamp) and not trend.due_at:
-        Trend.objects.filter(pk=trend.pk, due_at=None).update(due_at=timezone.now())
+    if (behind := trend.stamp != evidence.stamp) and not jobs.state_of("trend", trend).due_at:
+        jobs.ask("trend", trend)
     return Drawing(Document.model_validate_json(trend.document_data) if trend.document_data else None, behind)
 
 
-def draw_next() -> bool:
-    """Draw the trend that has waited longest. Returns whether there was one."""
-    due = Trend.objects.filter(due_at__lte=timezone.now())
-    if not (trend := due.defer("document_data").order_by("due_at").first()):
-        return False
-    if due.filter(pk=trend.pk).update(due_at=timezone.now() + CLAIM):
-        evidence = Evidence.of(trend.system, Role.VIEWER if trend.shared else Role.RESEARCHER, trend.instrument)
-        stamp, data = (evidence.stamp, _drawn(evidence, trend)) if evidence.everything else ("", "")
-        Trend.objects.filter(pk=trend.pk).update(stamp=stamp, document_data=data, due_at=None)
-    return True
+def _evidence_for(trend: Trend) -> Evidence:
+    return Evidence.of(trend.system, Role.VIEWER if trend.shared else Role.RESEARCHER, trend.instrument)
+
+
+def _store(trend: Trend, evidence: Evidence, document_data: str) -> None:
+    stamp = evidence.stamp if evidence.everything else ""
+    Trend.objects.filter(pk=trend.pk).update(stamp=stamp, document_data=document_data)
+
+
+def _fail(trend: Trend, _why: str) -> None:
+    _store(trend, _evidence_for(trend), "")
+
+
+@jobs.kind("trend", Trend, queue="quick", time_limit=timedelta(minutes=2), on_failure=_fail)
+def _draw(trend: Trend, _lease: jobs.Lease) -> None:
+    evidence = _evidence_for(trend)
+    _store(trend, evidence, _drawn(evidence, trend) if evidence.everything else "")
 
 
 def _drawn(evidence: Evidence, trend: Trend) -> str:
@@ -123,10 +126,6 @@ def _drawn(evidence: Evidence, trend: Trend) -> str:
 
     pair = evidence.pair(*trend.compared.split())
     names = (pair[0].name, pair[1].name) if len(pair) == 2 else None
-    try:
-        versions = list(history(evidence.comparable).values())
-        document = trend_report(evidence.cover, evidence.instrument, versions, names, shared=evidence.shared)
-    except Exception:
-        log.exception("Drawing the %s failed", trend)
-        return ""
+    versions = list(history(evidence.comparable).values())
+    document = trend_report(evidence.cover, evidence.instrument, versions, names, shared=evidence.shared)
     return document.model_dump_json()

@@ -1,35 +1,31 @@
 """A file of entries sent through the admin. Reading a table loads pandas, so a worker does it."""
 
-import logging
-
 from django.core.files import File
-from django.db import DatabaseError, InterfaceError
+from django.db import transaction
 
 from analysis.models import BenchmarkUpload
 from analysis.systems import exchange
-from surveys.refusal import Refusal
-
-log = logging.getLogger(__name__)
+from surveys import jobs
 
 
+@transaction.atomic
 def send(file: File) -> BenchmarkUpload:
     exchange.check_size(file.size)
     BenchmarkUpload.objects.exclude(outcome="").delete()
-    return BenchmarkUpload.objects.create(content=file.read())
+    upload = BenchmarkUpload.objects.create(content=file.read())
+    jobs.ask("benchmark upload", upload)
+    return upload
 
 
-def read_next() -> None:
-    """Importing a file twice changes nothing, so this needs no claim."""
-    waiting = BenchmarkUpload.objects.filter(outcome="")
-    if not (upload := waiting.order_by("pk").first()):
-        return
-    try:
-        outcome, refused = str(exchange.import_entries(bytes(upload.content))), False
-    except (DatabaseError, InterfaceError):
-        raise
-    except Refusal as refusal:
-        outcome, refused = f"Nothing was imported. {refusal}", True
-    except Exception:
-        log.exception("Reading a file of benchmark entries failed")
-        outcome, refused = "The file could not be read. The worker's log says why.", True
-    waiting.filter(pk=upload.pk).update(outcome=outcome, refused=refused, content=b"")
+def _end(upload: BenchmarkUpload, outcome: str, *, refused: bool) -> None:
+    BenchmarkUpload.objects.filter(pk=upload.pk, outcome="").update(outcome=outcome, refused=refused, content=b"")
+
+
+def _refuse(upload: BenchmarkUpload, why: str) -> None:
+    _end(upload, f"Nothing was imported. {why}", refused=True)
+
+
+@jobs.kind("benchmark upload", BenchmarkUpload, on_failure=_refuse)
+def _read(upload: BenchmarkUpload, _lease: jobs.Lease) -> None:
+    if not upload.outcome:
+        _end(upload, str(exchange.import_entries(bytes(upload.content))), refused=False)

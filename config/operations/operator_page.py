@@ -1,6 +1,7 @@
 """The operator's page: the state of the installation, and nothing from any team's studies."""
 
 from shutil import disk_usage
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -12,7 +13,14 @@ from django.utils import timezone
 from config.operations import heartbeats
 from config.operations.services import QUEUES
 from surveys.admin.site import site
-from surveys.models import Invitation, PendingWork
+from surveys.models import Invitation, Job, PendingWork
+
+
+def _jobs_by_kind() -> list[Any]:
+    due, failed = Q(due_at__lte=timezone.now()), ~Q(failure="")
+    kinds = Job.objects.filter(due | failed).values("kind").order_by("kind")
+    counts = {"due": Count("pk", filter=due), "failed": Count("pk", filter=failed)}
+    return list(kinds.annotate(oldest=Min("due_at", filter=due), **counts))
 
 
 def operator(request: HttpRequest) -> TemplateResponse:
@@ -29,6 +37,7 @@ def operator(request: HttpRequest) -> TemplateResponse:
     context = {
         "title": "Operator",
         "workers": [(queue, job, heartbeats.latest(queue)) for queue, job in QUEUES.items()],
+        "jobs": _jobs_by_kind(),
         "unscored": PendingWork.objects.count(),
         "mail": mail | {"is_set_up": settings.MAIL_IS_SET_UP, "sender": settings.DEFAULT_FROM_EMAIL},
         "address": settings.CLARIMETER_URL,

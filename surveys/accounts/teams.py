@@ -68,7 +68,7 @@ def _described(invitation: TeamInvite) -> str:
 
 @transaction.atomic
 def invite(team: Team, email: str, role: Role, actor: Any) -> TeamInvite:
-    """With an address, `tasks.mail_team_invitations` sends the link there."""
+    """With an address, a worker sends the link there."""
     _lock(team.pk)
     if email and team.memberships.filter(user__email__iexact=email).exists():
         raise Refusal(f"{email} is in this team already.")

@@ -15,7 +15,7 @@ from surveys.definitions.study import Stimulus
 from surveys.models import Role
 from surveys.models.interaction import Collection
 from surveys.refusal import Refusal
-from surveys.stimuli import collections, tasks, tokens  # noqa: F401 (Celery finds the task through this import.)
+from surveys.stimuli import collections, tokens
 
 INTERFACES = {"plain": "Plain", "bars": "Bars", "confidence": "Confidence"}
 

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from surveys import jobs
 from surveys.definitions.study import FrozenFlow
 from surveys.models import Kind, PendingWork, Response, Study, Tally, prepared, short_transactions
 from surveys.models.short_transactions import short_transaction
@@ -124,9 +125,14 @@ def settle(responses: Iterable[Response]) -> None:
                 _count(tally, change)
 
 
+def _overdue() -> QuerySet[Response]:
+    return Response.objects.filter(reserved_until__lt=timezone.now())
+
+
+@jobs.kind("reservations", queue="quick", every=10, find=_overdue)
 def expire_reservations() -> None:
     """Free the places of people who have stopped. They can still come back and finish."""
-    overdue = Response.objects.filter(reserved_until__lt=timezone.now())
+    overdue = _overdue()
     while study_id := overdue.values_list("study_id", flat=True).order_by("reserved_until").first():
         with short_transaction():
             lapsed = list(

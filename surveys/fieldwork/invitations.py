@@ -81,4 +81,4 @@ def _reschedule(study: Study, _lease: jobs.Lease) -> None:
 def try_again(study: Study, actor: Any) -> int:
     AuditEntry.record(study, actor, "Asked for failed messages to be tried again.")
     failed = Invitation.objects.filter(participant__study=study, state=Invitation.State.FAILED)
-    return failed.update(state=Invitation.State.WAITING, held_until=None)
+    return failed.update(state=Invitation.State.WAITING)

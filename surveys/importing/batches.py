@@ -10,6 +10,7 @@ from django.core.files import File
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from surveys import jobs
 from surveys.importing import storing
 from surveys.importing.options import Options
 from surveys.importing.summary import Summary
@@ -22,6 +23,7 @@ from surveys.tables import limits
 from surveys.tables.words import one_line, quoted
 
 State = ImportBatch.State
+IMPORT, REMOVAL = "import", "import removal"
 MAX_WAITING = 10
 BUSY = "Another import into this study is running or being undone. Try again when it has finished."
 
@@ -55,7 +57,10 @@ def upload(
         raise Refusal(f"{MAX_WAITING} files are already waiting in this study. Import or discard them first.")
     batch = new_batch(study, file.name or "Upload", actor, options or Options())
     batch.state = State.QUEUED if confirmed else State.READING
-    batch.file.save("upload", file)
+    batch.file.save("upload", file, save=False)
+    with transaction.atomic():
+        batch.save()
+        jobs.ask(IMPORT, batch)
     return batch
 
 
@@ -69,10 +74,12 @@ def confirm(batch: ImportBatch) -> None:
     _leave_ready(batch, state=State.QUEUED)
 
 
+@transaction.atomic
 def _leave_ready(batch: ImportBatch, **changes: Any) -> None:
     """A second click, or a colleague's, finds the batch changed and does nothing."""
     unchanged = ImportBatch.objects.filter(pk=batch.pk, state=State.READY, changed_at=batch.changed_at)
-    unchanged.update(changed_at=timezone.now(), attempts=0, **changes)
+    if unchanged.update(changed_at=timezone.now(), **changes):
+        jobs.ask(IMPORT, batch)
     batch.refresh_from_db()
 
 
@@ -91,7 +98,7 @@ def undo(batch: ImportBatch, actor: Any) -> None:
     try:
         with transaction.atomic():
             done = ImportBatch.objects.filter(pk=batch.pk, state=State.DONE)
-            started = done.update(state=State.UNDOING, attempts=0, changed_at=timezone.now())
+            started = done.update(state=State.UNDOING, changed_at=timezone.now())
     except IntegrityError:
         raise Refusal(BUSY) from None
     batch.refresh_from_db()
@@ -101,6 +108,7 @@ def undo(batch: ImportBatch, actor: Any) -> None:
         if batch.responses.filter(pk__in=later.extended).exists() or later.extended.keys() & batch.extended.keys():
             raise Refusal(f"{quoted(later.name)} added answers to this import's responses. Undo that one first.")
     storing.withdraw(batch)
+    jobs.ask(REMOVAL, batch)
     what = f"Undid the import of {quoted(batch.name)}: {counted(batch.total, 'response')}."
     AuditEntry.record(batch.study, actor, what)
 

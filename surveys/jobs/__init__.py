@@ -6,6 +6,18 @@ Register a function with `kind`, and `ask` for it by name in the transaction tha
 from surveys.jobs.asking import ask, ask_if_changed, state_of
 from surveys.jobs.kinds import kind
 from surveys.jobs.leases import Lease, LeaseLost
-from surveys.jobs.running import TryAgain, catch_up
+from surveys.jobs.running import TryAgain, catch_up, do_if_ready, finish, take
 
-__all__ = ["Lease", "LeaseLost", "TryAgain", "ask", "ask_if_changed", "catch_up", "kind", "state_of"]
+__all__ = [
+    "Lease",
+    "LeaseLost",
+    "TryAgain",
+    "ask",
+    "ask_if_changed",
+    "catch_up",
+    "do_if_ready",
+    "finish",
+    "kind",
+    "state_of",
+    "take",
+]

@@ -15,7 +15,7 @@ class JobKind:
     name: str
     model: type[Model] | None
     work: Callable[..., datetime | None]
-    """Takes the record and the `Lease`, and is safe to repeat. To be called again, it returns the time for that."""
+    """Given a model, it takes the record and the `Lease`. It is safe to repeat, and may return when to go on."""
     queue: str = "heavy"
 
     quiet: timedelta = timedelta()
@@ -23,8 +23,9 @@ class JobKind:
     longest_wait: timedelta = timedelta()
     """or at the latest this long after the first request."""
     every: float | None = None
-    """Seconds between the scheduler's own requests: for each record that `find` gives or, without a model, for one."""
+    """Seconds between the scheduler's own requests."""
     find: Callable[[], QuerySet[Any]] | None = None
+    """The records that the scheduler asks for. Without a model, it asks once if there are any."""
 
     lease: timedelta = timedelta(seconds=30)
     """How long a dead worker holds it up. It must outlast any library call that stops Python's other threads."""

@@ -35,8 +35,12 @@ def ready() -> QuerySet[Job]:
 @transaction.atomic
 def claim(jobs: QuerySet[Job]) -> "Lease | None":
     """Take the first of these ready jobs. Of several workers, one wins."""
-    if not (job := jobs.select_for_update(skip_locked=True).first()):
-        return None
+    job = jobs.select_for_update(skip_locked=True).first()
+    return grant(job) if job else None
+
+
+def grant(job: Job) -> "Lease":
+    """Lease a job whose row this transaction has locked."""
     now = job.written_at = timezone.now()
     job.lease, job.leased_until = uuid.uuid4(), now + KINDS[job.kind].lease
     job.asked_at, job.urgent, job.step, job.percent = None, False, "Starting", 0

@@ -14,7 +14,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from surveys.jobs import leases
-from surveys.jobs.asking import state_of
+from surveys.jobs.asking import ask, state_of
 from surveys.jobs.leases import Lease, LeaseLost, NoLease
 from surveys.models import Job
 from surveys.refusal import Refusal
@@ -53,7 +53,7 @@ def run(lease: Lease, *, limited: bool = True) -> None:
         with suppress(LeaseLost), lease.kept(limited=limited):
             if job.failure:
                 lease.renew(failure="")
-            finish(lease, again_at=kind.work(record, lease))
+            finish(lease, again_at=kind.work(record, lease) if record else kind.work())
     except Refusal as refusal:
         (_give_up if kind.attempts else _try_again)(lease, record, str(refusal))
     except TryAgain as reason:
@@ -61,6 +61,18 @@ def run(lease: Lease, *, limited: bool = True) -> None:
     except Exception:
         log.exception("The job '%s' failed", job)
         _try_again(lease, record, FAULT)
+
+
+def do_if_ready(name: str, record: Model) -> None:
+    """Do the job in this process, as a worker would, unless one has it."""
+    for lease in in_turn(kind=name, key=str(record.pk)):
+        run(lease, limited=False)
+
+
+@transaction.atomic
+def take(name: str, record: Model) -> Lease:
+    """Claim a new job for this process, which must `finish` it. If the process dies first, a worker takes it up."""
+    return leases.grant(ask(name, record))
 
 
 def catch_up(name: str, record: Model) -> bool:

@@ -35,11 +35,12 @@ def waiting() -> dict[str, timedelta]:
 
 
 def _add(kind: JobKind) -> None:
-    found = [("", 0)]
-    if kind.find:
+    if kind.model and kind.find:
         records = kind.find()
         has_job = Job.objects.filter(kind=kind.name, key=Cast(OuterRef("pk"), CharField()))
         found = list(records.filter(~Exists(has_job)).order_by("pk").values_list("pk", records.model.team_path))
+    else:
+        found = [("", 0)] if not kind.find or kind.find().exists() else []
     common = {"kind": kind.name, "queue": kind.queue, "due_at": timezone.now()}
     new = [Job(key=pk, team_id=team, study_id=pk if kind.model is Study else None, **common) for pk, team in found]
     Job.objects.bulk_create(new, ignore_conflicts=True, batch_size=500)

@@ -54,11 +54,6 @@ class ImportBatch(StudyPart):
     extended = models.JSONField(default=dict)
     """By the id of an earlier import's response: the items that this one answered, and the status it had."""
 
-    attempts = models.PositiveIntegerField(default=0)
-    claim = models.UUIDField(null=True)
-    held_until = models.DateTimeField(null=True)
-    """A process is working on it. After this time, another may take over."""
-
     class Meta:
         ordering = ["-pk"]
         constraints = [

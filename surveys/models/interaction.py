@@ -51,9 +51,6 @@ class Collection(TeamOwned):
     name = models.CharField(max_length=100)
     key = models.UUIDField(default=uuid.uuid4, editable=False)
     state = models.CharField(max_length=7, choices=State, default=State.READING)
-    held_until = models.DateTimeField(null=True)
-    """A worker is reading it."""
-    attempts = models.PositiveSmallIntegerField(default=0)
     problem = models.TextField(blank=True)
     size = models.PositiveIntegerField("documents", default=0)
     topics = models.JSONField(default=list)

@@ -41,9 +41,6 @@ class Invitation(TeamOwned):
     completed_at = models.DateTimeField(default=timezone.now)
     """When the person finished the first wave, from which the schedule counts."""
     due_at = models.DateTimeField()
-    held_until = models.DateTimeField(null=True)
-    """A worker is sending it, or it waits for the next try or for daytime."""
-    attempts = models.PositiveIntegerField(default=0)
     problem = models.CharField(max_length=300, blank=True)
     sent_at = models.DateTimeField(null=True)
 

@@ -74,8 +74,6 @@ class TeamInvite(TeamOwned):
     key = models.CharField(max_length=22, default=new_key, unique=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     mailed_at = models.DateTimeField(null=True, editable=False)
-    held_until = models.DateTimeField(null=True, editable=False)
-    """A worker is mailing it, or it waits for the next try."""
     problem = models.CharField(max_length=300, blank=True, editable=False)
     accepted_at = models.DateTimeField(null=True, editable=False)
 

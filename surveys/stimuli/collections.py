@@ -3,15 +3,16 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from django.core.files import File
 from django.db import transaction
-from django.utils import timezone
 from pydantic import Field, model_validator
 
+from surveys import jobs
 from surveys.definitions.study import Flow
 from surveys.models import AuditEntry, Revision, Team
 from surveys.models.interaction import Collection, Document
@@ -122,8 +123,26 @@ def upload(team: Team, name: str, documents: File, topics: File, actor: Any) -> 
     for part, source in (("documents", documents), ("topics", topics)):
         with (collection.folder / part).open("wb") as kept:
             kept.writelines(source.chunks())
+    jobs.ask("collection", collection)
     AuditEntry.record(team, actor, f"Uploaded the search collection '{name}'.")
     return collection
+
+
+def _end_reading(collection: Collection, problem: str) -> None:
+    state = Collection.State.FAILED if problem else Collection.State.READY
+    reading = Collection.objects.filter(pk=collection.pk, state=Collection.State.READING)
+    reading.update(state=state, problem=problem, size=collection.size, topics=collection.topics)
+    for part in ("documents", "topics"):
+        (collection.folder / part).unlink(missing_ok=True)
+
+
+@jobs.kind("collection", Collection, lease=timedelta(minutes=2), on_failure=_end_reading)
+def _read(collection: Collection, _lease: jobs.Lease) -> None:
+    from surveys.stimuli.reading import fill  # Loads pandas, and web processes import this module.
+
+    if collection.state == Collection.State.READING:
+        fill(collection)
+        _end_reading(collection, "")
 
 
 def studies_using(collection: Collection) -> list[str]:
@@ -137,8 +156,7 @@ def studies_using(collection: Collection) -> list[str]:
 @transaction.atomic
 def delete(collection: Collection, actor: Any) -> None:
     collection.refresh_from_db(from_queryset=Collection.objects.select_for_update())
-    now = timezone.now()
-    if collection.state == Collection.State.READING and collection.held_until and collection.held_until > now:
+    if jobs.state_of("collection", collection).running:
         raise Refusal("The collection is being read. Delete it when that has finished.")
     if titles := studies_using(collection):
         raise Refusal(f"The study '{titles[0]}' uses this collection. Delete that study first.")

@@ -6,6 +6,9 @@ from celery import Celery
 from django.conf import settings
 from kombu.simple import Empty
 
+from config.operations.services import QUEUES
+from surveys.jobs.kinds import KINDS
+
 
 def drain(app, queue):
     with app.connection() as connection, connection.SimpleQueue(app.amqp.queues[queue]) as inbox, suppress(Empty):
@@ -42,10 +45,5 @@ def test_redis_over_tls_checks_the_certificate(installation):
     assert installation.run("shell", "-v0", "-c", code, REDIS_URL="rediss://localhost/0") == "CERT_REQUIRED\n"
 
 
-def test_every_recurring_task_is_scheduled_on_a_queue_that_has_a_worker():
-    from config.celery import app
-    from config.operations.services import QUEUES
-
-    recurring = [task for task in app.tasks.values() if hasattr(task, "every")]
-    assert {task.name for task in recurring} == set(app.conf.beat_schedule) != set()
-    assert {getattr(task, "queue", "quick") for task in recurring} <= set(QUEUES)
+def test_every_kind_of_job_is_on_a_queue_that_has_a_worker():
+    assert {kind.queue for kind in KINDS.values()} == set(QUEUES)

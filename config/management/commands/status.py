@@ -4,6 +4,7 @@ from django.core.management import BaseCommand
 
 from config.operations import heartbeats
 from config.operations.services import QUEUES
+from surveys.jobs import scheduling
 from surveys.refusal import Refusal
 
 
@@ -19,3 +20,7 @@ class Command(BaseCommand):
             if latest.gets_no_messages:
                 raise Refusal(f"The {queue} worker gets no messages. Check `clarimeter beat` and the broker.")
         self.stdout.write("Every queue has a worker.")
+        for queue, age in sorted(scheduling.waiting().items()):
+            self.stdout.write(
+                f"The oldest job waiting on the {queue} queue has been due for {age.total_seconds():.0f} s."
+            )

@@ -1,10 +1,10 @@
 import json
 
-from analysis.exports import delivery, preparation
+from analysis.exports import delivery
 from surveys.models import AuditEntry
 from tests.factories import add_responses, make_study
 from tests.program import content, refusal
-from tests.worker import do_jobs, skip_pauses
+from tests.worker import do_jobs, do_one_job, skip_pauses
 
 STARTS = {"pdf": b"%PDF", "html": b"<!", "json": b"{", "sav": b"$FL", "csv": b"\xef\xbb\xbf", "yaml": b"slug:"}
 STARTS |= {"xlsx": b"PK", "zip": b"PK", "svg": b"<", "png": b"\x89PNG"}
@@ -52,7 +52,7 @@ def test_every_file_can_be_downloaded_and_is_logged(study, program):
         address = f"/api/v1/studies/{study.slug}/downloads/{offer['name']}"
         answer = program.client.get(address, headers={"Accept": offer["content_type"]})
         if answer.status_code == 202:
-            preparation.prepare_next()
+            do_one_job("download")
             answer = program.get(program.get(answer["Location"]).json()["file"])
         assert answer["Content-Type"] == offer["content_type"]
         assert content(answer).startswith(STARTS[offer["name"].rpartition(".")[2]])
@@ -66,7 +66,7 @@ def test_a_large_download_waits_for_a_worker_and_goes_with_an_erasure(study, pro
     waiting = program.get(f"studies/{study.slug}/downloads/data.csv", platform_ids="true").json()
     assert (waiting["state"], waiting["percent"], waiting["file"]) == ("due", 0, None)
     assert "still being prepared" in json.dumps(program.get(waiting["url"] + "file").json())
-    preparation.prepare_next()
+    do_one_job("download")
     ready = program.get(waiting["url"]).json()
     assert (ready["state"], ready["percent"]) == ("ready", 100)
     assert b"user-2" in content(program.get(ready["file"]))

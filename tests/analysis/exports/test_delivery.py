@@ -19,6 +19,7 @@ from surveys.models import Role
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from tests.factories import add_responses, make_member, make_study, make_team
+from tests.worker import do_one_job, skip_pauses
 
 
 @pytest.fixture(autouse=True)
@@ -63,7 +64,7 @@ def test_a_large_file_is_prepared_once_and_logged_when_collected(large, owner, o
     assert owner_client.get(address(large, "data.csv"))["Location"] == page
     assert "Waiting for a worker" in owner_client.get(page).text
     assert "still being prepared" in owner_client.get(f"{page}file", follow=True).text
-    assert [preparation.prepare_next(), preparation.prepare_next()] == [True, False]
+    assert [do_one_job("download"), do_one_job("download")] == [True, False]
     assert "The file is ready" in owner_client.get(page).text
     assert downloads_logged(large) == []
     assert len(owner_client.get(f"{page}file").getvalue().splitlines()) == 7
@@ -73,7 +74,7 @@ def test_a_large_file_is_prepared_once_and_logged_when_collected(large, owner, o
 def test_asking_again_replaces_the_earlier_file(large, owner):
     for _ in range(3):
         delivery.fetch(large, "data.csv", owner)
-        preparation.prepare_next()
+        do_one_job("download")
     preparation.expire()
     assert len(stored_files()) == Download.objects.count() == 1
 
@@ -87,13 +88,13 @@ def test_progress_is_stored_as_the_rows_are_read(large, owner, monkeypatch):
             yield chunk
 
     monkeypatch.setattr(files, "stream_csv", watched)
-    preparation.prepare_next()
+    do_one_job("download")
     assert seen == [0, 0, 33, 66]
 
 
 def test_only_the_researcher_who_asked_reaches_a_prepared_file(large, team, owner, client):
     download = delivery.fetch(large, "data.csv", owner)
-    preparation.prepare_next()
+    do_one_job("download")
     outsider = make_member(other_team := make_team("Rivals"))
     link = reverse("admin:study_prepared_file", args=[large.pk, download.pk])
     borrowed = reverse("admin:study_prepared_file", args=[make_study(other_team).pk, download.pk])
@@ -136,7 +137,7 @@ def test_a_viewer_gets_the_shared_report_and_nothing_else(team, client):
 
 def test_an_erasure_deletes_prepared_files(large, owner):
     download = delivery.fetch(large, "data.csv", owner)
-    preparation.prepare_next()
+    do_one_job("download")
     assert stored_files()
     withdrawal.erase(large.participants.first(), owner)
     assert not stored_files()
@@ -159,9 +160,9 @@ def test_a_file_being_written_during_an_erasure_is_written_again_without_the_per
 
     with monkeypatch.context() as patch:
         patch.setattr(files, "stream_csv", interrupted)
-        preparation.prepare_next()
+        do_one_job("download")
     assert not stored_files()
-    preparation.prepare_next()
+    do_one_job("download")
     with delivery.collect(download, owner).content as file:
         content = file.read().decode()
     assert label not in content and len(content.splitlines()) == 6
@@ -171,21 +172,21 @@ def test_a_file_finished_before_an_erasure_commits_is_deleted_too(large, owner, 
     with django_capture_on_commit_callbacks(execute=True):
         withdrawal.erase(large.participants.first(), owner)
         delivery.fetch(large, "data.csv", owner)
-        preparation.prepare_next()
+        do_one_job("download")
         assert stored_files()
     assert not stored_files() and not Download.objects.exists()
 
 
 def test_deleting_a_study_deletes_its_files(large, owner):
     delivery.fetch(large, "data.csv", owner)
-    preparation.prepare_next()
+    do_one_job("download")
     lifecycle.delete_study(large, owner)
     assert not stored_files()
 
 
 def test_files_expire_and_strays_are_swept(large, owner):
     download = delivery.fetch(large, "data.csv", owner)
-    preparation.prepare_next()
+    do_one_job("download")
     (stray := downloads_folder(large.pk, "a-dead-worker's")).mkdir()
     preparation.expire()
     assert len(stored_files()) == 1 and not stray.exists()
@@ -205,10 +206,10 @@ def test_a_dead_worker_s_file_is_taken_up_again_but_not_for_ever(large, owner, m
     for attempt in range(3):
         with time_machine.travel(timezone.now() + attempt * timedelta(minutes=4)):
             with pytest.raises(SystemExit):
-                preparation.prepare_next()
-            assert not preparation.prepare_next()
+                do_one_job("download")
+            assert not do_one_job("download")
     with time_machine.travel(timezone.now() + timedelta(hours=1)):
-        preparation.prepare_next()
+        do_one_job("download")
     with pytest.raises(Refusal, match="stopped each time"):
         delivery.collect(download, owner)
 
@@ -220,9 +221,9 @@ def test_a_failure_leaves_a_message_and_no_file(large, owner, monkeypatch):
 
     download = delivery.fetch(large, "data.csv", owner)
     monkeypatch.setattr(files, "stream_csv", fail)
-    preparation.prepare_next()
+    skip_pauses("download")
     assert not stored_files()
-    with pytest.raises(Refusal, match="could not be written"):
+    with pytest.raises(Refusal, match="went wrong"):
         delivery.collect(download, owner)
 
 
@@ -237,7 +238,6 @@ import sys, django
 from django.conf import settings
 settings.DATABASES["default"]["NAME"] = sys.argv[1]
 django.setup()
-import analysis.exports.tasks
 from django.contrib.auth.models import User
 from django.test import Client
 client = Client(headers={"host": "localhost"})
@@ -274,6 +274,6 @@ def test_the_browser_gets_a_prepared_file_without_another_click(browser, live_se
     page.get_by_role("button", name="SPSS").click()
     page.get_by_text("Waiting for a worker").wait_for()
     with page.expect_download() as arrival:
-        preparation.prepare_next()
+        do_one_job("download")
     assert arrival.value.suggested_filename == f"{study.slug}-data.sav"
     assert b"platform_id" in arrival.value.path().read_bytes()

@@ -6,12 +6,11 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from analysis.runs import links, runs
-from analysis.systems import trends
 from surveys.fieldwork.recording import Entry, record
 from surveys.fieldwork.screening import override
 from surveys.models import Role
 from tests.factories import add_responses, make_member, make_study
-from tests.worker import do_jobs, skip_pauses
+from tests.worker import do_jobs, do_one_job, skip_pauses
 
 pytestmark = pytest.mark.django_db(transaction=True)
 UTILITY = (3, 9, 11, 12, 14, 17)
@@ -72,7 +71,7 @@ def test_a_product_owner_finds_what_is_weak_and_then_that_it_improved(team, visi
     assert "Sales staff" in download.value.path().read_text()
 
     page.goto(reverse("admin:system", args=[second.system_version.system_id]))
-    trends.draw_next()
+    do_one_job("trend")
     page.reload()
     expect(page.locator(".report")).to_contain_text("from March to June")
 

@@ -1,7 +1,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from analysis.scale_building import work
+from tests.worker import do_one_job
 
 
 class Tab:
@@ -13,7 +13,7 @@ class Tab:
         self.load()
 
     def load(self):
-        work.develop_scales()
+        do_one_job("scale building")
         return self.read(self.client.get(self.address))
 
     def read(self, reply):

@@ -14,6 +14,7 @@ from surveys.models import Response
 from surveys.studies import library
 from tests.analysis.scale_building.pools import BAD, GOOD, IDS, pool_study
 from tests.factories import make_study
+from tests.worker import do_one_job
 
 
 def derivation(study):
@@ -75,10 +76,10 @@ def test_work_that_a_dead_worker_held_is_taken_up_and_finally_given_up(team):
     with time_machine.travel(timezone.now()) as clock, mock.patch.object(computing, "compute", side_effect=SystemExit):
         for _ in range(3):
             with pytest.raises(SystemExit):
-                work.develop_scales()
-            work.develop_scales()
+                do_one_job("scale building")
+            do_one_job("scale building")
             clock.shift(timedelta(minutes=3))
-        work.develop_scales()
+        do_one_job("scale building")
     assert "stopped each time" in study.developments.get().failure
 
 
@@ -91,7 +92,7 @@ def test_results_are_never_shown_for_settings_that_changed_meanwhile(team):
         return compute(development)
 
     with mock.patch.object(computing, "compute", interrupted):
-        work.develop_scales()
+        do_one_job("scale building")
     assert not study.developments.get().ready
-    work.develop_scales()
+    do_one_job("scale building")
     assert study.developments.get().source.scales[0].results.plan.seed == 2

@@ -13,11 +13,12 @@ from analysis.models import BenchmarkEntry, BenchmarkRelease
 from analysis.psychometrics.results.base import Summary
 from analysis.psychometrics.results.scores import ItemSummary, ScoreSummary
 from analysis.runs import runs
-from analysis.systems import benchmark, contributions, editing, exchange, uploads
+from analysis.systems import benchmark, contributions, editing, exchange
 from surveys.instruments import catalogue
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from tests.factories import make_team
+from tests.worker import do_jobs
 
 pytestmark = pytest.mark.usefixtures("db", "no_charts")
 
@@ -206,7 +207,7 @@ def test_only_the_operator_imports_exports_and_publishes(owner, owner_client):
 
     def send(content):
         status = owner_client.post(address, {"file": SimpleUploadedFile("entries.csv", content)}).status_code
-        uploads.read_next()
+        do_jobs("benchmark upload")
         return status
 
     assert [send(xeq_file([3])), owner_client.get(address).status_code, owner_client.get(export).status_code] == [

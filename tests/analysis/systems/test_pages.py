@@ -4,10 +4,10 @@ from django.urls import reverse
 
 from analysis.models import BenchmarkEntry
 from analysis.runs import runs
-from analysis.systems import trends
 from surveys.fieldwork.withdrawal import erase
 from surveys.models import Role, System, SystemVersion
 from tests.factories import add_responses, make_member, make_team
+from tests.worker import do_one_job
 
 
 def page(name, system):
@@ -16,7 +16,7 @@ def page(name, system):
 
 def drawn(client, system, **query):
     assert "data-waiting" in client.get(page("system", system), query).text
-    assert [trends.draw_next(), trends.draw_next()] == [True, False]
+    assert [do_one_job("trend"), do_one_job("trend")] == [True, False]
     soup = BeautifulSoup(client.get(page("system", system), query).text, "html.parser")
     assert not soup.select("[data-waiting]")
     return soup
@@ -69,7 +69,7 @@ def test_a_viewer_s_trend_has_no_small_group_and_does_not_move_with_one_person(r
     add_responses(studies[1], 1, group="Customers", level=1, seed=7)
     runs.up_to_date(studies[1])
     client.get(page("system", system))
-    trends.draw_next()
+    do_one_job("trend")
     assert (
         BeautifulSoup(client.get(page("system", system)).text, "html.parser").select_one(".report").get_text() == before
     )

@@ -1,12 +1,13 @@
 import pytest
 
-from analysis.exports import delivery, preparation
+from analysis.exports import delivery
 from analysis.runs import runs
-from surveys.importing import batches, work
+from surveys.importing import batches
 from surveys.instruments.schema import Instrument
 from surveys.models import Contact
 from surveys.studies import library
 from tests.factories import make_study
+from tests.worker import do_jobs, do_one_job
 
 
 @pytest.fixture
@@ -18,9 +19,9 @@ def stocked(team, program, answers_file):
     items = [{"id": "a", "text": "Secret item"}]
     instrument = library.save(team, Instrument.parse({"name": "Secret", "scale": {1: "No", 2: "Yes"}, "items": items}))
     batch = batches.upload(study, answers_file(name="secret.csv"), "test")
-    work.run_due()
+    do_jobs("import", "import removal", "unconfirmed uploads")
     run = runs.up_to_date(study)
     download = delivery.fetch(study, "data.sav", program.maker)
-    preparation.prepare_next()
+    do_one_job("download")
     ids = {"responses": response["id"], "instruments": instrument.pk, "imports": batch.pk, "prepared": download.pk}
     return study, ids | {"runs": run.number, "studies": study.slug, "downloads": "data.csv", "files": "tables.xlsx"}

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from config.operations import heartbeats
-from config.tasks import forget_expired
+from config.operations.housekeeping import forget_expired
 from surveys.refusal import Refusal
 
 
@@ -23,7 +23,7 @@ def test_it_tells_a_stopped_worker_from_a_busy_one_and_from_a_silent_scheduler(a
     page = admin_client.get(reverse("admin:operator")).text.replace("\xa0", " ")
     assert "Stopped</strong> 5 minutes ago" in page
     assert "Getting no messages</strong> for 5 minutes" in page
-    assert "<code>validate</code> for 5 minutes" in page
+    assert "busy for 5 minutes" in page
     assert "until <code>EMAIL_URL</code> is set" in page
 
 

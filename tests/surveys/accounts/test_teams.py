@@ -13,6 +13,7 @@ from surveys.accounts import mailing, teams
 from surveys.models import AuditEntry, Role, Team, TeamInvite
 from surveys.refusal import Refusal
 from tests.factories import PASSWORD, make_member, make_team
+from tests.worker import do_jobs
 
 NEWCOMER = {"email": "new@example.org", "username": "newcomer", "password1": PASSWORD}
 
@@ -77,12 +78,14 @@ def test_mail_is_sent_by_the_task_once_and_outlasts_a_dead_server(
         raise ConnectionRefusedError("refused")
 
     with monkeypatch.context() as patch:
-        patch.setattr(mailing, "send_mail", refuse)
-        mailing.send_due()
-    assert not mailoutbox and "not mailed yet (refused)" in owner_client.get(page(team)).text
+        patch.setattr(mailing.EmailMessage, "send", refuse)
+        do_jobs("team invitation")
+    assert (
+        not mailoutbox and "not mailed yet (The mail server could not be reached" in owner_client.get(page(team)).text
+    )
     for minutes in (6, 12):
         with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
-            mailing.send_due()
+            do_jobs("team invitation")
     [message] = mailoutbox
     assert message.to == ["new@example.org"] and TeamInvite.pending().first().link in message.body
 

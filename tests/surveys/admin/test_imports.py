@@ -7,13 +7,13 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from surveys.importing import work
 from surveys.instruments.catalogue import builtin
 from surveys.instruments.scoring import formulas
 from surveys.models import Role
 from tests.factories import make_member, make_study, make_team
 from tests.shared import shared_file
 from tests.surveys.importing.files import SUS, TLX, XEQ, as_csv, as_xlsx
+from tests.worker import do_jobs
 
 
 class Screen:
@@ -26,7 +26,7 @@ class Screen:
         self.load()
 
     def load(self):
-        work.run_due()
+        do_jobs("import", "import removal", "unconfirmed uploads")
         self.page = BeautifulSoup(self.client.get(self.url).content, "html.parser")
         self.text = " ".join(self.page.get_text(" ").split())
 
@@ -100,7 +100,7 @@ def test_a_change_is_shown_before_it_is_imported_and_undo_takes_it_back(owner_cl
     assert "Nothing is imported yet" in screen.told
     screen.press("import")
     owner_client.post(screen.url, screen.posted)
-    work.run_due()
+    do_jobs("import", "import removal", "unconfirmed uploads")
     assert study.responses.get().answers == dict.fromkeys(TLX.item_ids, 2) | {"tlx_performance": 18}
     screen.press("undo")
     assert "was undone" in screen.text
@@ -160,6 +160,6 @@ def test_only_the_teams_researchers_reach_an_import(owner_client, study, team):
 
 
 def test_the_screens_and_the_task_load_no_scientific_stack():
-    code = "import django, sys; django.setup(); import surveys.admin.imports, surveys.importing.tasks; "
+    code = "import django, sys; django.setup(); import surveys.admin.imports; "
     code += "print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

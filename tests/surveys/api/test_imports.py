@@ -1,15 +1,15 @@
 import json
 
-from surveys.importing import work
 from surveys.models import AuditEntry, Response
 from tests.program import XEQ, faults, refusal
+from tests.worker import do_jobs
 
 WITH_A_GAP = [-99, *list(XEQ.values())[1:]]
 
 
 def after_the_worker(program, answer):
     assert answer.status_code == 202, answer.content
-    work.run_due()
+    do_jobs("import", "import removal", "unconfirmed uploads")
     return program.get(answer["Location"]).json()
 
 

@@ -12,8 +12,9 @@ from surveys.fieldwork import allocation, journey, mailing, sittings
 from surveys.models import Invitation, Participant, PendingWork, Response
 from surveys.models.teams import new_key
 from tests.factories import make_study
-from tests.racing import at_once, tallies_match_a_recount
+from tests.racing import at_once, claim_without_a_lock, tallies_match_a_recount
 from tests.visitor import Visitor, arrive, complete
+from tests.worker import do_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -63,8 +64,7 @@ def two_schedulers(monkeypatch, mailbox, time_machine):
         complete(study).post(email=f"p{number}@example.org", time_zone="UTC")
     time_machine.shift(timedelta(days=28, minutes=1))
     dawdle(monkeypatch, mailing, "_message")
-    at_once([mailing.send_due] * 4)
-    mailing.send_due()
+    at_once([partial(do_jobs, "retest mail")] * 4)
     return len(mailbox.messages) == Invitation.objects.filter(state="sent").count() == 5
 
 
@@ -87,8 +87,8 @@ def test_two_schedulers_send_each_message_once(monkeypatch, mailbox, time_machin
     assert two_schedulers(monkeypatch, mailbox, time_machine)
 
 
-def test_control_without_the_claim(monkeypatch, mailbox, time_machine):
-    monkeypatch.setattr(mailing, "_claim", lambda _: True)
+def test_control_without_the_claim(postgresql, monkeypatch, mailbox, time_machine):
+    claim_without_a_lock(monkeypatch)
     assert not two_schedulers(monkeypatch, mailbox, time_machine)
 
 

@@ -1,10 +1,12 @@
 import re
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.urls import reverse
 
-from surveys.fieldwork import mailing, withdrawal
+from surveys.fieldwork import withdrawal
+from surveys.jobs import mail
 from surveys.models import AuditEntry, Contact, Event, Invitation, Participant, Response
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
@@ -20,8 +22,8 @@ START = datetime(2027, 3, 1, 12, tzinfo=UTC)
 def clock(time_machine):
     def move(**since):
         time_machine.move_to(START + timedelta(**since), tick=False)
-        do_jobs()
-        mailing.send_due()
+        do_jobs("rescheduling")
+        do_jobs("retest mail")
 
     time_machine.move_to(START, tick=False)
     return move
@@ -90,6 +92,13 @@ def test_changing_the_schedule_moves_what_is_unsent(study, clock, mailbox):
     assert list(rows) == [(2, "sent", START + timedelta(days=7)), (3, "waiting", START + timedelta(days=20))]
 
 
+def test_no_message_goes_by_a_schedule_that_has_just_been_changed(study, time_machine, mailbox):
+    subscriber(study)
+    time_machine.shift(timedelta(days=28))
+    edit_study(study, retest={"waves": 2, "after_days": 40})
+    assert do_jobs("retest mail") and not mailbox.messages
+
+
 def test_a_server_that_is_down_delays_and_loses_nothing(study, clock, mailbox, settings, owner_client, owner):
     subscriber(study)
     port, settings.EMAIL_PORT = settings.EMAIL_PORT, mailbox.closed_port
@@ -112,10 +121,12 @@ def test_a_refused_address_fails_without_being_quoted(study, clock, mailbox):
     assert Invitation.objects.get(state="failed").problem == "The mail server refused the address (code 550)."
 
 
-def test_after_a_crash_the_repeat_has_the_same_message_id(study, clock, mailbox):
+def test_after_a_crash_the_repeat_has_the_same_message_id(study, clock, mailbox, monkeypatch):
     subscriber(study)
-    clock(days=28)
-    Invitation.objects.filter(state="sent").update(state="waiting")
+    send = mail.send
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(mail, "send", lambda message: (send(message), sys.exit()))
+        clock(days=28)
     clock(days=28, minutes=1)
     assert len(mailbox.messages) == 1
     clock(days=28, minutes=3)

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from surveys import tasks
 from surveys.fieldwork.progress import progress
 from surveys.models import Response
 from tests.factories import make_study
 from tests.racing import tallies_match_a_recount
 from tests.visitor import Visitor, arrive
+from tests.worker import do_jobs
 
 CODES = {"complete": "DONE", "screened_out": "OUT", "retest": "AGAIN"}
 PLANTED = {"inattentive": "attention", "hasty": "speed", "straight": "pattern"}
@@ -55,7 +55,7 @@ def test_240_participants_through_both_waves(postgresql, mailbox, time_machine):
         expected = "OUT" if role == "minor" else None if "repeats itself" in visitor.text else "DONE"
         assert visitor.code == expected
         finishers |= {f"p{number}"} if expected == "DONE" else set()
-        tasks.expire_reservations()
+        do_jobs("reservations")
 
     usable = Counter(study.responses.filter(included=True).values_list("group__name", "condition__name"))
     assert all(abs(usable[group, "Praised"] - usable[group, "Blamed"]) <= 1 for group in ("Students", "Applicants"))
@@ -70,7 +70,7 @@ def test_240_participants_through_both_waves(postgresql, mailbox, time_machine):
     read = 0
     for _ in range(24 * 5):
         time_machine.shift(timedelta(hours=1))
-        tasks.send_invitations()
+        do_jobs("retest mail")
         for message in mailbox.messages[read:]:
             read += 1
             visitor = Visitor(re.search(r"http\S+", message.get_content())[0]).post()

@@ -16,7 +16,7 @@ from analysis.exports.formats.sav import write_sav
 from analysis.exports.formats.workbook import write_xlsx
 from surveys.fieldwork import screening, withdrawal
 from surveys.fieldwork.recording import Entry, record
-from surveys.importing import batches, storing, work
+from surveys.importing import batches, storing
 from surveys.importing.options import Options
 from surveys.instruments.scoring import formulas
 from surveys.models import Contact, Participant, PendingWork, Response
@@ -26,6 +26,7 @@ from tests.factories import add_responses, make_study
 from tests.shared import shared_file
 from tests.surveys.importing.files import SSE, SUS, TLX, XEQ, as_csv
 from tests.visitor import arrive, complete
+from tests.worker import do_jobs
 
 pytestmark = pytest.mark.django_db
 VARIED = [1, 4, 2, 5, 3, 3, 1, 2, 4, 4, 5, 1, 3, 2, 2, 5, 4, 1]
@@ -55,7 +56,7 @@ def stored(study, *fields):
 
 def undo(study):
     batches.undo(study.imports.filter(state="done").first(), "test")
-    work.run_due()
+    do_jobs("import", "import removal", "unconfirmed uploads")
 
 
 def test_a_qualtrics_export_is_stored_without_its_preview_or_addresses(study, run):
@@ -141,7 +142,7 @@ def test_undo_removes_the_import_and_its_groups_and_nothing_else(study, run):
     Contact.objects.create(participant=imported.participant, email="ada@example.org")
     batches.undo(study.imports.get(), "test")
     assert list(study.responses.filter(kind="real")) == [own]
-    work.run_due()
+    do_jobs("import", "import removal", "unconfirmed uploads")
     assert (study.scores.get().response, Contact.objects.count()) == (own, 0)
     assert (list(study.responses.all()), study.participants.count(), study.groups.count()) == ([own], 1, 0)
     assert "Imported 1 response" in run(study, rows)
@@ -207,22 +208,22 @@ def test_another_worker_finishes_what_a_dead_one_began(study, monkeypatch, djang
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(storing, "publish", die)
-        work.run_due()
-    work.run_due()
+        do_jobs("import", "import removal", "unconfirmed uploads")
+    do_jobs("import", "import removal", "unconfirmed uploads")
     waiting.refresh_from_db()
     assert (stored(study, "kind"), waiting.state) == ([("a", "staged"), ("b", "staged")], "queued")
     with time_machine.travel(timezone.now() + timedelta(minutes=2)), django_capture_on_commit_callbacks(execute=True):
-        work.run_due()
+        do_jobs("import", "import removal", "unconfirmed uploads")
     assert stored(study, "kind") == [("a", "real"), ("b", "real"), ("c", "real")]
     assert not default_storage.exists(name)
 
 
 def test_an_upload_that_nobody_confirms_is_deleted(study, django_capture_on_commit_callbacks):
     name = batches.upload(study, ContentFile(as_csv(xeq_file("a")), "a.csv"), "test").file.name
-    work.run_due()
+    do_jobs("import", "import removal", "unconfirmed uploads")
     assert default_storage.exists(name)
     with time_machine.travel(timezone.now() + timedelta(hours=7)), django_capture_on_commit_callbacks(execute=True):
-        work.run_due()
+        do_jobs("import", "import removal", "unconfirmed uploads")
     assert not default_storage.exists(name)
     assert not study.imports.exists()
 

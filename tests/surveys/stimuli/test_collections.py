@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from surveys.models import Role
 from surveys.refusal import Refusal
-from surveys.stimuli import collections, reading, results, tasks
+from surveys.stimuli import collections, reading, results
 from surveys.studies import storage
 from tests.factories import make_member, make_team
 from tests.surveys.stimuli.tasks import address, arrive, searching, study_with
+from tests.worker import do_jobs
 
 DOCUMENTS = 'title,text\nTides,"The moon pulls the sea.\n\nSo does the <b>sun</b>."\n,Café owners like the sun.\n'
 TOPICS = "id,question,option 1,option 2\ntides,What pulls the sea?,The moon,The wind\nopen,Why?,,\n"
@@ -21,7 +22,7 @@ def upload(client, team, name="Science", documents=DOCUMENTS, topics=TOPICS):
     files = {"documents": documents, "topics": topics}
     form = {part: SimpleUploadedFile(f"{part}.csv", text.encode()) for part, text in files.items()}
     reply = client.post("/admin/collections/", form | {"team": team.pk, "name": name})
-    tasks.read_collections()
+    do_jobs("collection")
     return reply
 
 

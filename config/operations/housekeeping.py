@@ -1,22 +1,16 @@
-from celery import shared_task
+"""Deleting what Django keeps until it is told."""
+
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from surveys.jobs import running, scheduling
+from surveys import jobs
 
 
-@shared_task(every=1, queue="heavy")
-def do_jobs() -> None:
-    scheduling.Timetable().add_due_jobs()
-    for lease in running.in_turn():
-        running.run(lease)
-
-
-@shared_task(every=3600, queue="heavy")
+@jobs.kind("expired sessions", every=3600)
 def forget_expired() -> None:
-    """Old sessions, and rate-limit counts, whose keys hold network addresses. Django keeps both until told."""
+    """Old sessions, and rate-limit counts, whose keys hold network addresses."""
     call_command("clearsessions")
     table = connection.ops.quote_name(str(settings.CACHES["default"]["LOCATION"]))
     with connection.cursor() as cursor:
