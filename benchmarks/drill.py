@@ -142,7 +142,7 @@ def run_fault(crowd: Crowd, begin: Fault, end: Fault, seconds: float) -> list[in
 def audit(study: Any, crowd: Crowd, mailbox: Mailbox, log: str) -> list[tuple[str, object, bool]]:
     from analysis.models import Score
     from benchmarks.rig.studies import wait_for_scores
-    from surveys.models import Invitation
+    from surveys.models import Invitation, Job
 
     def mail_is_out() -> bool:
         bring_invitations_forward()
@@ -151,7 +151,7 @@ def audit(study: Any, crowd: Crowd, mailbox: Mailbox, log: str) -> list[tuple[st
     with suppress(TimeoutError):
         wait_for_scores(study, 60)
     with suppress(TimeoutError):
-        wait_until(mail_is_out, "mail", 180)  # A message that a killed worker had claimed is held for two minutes.
+        wait_until(mail_is_out, "mail", 180)  # A message that a killed worker had leased is held for two minutes.
     rows, people = list(study.responses.all()), crowd.people
     by_code = {row.code: row for row in rows}
     scores = dict(Score.objects.values_list("response_id", "person"))
@@ -162,6 +162,7 @@ def audit(study: Any, crowd: Crowd, mailbox: Mailbox, log: str) -> list[tuple[st
     mailed = sum(len(set(mailbox.received[person.email])) == 1 for person in people)
     repeats = sum(len(messages[1:]) for messages in mailbox.received.values())
     links, total = sum(person.key in log for person in people), len(people)
+    given_up = [str(job) for job in Job.objects.filter(due_at=None).exclude(failure="")]
     return [
         ("Acknowledged answers are stored", f"{len(kept)} of {total}", len(kept) == total > 0),
         ("None is stored twice", f"{len(rows)} rows", len(rows) == total),
@@ -169,6 +170,7 @@ def audit(study: Any, crowd: Crowd, mailbox: Mailbox, log: str) -> list[tuple[st
         ("Groups are balanced", sorted(groups.values()), sorted(groups.values()) == [total // 2, (total + 1) // 2]),
         ("Tallies match a recount", sorted(tallies.values()), tallies == groups),
         ("Each gets one invitation", f"{mailed} of {total}; {repeats} repeated with its Message-ID", mailed == total),
+        ("No job is given up", ", ".join(given_up) or "none", not given_up),
         ("Nobody meets any other error", ", ".join(crowd.errors) or "none", not crowd.errors),
         ("No personal link is logged", f"{links} in {len(log.splitlines())} lines", not links),
     ]

@@ -72,10 +72,13 @@ def sign_in(name):
 
 
 def run_scheduled_tasks():
-    from config.celery import app
+    from config.celery import Scheduler, app
 
     app.finalize()
+    app.conf.task_always_eager = True
     for _ in range(10):
+        if not app.conf.beat_schedule:  # Only the first release has a fixed schedule.
+            Scheduler(app).tick()
         for entry in app.conf.beat_schedule.values():
             app.tasks[entry["task"]](*entry.get("args", ()), **entry.get("kwargs", {}))
 
