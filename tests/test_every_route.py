@@ -18,7 +18,8 @@ from surveys.admin.site import site
 from surveys.models import Role
 from tests.factories import make_member, make_team
 from tests.publishing import preview, publish
-from tests.world import PERSONAL, TEAMS_OWN, Request, World, content_of, crawl, hostile, routes, run_workers, signed_in
+from tests.worker import do_jobs
+from tests.world import PERSONAL, TEAMS_OWN, Request, World, content_of, crawl, hostile, routes, signed_in
 
 OPERATORS = {"admin/operator/", "admin/benchmark/", "admin/benchmark/entries.csv"}
 DJANGOS_OWN = {
@@ -36,7 +37,7 @@ def tour(django_db_setup, django_db_blocker):
         for each in (world.earlier, world.study):
             publish(each)
         signed_in(world.viewer).get(f"/admin/systems/{world.team.systems.get().pk}/")
-        run_workers()
+        do_jobs()
         unlinked.append(f"{study}/share/reports/{preview(world.study).pk}/")
         pages, posts = crawl(signed_in(world.owner), *unlinked)
         yield world, pages, posts

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -18,6 +19,7 @@ from analysis.exports.files import Offer
 from analysis.exports.preparation import KEPT
 from analysis.models.downloads import Download
 from analysis.runs import runs
+from surveys import jobs
 from surveys.models import AuditEntry, Membership, Role, Study
 from surveys.refusal import Refusal
 
@@ -85,13 +87,16 @@ def _quickly(study: Study, offer: Offer, choices: Choices) -> bytes | None:
         return path.read_bytes()
 
 
+@transaction.atomic
 def _order(study: Study, offer: Offer, choices: Choices, user: Any) -> Download:
     """A person has one file of each kind, so repeated clicks neither queue work nor fill the disk."""
     asked = {"user": user, "name": offer.name, "pilots": choices.pilots, "platform_ids": choices.platform_ids}
     if waiting := prepared(study, user).filter(state=Download.State.DUE, **asked).first():
         return waiting
     study.downloads.filter(**asked).exclude(state=Download.State.DUE).delete()
-    return study.downloads.create(expires_at=timezone.now() + KEPT, **asked)
+    download = study.downloads.create(expires_at=timezone.now() + KEPT, **asked)
+    jobs.ask("download", download)
+    return download
 
 
 def _deliver(study: Study, offer: Offer, choices: Choices, user: Any, content: IO[bytes]) -> Delivery:

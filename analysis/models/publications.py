@@ -1,5 +1,7 @@
 """What viewers and share links see."""
 
+from collections.abc import Sequence
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -16,7 +18,7 @@ __all__ = ["Publication", "ShareLink"]
 class Publication(Snapshot):
     """A run as viewers and share links see it. It is a preview until it is published, and never changes once drawn.
 
-    Show it to them through `runs.stored`, which notes that it was opened.
+    Show it to them through `open_current`, which notes that it was opened.
     """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="publications")
@@ -39,6 +41,15 @@ class Publication(Snapshot):
 
     def __str__(self) -> str:
         return f"Published report of study {self.study_id}"
+
+    @classmethod
+    def open_current(cls, study: Study, deferred: Sequence[str] = ()) -> "Publication | None":
+        published = cls.objects.filter(study=study, current=True).defer(*deferred)
+        # One that nobody has opened can be replaced meanwhile. Then the update finds no row, and the new one is read.
+        while report := published.first():
+            if report.opened or published.filter(pk=report.pk).update(opened=True):
+                return report
+        return None
 
     @property
     def is_drawn(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from analysis.models.publications import Publication
-from analysis.models.results import Run, ScoringState, Snapshot, Summary, VersionScores
+from analysis.models.results import Run, ScoringState, Snapshot, Summary
 from analysis.reports.document import Document, Notice
 from analysis.runs import changes, work
 from surveys.definitions.settings import Analysis
@@ -48,18 +48,7 @@ def stored(study: Study, role: Role, *, validated: bool = False, lazily: bool = 
     deferred = BULKY if lazily else ()
     if role >= Role.RESEARCHER:
         return (Run if validated else Summary).objects.filter(study=study).defer(*deferred).first()
-    published = Publication.objects.filter(study=study, current=True).defer(*deferred)
-    # One that nobody has opened can be replaced meanwhile. Then the update finds no row, and the new one is read.
-    while report := published.first():
-        if report.opened or published.filter(pk=report.pk).update(opened=True):
-            return report
-    return None
-
-
-def version_scores(study: Study, role: Role) -> list[VersionScores]:
-    """`stored(study, role).versions`, without loading the report."""
-    snapshot = stored(study, role, lazily=True)
-    return snapshot.versions if snapshot else []
+    return Publication.open_current(study, deferred)
 
 
 def is_current(snapshot: Snapshot) -> bool:

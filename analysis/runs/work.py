@@ -8,6 +8,7 @@ from django.db.models import Q
 from analysis.models.results import ScoringState
 from analysis.runs import scoring
 from analysis.runs.changes import SUMMARY, SUMMARY_INTERVAL, VALIDATION
+from analysis.systems.ratings import studies_of
 from surveys import jobs
 from surveys.fieldwork.screening import rescreen
 from surveys.models import Study, SystemVersion
@@ -43,8 +44,6 @@ def _take_in_changes(study: Study) -> int:
 
 def catch_up(study: Study, *kinds: str) -> None:
     """Do those of the jobs that are behind, here and now, whether or not a worker is at them too."""
-    from analysis.systems.ratings import studies_of
-
     systems = SystemVersion.objects.filter(Q(studies=study) | Q(conditions__study=study)).values("system_id")
     others = studies_of(SystemVersion.objects.filter(system_id__in=systems)).exclude(pk=study.pk)
     for other in others.order_by("pk"):  # The report quotes the previous version.

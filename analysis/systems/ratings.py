@@ -6,8 +6,8 @@ from datetime import date
 
 from django.db.models import Q, QuerySet
 
-from analysis.models.results import VersionScores
-from analysis.runs import runs
+from analysis.models.publications import Publication
+from analysis.models.results import Summary, VersionScores
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import formulas
 from surveys.models import Condition, Role, Study, System, SystemVersion
@@ -47,8 +47,15 @@ def ratings(system: System, role: Role) -> list[Rating]:
     """From the oldest version. A viewer's come from what each study has already released to viewers."""
     versions = list(system.versions.all())
     studies = studies_of(versions).filter(team_id=system.team_id).order_by("pk")
-    found = [rating for study in studies for rating in of_study(study, runs.version_scores(study, role), versions)]
+    found = [rating for study in studies for rating in of_study(study, _version_scores(study, role), versions)]
     return sorted(found, key=lambda rating: rating.age)
+
+
+def _version_scores(study: Study, role: Role) -> list[VersionScores]:
+    unread = ("source_data", "document_data")
+    summaries = Summary.objects.filter(study=study).defer(*unread)
+    snapshot = summaries.first() if role >= Role.RESEARCHER else Publication.open_current(study, unread)
+    return snapshot.versions if snapshot else []
 
 
 def of_study(study: Study, stored: Collection[VersionScores], versions: Collection[SystemVersion]) -> list[Rating]:

@@ -32,7 +32,7 @@ def large(study, monkeypatch):
     """A study that counts as large."""
     monkeypatch.setitem(delivery.QUICK_RESPONSES, "data.csv", 3)
     monkeypatch.setattr("analysis.exports.dataset.BATCH", 2)
-    monkeypatch.setattr(preparation, "SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr("surveys.jobs.leases.SECONDS_BETWEEN_REPORTS", 0)
     add_responses(study, 6)
     return study
 

@@ -14,7 +14,6 @@ from surveys.fieldwork.recording import Entry, record
 from surveys.fieldwork.screening import override
 from surveys.fieldwork.withdrawal import erase
 from surveys.importing import batches
-from surveys.importing.work import run_due
 from surveys.instruments import catalogue
 from surveys.models import Role
 from surveys.refusal import Refusal
@@ -212,7 +211,7 @@ def test_people_who_are_imported_again_are_recognised(study, bring, again, waits
     publish(study)
     opened(study)
     batches.undo(study.imports.first(), "test")
-    run_due()
+    do_jobs("import removal")
     bring(study, again)
     assert ("has to wait" in preview(study).refusal) == waits
 

@@ -20,7 +20,7 @@ def carry_over(apps: Any, _editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("analysis", "0003_results_as_jobs"),
+        ("analysis", "0005_publish_seen_views"),
     ]
 
     operations = [
