@@ -4,7 +4,14 @@ from django.apps import AppConfig
 
 from surveys.signals import erased
 
-MODULES_WITH_JOBS = ("exports.preparation", "runs.work", "scale_building.work", "systems.trends", "systems.uploads")
+MODULES_WITH_JOBS = (
+    "publishing.publications",
+    "exports.preparation",
+    "runs.work",
+    "scale_building.work",
+    "systems.trends",
+    "systems.uploads",
+)
 
 
 class AnalysisConfig(AppConfig):

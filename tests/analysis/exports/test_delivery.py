@@ -19,6 +19,7 @@ from surveys.models import Role
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from tests.factories import add_responses, make_member, make_study, make_team
+from tests.publishing import publish
 from tests.worker import do_one_job, skip_pauses
 
 
@@ -109,15 +110,14 @@ def test_only_the_researcher_who_asked_reaches_a_prepared_file(large, team, owne
         delivery.collect(download, owner)
 
 
-@pytest.mark.xfail(reason="Reports cannot be published yet.")
 def test_a_viewer_gets_the_shared_report_and_nothing_else(team, client):
     study = make_study(team, groups=["Customers", "Staff", "Auditors"])
     for seed, (group, number) in enumerate({"Customers": 20, "Staff": 10, "Auditors": 2}.items()):
         add_responses(study, number, group=group, condition="Praised", seed=seed)
     viewer, researcher = make_member(team, Role.VIEWER), make_member(team, Role.RESEARCHER)
     client.force_login(viewer)
-    assert "not ready yet" in client.get(address(study, "report.html"), follow=True).text
-    runs.up_to_date(study)
+    assert "No report is published" in client.get(address(study, "report.html"), follow=True).text
+    publish(study)
     page = client.get(reverse("admin:study_downloads", args=[study.pk])).text
     assert [name for name in files.OFFERS if name in page] == ["report.pdf", "report.html", "tables.xlsx"]
     for name in set(files.OFFERS) - {"report.pdf", "report.html", "tables.xlsx"}:

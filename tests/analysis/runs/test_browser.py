@@ -10,6 +10,7 @@ from surveys.fieldwork.recording import Entry, record
 from surveys.fieldwork.screening import override
 from surveys.models import Role
 from tests.factories import add_responses, make_member, make_study
+from tests.publishing import publish
 from tests.worker import do_jobs, do_one_job, skip_pauses
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -43,7 +44,7 @@ def release(team, version, shortfall):
             wishes = {n: chance.gauss(own - gap * ((n in UTILITY) + (n == 14)), 0.6) for n in range(1, 19)}
             entries.append(Entry({f"xeq_{n}": min(max(round(x), 1), 5) for n, x in wishes.items()}, group_id=group_id))
     record(study, entries, "api")
-    runs.up_to_date(study)
+    publish(study)
     return study
 
 

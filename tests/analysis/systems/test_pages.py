@@ -7,6 +7,7 @@ from analysis.runs import runs
 from surveys.fieldwork.withdrawal import erase
 from surveys.models import Role, System, SystemVersion
 from tests.factories import add_responses, make_member, make_team
+from tests.publishing import publish
 from tests.worker import do_one_job
 
 
@@ -53,12 +54,11 @@ def test_a_trend_is_redrawn_after_new_answers_and_says_what_it_leaves_out(rate, 
 
 
 @pytest.mark.usefixtures("no_charts")
-@pytest.mark.xfail(reason="Reports cannot be published yet.")
 def test_a_viewer_s_trend_has_no_small_group_and_does_not_move_with_one_person(rate, team, client, owner):
     viewer, groups = make_member(team, Role.VIEWER), {"Customers": (12, 0.5), "Staff": (10, 0.5), "Auditors": (2, 0.1)}
     studies = [rate(version, groups=groups, summarise=False) for version in "12"]
     for study in studies:
-        runs.up_to_date(study)
+        publish(study)
     system = studies[0].system_version.system
     client.force_login(owner)
     assert "Auditors" in drawn(client, system).get_text()
