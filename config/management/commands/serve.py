@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import time
 from argparse import ArgumentParser
@@ -35,6 +36,7 @@ class Command(BaseCommand):
         from config.operations import installation, upgrades
 
         upgrades.upgrade()
+        shutil.rmtree(settings.DATA_DIR / "queues", ignore_errors=True)  # It may hold an earlier version's tasks.
         team, password = installation.set_up_operator()
         self.stdout.write(f"Admin:    {settings.CLARIMETER_URL}/admin/\nAPI:      {settings.CLARIMETER_URL}/api/v1/")
         self.stdout.write(f"Data:     {settings.DATA_DIR}")

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from config.operations import heartbeats
 from config.operations.housekeeping import forget_expired
+from surveys import jobs
 from surveys.refusal import Refusal
 
 
@@ -25,6 +26,18 @@ def test_it_tells_a_stopped_worker_from_a_busy_one_and_from_a_silent_scheduler(a
     assert "Getting no messages</strong> for 5 minutes" in page
     assert "busy for 5 minutes" in page
     assert "until <code>EMAIL_URL</code> is set" in page
+
+
+def test_status_and_the_page_give_the_age_of_the_oldest_due_job(study, admin_client, time_machine, capsys):
+    time_machine.move_to(timezone.now(), tick=False)
+    jobs.ask("rescreening", study)
+    time_machine.shift(timedelta(seconds=150))
+    for queue in ("quick", "mail", "heavy"):
+        heartbeats.store(heartbeats.Heartbeat(queue))
+    call_command("status")
+    assert "heavy queue has been due for 150 s" in capsys.readouterr().out
+    page = admin_client.get(reverse("admin:operator")).text.replace("\xa0", " ")
+    assert "Jobs: rescreening</th><td>1 due, the oldest for 2 minutes" in page
 
 
 def test_expired_rate_limits_are_forgotten(db, time_machine):
