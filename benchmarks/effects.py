@@ -10,10 +10,7 @@ Exits with an error if a target is missed or the two sides' figures differ.
 """
 
 import argparse
-import os
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -26,13 +23,14 @@ from scipy.special import expit
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from validation import MAX_MEGABYTES, peak_megabytes, run_r
+
 from analysis.psychometrics.decisions.model import crossed_model
 from analysis.psychometrics.effects.factorial import effects
 from analysis.psychometrics.frames import Blocks, Trials
 from analysis.psychometrics.results.effects import Design
 
 EXPLANATIONS = np.array(["none", "what-if", "why"])
-MAX_MEGABYTES = 1000
 
 
 def simulate_blocks(n: int) -> pd.DataFrame:
@@ -87,12 +85,9 @@ def time_ours(work: Callable[[pd.DataFrame], list[float]], rows: pd.DataFrame, r
 
 
 def time_r(rscript: str, name: str, rows: pd.DataFrame, repeats: int) -> list[float]:
-    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     with tempfile.TemporaryDirectory() as folder:
         rows.to_csv(path := Path(folder, "rows.csv"), index=False)
-        command = [rscript, str(Path(__file__).with_suffix(".R")), name, str(path), str(repeats)]
-        printed = subprocess.run(command, env=os.environ | one_thread, stdout=subprocess.PIPE, text=True, check=True)
-    return [float(figure) for figure in printed.stdout.splitlines()[-1].split()]
+        return run_r(rscript, str(Path(__file__).with_suffix(".R")), name, str(path), str(repeats))[-1]
 
 
 def main() -> int:
@@ -113,7 +108,7 @@ def main() -> int:
             rows, repeats = simulate(n), 1 if name == "model" and n > 1000 else 7
             ours, theirs = time_ours(work, rows, repeats), time_r(options.rscript, name, rows, repeats)
             same = np.allclose(ours[1:], theirs[1:], rtol=0, atol=tolerance)
-            megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+            megabytes = peak_megabytes()
             ratio = theirs[0] / ours[0]
             met &= bool(same) and ratio >= target and megabytes < MAX_MEGABYTES
             print(

@@ -16,9 +16,9 @@ from surveys.refusal import Refusal
 from surveys.studies.setup import setup_of
 
 DESIGNS = {
-    "groups": "Each person meets one condition",
-    "paired": "Each person meets both of two conditions",
-    "factorial": "Each person meets one combination of several variables",
+    "groups": "Separate groups",
+    "paired": "The same people twice",
+    "factorial": "Factorial, separate groups",
 }
 
 

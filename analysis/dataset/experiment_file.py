@@ -11,6 +11,7 @@ import pandas as pd
 from analysis.psychometrics.decisions.measures import DECISIONS, EXTRAS, NUMERIC
 from analysis.psychometrics.experiment import Observations
 from analysis.psychometrics.frames import CASE, POSITION, Blocks, Trials
+from analysis.psychometrics.results.decisions import MEASURES
 from analysis.psychometrics.results.effects import Design
 from analysis.psychometrics.results.experiment import SCORE
 from surveys import columns
@@ -49,6 +50,10 @@ class Layout(Definition):
             raise Refusal("--decisions says how to read trials. Add --trials, or leave it out.")
         return layout if layout.headers else None
 
+    def is_measure(self, outcome: str) -> bool:
+        """With trials, an outcome may name one of their measures, to put it first."""
+        return self.trials and outcome in MEASURES
+
     @property
     def headers(self) -> tuple[str, ...]:
         return (*self.between, *self.within, *self.covariates, *self.outcome, *TRIAL_COLUMNS * self.trials)
@@ -70,15 +75,19 @@ def read_rows(content: bytes, instruments: Sequence[Instrument], options: Option
 def observations(reading: Reading, options: Options, layout: Layout) -> tuple[Reading, Observations]:
     """The reading, now with a row per block and an account of every row left out, and what those rows hold."""
     file = _File(reading, options)
-    if not layout.between and not layout.within:
-        groups = filter(None, map(reading.summary.roles.get, ("group", "condition")))
-        layout = layout.model_copy(update={"between": tuple(groups)[:1]})
+    between = [file.add_levels(header, "--between") for header in layout.between]
+    within = tuple(file.add_levels(header, "--within") for header in layout.within)
+    # Groups stand in where no variable is named. Without a scale, being a variable is all that --group can mean.
+    groups = [header for header in map(reading.summary.roles.get, ("group", "condition")) if header][:1]
+    if not (between or within) or (options.group and not reading.instruments):
+        between += [file.add_levels(header, "--group") for header in groups if header not in (*between, *within)]
     design = Design(
-        between=tuple(file.add_levels(header, "--between") for header in layout.between),
-        within=tuple(file.add_levels(header, "--within") for header in layout.within),
+        between=tuple(between),
+        within=within,
         covariates=tuple(file.add_numbers(header, "--covariates") for header in layout.covariates),
     )
-    outcomes = tuple(file.add_numbers(header, "--outcome") for header in layout.outcome)
+    asked = [name if layout.is_measure(name) else file.add_numbers(name, "--outcome") for name in layout.outcome]
+    outcomes = [name for name in asked if not layout.is_measure(name)]
     items = [item_id for instrument in reading.instruments for item_id in instrument.item_ids]
     _check_names([*design.variables, *design.covariates, *outcomes], items, layout)
     if items and SCORE in outcomes:
@@ -93,7 +102,7 @@ def observations(reading: Reading, options: Options, layout: Layout) -> tuple[Re
     rows = file.kept()
     trials = Trials(rows, design) if layout.trials else None
     blocks = _blocks_of_trials(rows, design, [*items, *outcomes]) if trials else rows
-    return replace(reading, frame=blocks), Observations(Blocks(blocks, design), outcomes, trials)
+    return replace(reading, frame=blocks), Observations(Blocks(blocks, design), tuple(asked), trials)
 
 
 def _check_names(names: list[str], items: Sequence[str], layout: Layout) -> None:

@@ -19,7 +19,7 @@ from analysis.psychometrics.frames import Blocks, People, Trials
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
-from analysis.psychometrics.results.decisions import OF_THE_AI
+from analysis.psychometrics.results.decisions import MEASURES, OF_THE_AI
 from analysis.psychometrics.results.experiment import SCORE, Experiment, LevelConsistency, OutcomeKey, Repeated
 from analysis.psychometrics.results.scores import ScoreSummary
 from analysis.psychometrics.sample import Sample, read_answers, select
@@ -27,6 +27,7 @@ from surveys import columns
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import formulas
 from surveys.refusal import Refusal
+from surveys.sentences import listed
 
 _Summary = TypeVar("_Summary", bound=ScoreSummary)
 
@@ -37,17 +38,22 @@ class Observations:
 
     blocks: Blocks
     outcomes: tuple[str, ...] = ()
-    """Numeric columns of the blocks."""
+    """Numeric columns of the blocks, and any measures of the trials that should come first."""
     trials: Trials | None = None
+
+    @property
+    def numeric(self) -> list[str]:
+        return [name for name in self.outcomes if not (self.trials and name in MEASURES)]
 
     @cached_property
     def measured(self) -> dict[str, People]:
-        """The numeric columns, then the measures of what people decided."""
+        """The outcomes in their order, then the other measures of what people decided."""
         decided = by_person(self.trials) if self.trials else {}
-        if clashes := [name for name in self.outcomes if name in decided]:
-            raise Refusal(f"'{clashes[0]}' is a measure of the trials already, so it cannot be an outcome too.")
-        numbers = {name: self.blocks.people(name) for name in self.outcomes}
-        return numbers | {name: people for name, people in decided.items() if name not in OF_THE_AI}
+        found = {name: self.blocks.people(name) for name in self.numeric}
+        found |= {name: people for name, people in decided.items() if name not in OF_THE_AI}
+        if lacking := [name for name in self.outcomes if name not in found]:
+            raise Refusal(f"These trials give no test of '{lacking[0]}'. Choose from {listed(list(found), 15)}.")
+        return {name: found[name] for name in (*self.outcomes, *found)}
 
     def scored(self, instrument: Instrument, plan: Plan) -> dict[OutcomeKey, People]:
         """The system score, then each dimension. A block counts only if it answers every item."""
@@ -74,7 +80,7 @@ def experiment(observed: Observations, primary: str | None = None) -> Experiment
         design=observed.blocks.design,
         people=(observed.trials or observed.blocks).n,
         primary=primary,
-        outcomes={name: describe(observed.measured[name]) or nobody for name in observed.outcomes},
+        outcomes={name: describe(observed.measured[name]) or nobody for name in observed.numeric},
         decisions=decisions(observed.trials) if observed.trials else None,
         effects={name: effects(people) for name, people in observed.measured.items()},
     )

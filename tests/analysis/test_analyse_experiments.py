@@ -1,7 +1,10 @@
 """`analyse` on experiments: R's values for public studies, and files that must be refused or accounted for."""
 
 import json
+import subprocess
+import sys
 from io import StringIO
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -151,6 +154,25 @@ def test_trial_columns_can_be_renamed_and_spelt_in_any_case(saved):
     assert results(saved(renamed), *TRIALS, "--item", "final=Answer")["decisions"] == expected
 
 
+def test_an_outcome_puts_a_decision_measure_first(saved):
+    file = saved(trials(12, 6))
+    assert results(file, *TRIALS)["primary"] == "accuracy"
+    assert "Summary: Reliance on wrong advice" in analyse(file, *TRIALS, "--outcome", "over_reliance")
+    with pytest.raises(Refusal, match="no test of 'confidence'"):
+        analyse(file, *TRIALS, "--outcome", "confidence")
+
+
+def test_ratings_may_stand_in_each_trial_of_a_block(saved):
+    rows = trials(20, 6).assign(half=lambda rows: rows.index % 2)
+    ratings = simulated.answers(40).assign(participant=[*range(20)] * 2, half=[0] * 20 + [1] * 20)
+    options = ("--instrument", "xeq", "--scores-only", "--within", "half")
+    together, alone = results(saved(rows.merge(ratings)), "--trials", *options), results(saved(ratings), *options)
+    assert_meets(
+        together["effects"]["score"]["terms"], {"half": {"f": alone["effects"]["score"]["terms"]["half"]["f"]}}
+    )
+    assert together["n"] == alone["n"] and together["effects"]["accuracy"]["people"] == 20
+
+
 def test_decisions_written_as_numbers_are_choices_while_there_are_few(saved):
     file = saved(trials(12, 6).replace({"approve": 1, "refuse": 0}))
     ours = results(file, *TRIALS)
@@ -181,3 +203,8 @@ def test_decisions_written_as_numbers_are_choices_while_there_are_few(saved):
 def test_a_file_that_does_not_fit_the_options_is_refused(saved, rows, options, reason):
     with pytest.raises(Refusal, match=reason):
         analyse(saved(rows), *options)
+
+
+def test_a_file_that_is_no_experiment_does_not_wait_for_the_slow_libraries():
+    script = "import sys, analysis.reports.from_file; print(*{'scipy.stats', 'pingouin'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2]).strip() == b""

@@ -8,7 +8,8 @@ members is eliminated, and only a matrix the size of the other is ever factored.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize, sparse, special
+import scipy  # Its parts load on first use, and most files have no trials.
+from scipy import special
 
 _NEWTON_STEPS = 60
 _SETTLED = 1e-13
@@ -40,7 +41,7 @@ def fit(right: np.ndarray, design: np.ndarray, first: np.ndarray, second: np.nda
         value, gradient = loss(start + scale @ point)
         return value, scale.T @ gradient
 
-    search = optimize.minimize(scaled, np.zeros(len(start)), jac=True, method="BFGS", options={"gtol": 1e-4})
+    search = scipy.optimize.minimize(scaled, np.zeros(len(start)), jac=True, method="BFGS", options={"gtol": 1e-4})
     best = start + scale @ search.x
     value, gradient = loss(best)
     hessian = loss.hessian(best)
@@ -123,20 +124,20 @@ class _Curvature:
         of_many, of_few = loss.sums(weights)
         self.root = np.sqrt(1 + sd[0] ** 2 * of_many)
         entries = weights * (sd[0] * sd[1] / self.root)[loss.many]
-        self.crossed = sparse.csr_array((entries, loss.few, loss.starts), loss.shape).toarray()
+        self.crossed = scipy.sparse.csr_array((entries, loss.few, loss.starts), loss.shape).toarray()
         """C, with each row divided by the root of D₁."""
-        self.factor = linalg.cho_factor(np.diag(1 + sd[1] ** 2 * of_few) - self.crossed.T @ self.crossed)
+        self.factor = scipy.linalg.cho_factor(np.diag(1 + sd[1] ** 2 * of_few) - self.crossed.T @ self.crossed)
         self.half_log_determinant = np.log(self.root).sum() + np.log(self.factor[0].diagonal()).sum()
 
     def solve(self, vector: np.ndarray) -> np.ndarray:
         top = vector[: len(self.root)] / self.root
-        few = linalg.cho_solve(self.factor, vector[len(top) :] - top @ self.crossed)
+        few = scipy.linalg.cho_solve(self.factor, vector[len(top) :] - top @ self.crossed)
         return np.concatenate([(top - self.crossed @ few) / self.root, few])
 
     def inverse_by_trial(self) -> tuple[np.ndarray, np.ndarray]:
         """H⁻¹ times each trial's row of the random design, at the trial's member of each grouping."""
         many, few = self.loss.many, self.loss.few
-        corner = linalg.cho_solve(self.factor, np.eye(self.loss.shape[1]))
+        corner = scipy.linalg.cho_solve(self.factor, np.eye(self.loss.shape[1]))
         edge = self.crossed @ corner
         diagonal = (1 + np.einsum("ij,ij->i", edge, self.crossed)) / self.root**2
         across = -edge[many, few] / self.root[many]

@@ -15,7 +15,7 @@ from analysis.psychometrics.results.decisions import Coefficient, CrossedModel, 
 from analysis.psychometrics.sample import Grouping
 from analysis.psychometrics.threads import one_thread
 
-MAX_WORK = 10**9
+MAX_WORK = 5 * 10**9
 """People × cases × the fewer of the two, which each step of the search multiplies out."""
 FEW_CASES = 5
 _SEPARATED = 10

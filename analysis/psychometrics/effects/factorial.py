@@ -12,7 +12,6 @@ import numpy as np
 
 from analysis.psychometrics import means
 from analysis.psychometrics.effects import conditions
-from analysis.psychometrics.effects.checks import order_test, rank_test
 from analysis.psychometrics.effects.linear import Fit, LinearModel
 from analysis.psychometrics.frames import People, level_keys
 from analysis.psychometrics.moments import listed
@@ -27,6 +26,9 @@ UNEQUAL_SPREAD = 3
 
 def effects(everyone: People) -> Effects | Skipped:
     """Terms as `afex::aov_ez`, and means and pairs as `emmeans` on its multivariate model."""
+    # Imported here, so that a command which tests no effects need not load pingouin.
+    from analysis.psychometrics.effects.checks import order_test, rank_test
+
     usable = conditions.complete(everyone)
     if not usable.n:
         return Skipped(reason="Nobody has the outcome in every block, with every level and covariate.")

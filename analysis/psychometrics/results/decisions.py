@@ -8,6 +8,7 @@ SHARES = (
     *("over_reliance", "under_reliance", "rair", "rsr"),
 )
 """The measures of choices, which lie between 0 and 1."""
+MEASURES = (*SHARES, "error", "first_error", "ai_error", "weight_of_advice", "confidence", "seconds")
 OF_THE_AI = ("ai_accuracy", "ai_error")
 """These describe the cases that a person met, and nothing that the person did."""
 

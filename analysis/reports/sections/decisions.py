@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from math import exp
 
-from analysis.psychometrics.results.base import Difference, Skipped, Summary
+from analysis.psychometrics.results.base import Skipped, Summary
 from analysis.psychometrics.results.decisions import OF_THE_AI, CrossedModel, Decisions
 from analysis.reports import wording
 from analysis.reports.charts import canvas, rows
@@ -21,7 +21,7 @@ _TEAMS = (
     {"first_accuracy": "Person alone", "ai_accuracy": "AI alone", "accuracy": "Together"},
     {"first_error": "Person alone", "ai_error": "AI alone", "error": "Together"},
 )
-_ALONE = {name: f"the {label.lower()}".replace(" ai ", " AI ") for team in _TEAMS for name, label in team.items()}
+_ALONE = dict.fromkeys(("first_accuracy", "first_error"), "the person alone") | dict.fromkeys(OF_THE_AI, "the AI alone")
 _RELIANCE = {
     "over_reliance": "Followed wrong advice",
     "under_reliance": "Rejected right advice",
@@ -70,16 +70,16 @@ def team_sentence(source: Source) -> str:
     found = source.experiment.decisions if source.experiment else None
     measures = {each.key.name: each for each in of_decisions(source)}
 
-    def against(gap: Difference) -> str:
+    sentences, said = [], ""
+    for gap in found.team.values() if isinstance(found, Decisions) else ():
         outcome = measures[gap.a]
         better = "better" if gap.difference * outcome.better > 0 else "worse"
         relation = f"clearly {better} than" if gap.clear else "not clearly different from"
-        return (
-            f"With advice, {outcome.name} is {outcome.value(gap.mean_a)}: "
-            f"{relation} {_ALONE[gap.b]} ({outcome.value(gap.mean_b)})."
-        )
-
-    return " ".join(map(against, found.team.values())) if isinstance(found, Decisions) else ""
+        together = f"With advice, {outcome.name} is {outcome.value(gap.mean_a)}:"
+        opening = "It is" if together == said else together
+        sentences.append(f"{opening} {relation} {_ALONE[gap.b]} ({outcome.value(gap.mean_b)}).")
+        said = together
+    return " ".join(sentences)
 
 
 def _by_level(found: Decisions, measures: Measures) -> Table:
@@ -96,7 +96,7 @@ def _by_level(found: Decisions, measures: Measures) -> Table:
         ]
         if summary
     )
-    note = "A person counts towards a measure only if they met a trial that it applies to."
+    note = "A person counts towards a measure only if they met a trial that it applies to. These are as observed."
     note += f" Only {_MOST_LEVELS} of the {len(keys)} levels are shown." * (len(keys) > _MOST_LEVELS)
     return wording.table("Each measure by level", ["Measure", "Level", "People", "Mean", INTERVAL], lines, note)
 

@@ -30,7 +30,7 @@ RANK_TESTS = {
 }
 _MOST_ROWS = 45
 _MOST_INTERACTIONS = 6
-_MOST_CHARTED = 24
+_MOST_CHARTED = 12
 _MOST_LINES = 200
 _PAIR_COLUMNS = ("Difference", INTERVAL, "d", "Adjusted p", "Verdict")
 _PAIR_RULE = (
@@ -269,13 +269,19 @@ def sentences(outcome: Outcome, most: int = 3) -> list[str]:
         others = " and ".join(map(variable_name, crossed[0][1:]))
         said.append(f"The effect of {variable_name(crossed[0][0])} clearly depends on {others}, so see each condition.")
     if not isinstance(against := found.against_controls, Skipped) and against:
-        differ = counted(sum(pair.clear for pair in against), "clearly differs", "clearly differ")
-        said.append(f"Of {len(against)} comparisons with the control, {differ}.")
+        said.append(f"Of {len(against)} comparisons with the control, {_differing(against)}.")
     if found.order and not isinstance(found.order, Skipped) and bars.P.met(found.order.p):
         said.append(f"It also clearly {'rises' if found.order.slope > 0 else 'falls'} from one block to the next.")
+    if said and found.left_out:
+        said.append(f"The tests leave out {wording.people(found.left_out)} with incomplete data.")
     if clear and found.cautions:
-        said.append("The tests come with cautions.")
+        said.append("Read the cautions under Effects.")
     return said or ["No covariate clearly matters."]
+
+
+def _differing(pairs: Sequence[Pair]) -> str:
+    clear = sum(pair.clear for pair in pairs)
+    return counted(clear, "clearly differs", "clearly differ") if clear else "none clearly differs"
 
 
 def _of_variable(outcome: Outcome, found: Effects, variable: str, clear: bool) -> str:
@@ -288,6 +294,5 @@ def _of_variable(outcome: Outcome, found: Effects, variable: str, clear: bool) -
     if not widest.clear:
         verdict = "the levels differ, though no one pair clearly does" if clear else "it is not clearly different"
         return f"{by}, {verdict}. Between {high} and {low}, the gap is {gap}."
-    differ = counted(sum(pair.clear for pair in pairs), "clearly differs", "clearly differ")
-    rest = f" Of {len(pairs):,} pairs, {differ}." if len(pairs) > 1 else ""
+    rest = f" Of {len(pairs):,} pairs, {_differing(pairs)}." if len(pairs) > 1 else ""
     return f"{by}, it is clearly higher for {high} than for {low}: the gap is {gap}.{rest}"

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 ByPerson = Mapping[OutcomeKey, "People"]
 """Each person's own values. No `Source` holds them, so that a stored or published report cannot show them."""
 
-MEASURES = {
+_WORDING = {
     "accuracy": ("accuracy", 1),
     "first_accuracy": ("accuracy before the advice", 1),
     "ai_accuracy": ("the AI's accuracy", 1),
@@ -153,16 +153,19 @@ def of_decisions(source: Source) -> Iterator[Outcome]:
     if not source.experiment or not isinstance(found := source.experiment.decisions, Decisions):
         return
     for key, measure in found.measures.items():
-        (name, better), effects = MEASURES[key], source.experiment.effects.get(key, NOT_TESTED)
+        (name, better), effects = _WORDING[key], source.experiment.effects.get(key, NOT_TESTED)
         if key in SHARES:
             yield Outcome(OutcomeKey(key), name, effects, measure.overall, 1, (0, 1), True, better)
         else:
-            yield Outcome(OutcomeKey(key), name, effects, measure.overall, _decimals(measure.overall), better=better)
+            limits = (-inf if key in ("weight_of_advice", "confidence") else 0, inf)
+            yield Outcome(
+                OutcomeKey(key), name, effects, measure.overall, _decimals(measure.overall), limits, False, better
+            )
 
 
 def _decimals(overall: Summary | None) -> int:
-    """Enough to show a tenth of the SD."""
-    return min(max(1 - floor(log10(overall.sd)), 0) + 1, 8) if overall and overall.sd else 2
+    """Enough to show the SD's first three digits."""
+    return min(max(2 - floor(log10(overall.sd)), 0), 8) if overall and overall.sd else 2
 
 
 def variable_name(column: str) -> str:

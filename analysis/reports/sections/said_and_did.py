@@ -14,7 +14,7 @@ from analysis.reports.source import Source
 from analysis.reports.wording import INTERVAL, named
 from surveys.sentences import listed
 
-_DECISIVE = ("accuracy", "over_reliance", "under_reliance", "error", "weight_of_advice")
+_DECISIVE = ("accuracy", "over_reliance", "under_reliance", "rair", "rsr", "error", "weight_of_advice")
 """The other decision measures restate these, and each one more would be one more chance of a false finding."""
 _MOST = 6
 Found = tuple[Outcome, Pair]

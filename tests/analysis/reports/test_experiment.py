@@ -3,6 +3,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from analysis.psychometrics.experiment import Observations, experiment, scale_results
 from analysis.psychometrics.frames import Blocks, Trials
@@ -12,7 +14,9 @@ from analysis.reports.build import brief_report, study_report
 from analysis.reports.document import Notice, Paragraph
 from analysis.reports.formats.html import to_html
 from analysis.reports.formats.text import to_text
+from analysis.reports.sharing import shareable
 from analysis.reports.source import Scale, Source
+from analysis.reports.subtraction import Reader
 from tests.analysis.psychometrics.experiments import blocks, trials
 from tests.analysis.reports import reading
 from tests.analysis.reports.simulated import COVER, HOSTILE, XEQ, answers
@@ -100,6 +104,13 @@ def test_each_persons_line_is_drawn_only_on_request_and_never_in_a_shared_report
     assert lines(made) == lines(made.model_copy(update={"shared": True}), by_person=people) == []
 
 
+def test_a_published_report_has_no_effects_until_they_are_on_the_allow_list(repeated, misled):
+    for made in (source(repeated), misled):
+        shared = shareable(made, Reader())
+        assert (shared.experiment, shared.scales[0].results.effects) == (None, {})
+        assert [each.key for each in study_report(shared, ["scores"]).sections] == ["participants", "scores", "items"]
+
+
 def test_validation_is_of_one_level_and_says_so(repeated):
     report = study_report(source(repeated), ["validation"])
     assert any("those under “v1”" in notice.text for notice in reading.blocks(report, Notice))
@@ -121,3 +132,14 @@ def test_markup_in_a_level_stays_text_and_an_interaction_is_named():
 def test_an_outcome_that_cannot_be_tested_is_its_reason(y, words):
     observed = Observations(Blocks(blocks({"a": 4, "b": 4}).assign(y=y), Design(between=("group",))), ("y",))
     assert words in " ".join(to_text(study_report(source(observed, "y", rated=False))).split())
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.integers(1, 9), st.integers(1, 4), st.sampled_from([0, 0.2, 0.6]), st.integers(0, 99))
+def test_any_small_experiment_can_be_reported(people, cases, gaps, seed):
+    rows, design = trials(people, cases, seed), Design(between=("explanation",))
+    rated = answers(people, seed=seed).join(rows.drop_duplicates("participant").reset_index(drop=True))
+    holes = np.random.default_rng(seed).random((len(rows), 4)) < gaps
+    rows[["correct", "advice", "first", "final"]] = rows[["correct", "advice", "first", "final"]].mask(holes)
+    text = to_text(brief_report(source(Observations(Blocks(rated, design), trials=Trials(rows, design)))))
+    assert "Decisions" in text and not re.search(r"\b(nan|inf|None)\b[^ ]", text)

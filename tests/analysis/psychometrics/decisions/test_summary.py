@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
+from scipy import optimize
 
-from analysis.psychometrics.decisions import laplace
 from analysis.psychometrics.decisions.summary import decisions
 from analysis.psychometrics.frames import Trials
 from analysis.psychometrics.results.effects import Design
@@ -78,8 +78,8 @@ def test_a_model_that_cannot_be_trusted_is_a_reason(rows, reason):
 
 
 def test_a_search_that_stops_short_is_not_reported(monkeypatch):
-    search = laplace.optimize.minimize
-    monkeypatch.setattr(laplace.optimize, "minimize", lambda *a, **k: search(*a, **k | {"options": {"maxiter": 1}}))
+    search = optimize.minimize
+    monkeypatch.setattr(optimize, "minimize", lambda *a, **k: search(*a, **k | {"options": {"maxiter": 1}}))
     assert "did not converge" in decisions(Trials(ROWS, BETWEEN)).model.reason
 
 
