@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from surveys.definitions.questions import Question
+from surveys.definitions.when import GROUP, applies
 from surveys.fieldwork import careless
 from surveys.fieldwork.recording import Entry, record
 from surveys.instruments.schema import Instrument
@@ -67,7 +68,7 @@ def _answers(
 
 
 def _entry(study: Study, chance: random.Random, answers: dict[str, Any], days_ago: int, **fields: Any) -> Entry:
-    usual = 60 * (study.minutes or 5)
+    usual = 60 * (setup_of(study).flow.minutes or 5)
     finished = timezone.now() - timedelta(days=days_ago + 5 * chance.random())
     return Entry(answers, seconds=round(usual * chance.uniform(0.65, 1.5)), finished_at=finished, **fields)
 
@@ -116,13 +117,13 @@ def _pilot(team: Team, chance: random.Random) -> None:
     study = _study("xeq-pilot", team)
     setup, entries = setup_of(study), []
     xeq = setup.flow.instruments["xeq"]
-    for condition in setup.conditions.values():
-        group = setup.groups[condition.group_id or 0]
-        asked = [question for question in setup.flow.screening if question.group == group.name]
-        for number in range(70 if group.name == "Student" else 54):
+    for condition_id, condition in setup.conditions.items():
+        group = condition.group or ""
+        asked = [question for question in setup.flow.screening if applies(question.when, {GROUP: group})]
+        for number in range(70 if group == "Student" else 54):
             trait = _trait(xeq, chance, 0.65 if condition.polarity == "positive" else -0.25)
             about = {question.id: _fitting(question, chance) for question in asked}
-            who = {"participant": new_code(), "group_id": group.pk, "condition_id": condition.pk}
+            who = {"participant": new_code(), "group_id": setup.flow.group_ids[group], "condition_id": condition_id}
             entry = _entry(study, chance, about | _answers(xeq, trait, chance), 35, **who)
             mishaps = [
                 replace(entry, seconds=chance.randint(50, 150)),
@@ -131,7 +132,7 @@ def _pilot(team: Team, chance: random.Random) -> None:
                 replace(entry, answers=about | {asked[0].id: 17}, status=Status.SCREENED_OUT, condition_id=None),
             ]
             entries.append(mishaps[number] if number < len(mishaps) and chance.random() < 0.7 else entry)
-            if group.name == "Student" and number >= 50:
+            if group == "Student" and number >= 50:
                 later = _answers(xeq, {name: chance.gauss(value, 0.45) for name, value in trait.items()}, chance)
                 entries.append(_entry(study, chance, later, 1, wave=2, **who))
     record(study, entries, Response.Source.API)

@@ -34,7 +34,7 @@ def prepare(size: int, owner: Any) -> tuple[Any, Timings]:
 
     study = make_study(owner.memberships.get().team, retest={"waves": 2})
     system = System.objects.create(team=study.team, name=f"Rated by {size}")
-    edit_study(study, system_version=system.versions.create(name="1"))
+    edit_study(study, system={"name": system.name, "version": "1"})
     ShareLink.objects.create(study=study, label="Board", expires_at=timezone.now() + timedelta(days=1))
     populate(study, size, source="page", code="DONE", seconds=300)
     began = time.perf_counter()

@@ -13,6 +13,8 @@ from typing import Any
 from kombu.transport import virtual
 from kombu.utils import json
 
+QUEUES = {"quick": "scoring", "mail": "invitations and other mail", "heavy": "validation, imports and downloads"}
+
 
 class Channel(virtual.Channel):
     def _folder(self, queue: str) -> Path:

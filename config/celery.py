@@ -11,8 +11,7 @@ from celery.worker import state
 from django.conf import settings
 from django.db import connection
 
-from config.operations import housekeeping  # noqa: F401  It registers its kind of job.
-from config.operations.services import QUEUES
+from config.broker import QUEUES
 from surveys.jobs import running, scheduling
 
 TICK_SECONDS = 1

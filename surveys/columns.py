@@ -1,4 +1,4 @@
-"""The data export's own columns. No item or question may take one of these names."""
+"""The names of the data export's own columns. Whatever writes or reads one takes its name from here."""
 
 PARTICIPANT = "participant"
 WAVE = "wave"
@@ -8,25 +8,39 @@ INCLUDED = "included"
 POLARITY = "polarity"
 DOMAIN = "domain"
 GROUP = "stakeholder_group"
-SECONDS = "duration_seconds"
+VERSION = "system_version"
+EXCLUSION = "exclusion"
+FLAGS = "flags"
+OVERRIDE = "override"
+KIND = "response_kind"
+SOURCE = "response_source"
+REVISION = "revision"
 LANGUAGE = "page_language"
+ITEM_ORDER = "item_order"
+SECONDS = "duration_seconds"
+PAGE_SECONDS = "page_seconds"
+CONSENTED_AT = "consented_at"
+STARTED_AT = "started_at"
+FINISHED_AT = "finished_at"
+PLATFORM_ID = "platform_id"
+SUBMISSION_ID = "submission_id"
+PAY_STATUS = "pay_status"
+TASK_TOPIC = "task_topic"
+TASK_ANSWER = "task_answer"
+TASK_SECONDS = "task_seconds"
+TASK_QUERIES = "task_queries"
+TASK_VIEWS = "task_views"
 
 RESERVED = frozenset(
-    {
-        *(PARTICIPANT, WAVE, CONDITION, STATUS, INCLUDED, POLARITY, DOMAIN, GROUP, SECONDS),
-        *(
-            "exclusion",
-            "flags",
-            "override",
-            "response_kind",
-            "response_source",
-            "revision",
-            LANGUAGE,
-            "system_version",
-        ),
-        *("consented_at", "started_at", "finished_at", "platform_id", "submission_id", "pay_status"),
-        *("item_order", "page_seconds", "task_topic", "task_answer", "task_seconds", "task_queries", "task_views"),
-        # Fields of the participant's form, beside which items are posted.
-        *("consent", "page", "csrfmiddlewaretoken"),
-    }
+    {value for name, value in dict(globals()).items() if name.isupper()}
+    # The fields of the participant's form, beside which items are posted.
+    | {"consent", "page", "csrfmiddlewaretoken"}
 )
+"""No item or question may take a name above. Any name below may be a stored question's id, and so stays allowed."""
+
+NOT_SHOWN = "not_shown"
+OCCASION = "occasion"
+POSITION = "position"
+
+SEPARATOR = "; "
+"""Between the entries of a cell that lists several."""

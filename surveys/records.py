@@ -43,7 +43,7 @@ class Definition(BaseModel):
         return cls.parse(read_yaml(source))
 
     def to_data(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
+        return self.model_dump(mode="json", exclude_defaults=True, by_alias=True)
 
     def to_yaml(self) -> str:
         return write_yaml(self.to_data())

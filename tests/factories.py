@@ -1,12 +1,17 @@
 """Teams, studies and simulated responses, made through the product's own functions."""
 
 import random
+from contextlib import contextmanager
 from itertools import count
 
 from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
 
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import Response, Role, Team
+from surveys.models.studies import stimulus_path
 from surveys.studies import files, lifecycle
 
 PASSWORD = "a long test password"
@@ -45,11 +50,33 @@ def make_study(team=None, *, opened=True, simulated=False, **definition):
     return study
 
 
-def edit_study(study, **fields):
-    for name, value in fields.items():
-        setattr(study, name, value)
-    study.save(update_fields=list(fields))
-    lifecycle.revise(study, "test", "Edited.")
+@contextmanager
+def editing(study, same_meaning=None):
+    """Gives the study file's data to change, and then applies it."""
+    study.refresh_from_db()
+    data = files.study_data(study)
+    yield data
+    edit = lifecycle.Edit(files.parse_study(data, study.team).to_data(), same_meaning=same_meaning)
+    lifecycle.revise(study, edit, "test", "Edited.")
+
+
+def edit_study(study, same_meaning=None, **keys):
+    with editing(study, same_meaning) as data:
+        data |= keys
+
+
+@transaction.atomic
+def set_stimuli(study, **stimulus):
+    """Change every condition's stimulus. A file is given as its content and its name."""
+    stored = {
+        key: default_storage.save(stimulus_path(None, each.name), each)
+        for key, each in stimulus.items()
+        if isinstance(each, File)
+    }
+    edit = lifecycle.begin_edit(study)
+    for step in edit.data["steps"]:
+        step.get("show", {}).update(stimulus | stored)
+    lifecycle.revise(study, edit, "test", "Edited.")
 
 
 def simulated_answers(instrument, chance, level=0.5):

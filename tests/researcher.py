@@ -48,3 +48,20 @@ def form_values(parent, in_template=False):
 
 def section(client, study, name):
     return Form(client, reverse("admin:design_section", args=[study.pk, name]))
+
+
+def outline(client, study):
+    return BeautifulSoup(client.get(reverse("admin:steps", args=[study.pk])).content, "html.parser")
+
+
+def step(client, study, which):
+    """The form of the step at this place in the outline or, given a kind, of a new one."""
+    if isinstance(which, str):
+        return Form(client, reverse("admin:step", args=[study.pk, which, "new"]))
+    return Form(client, outline(client, study).select("ol a.cm-title")[which]["href"])
+
+
+def press(client, study, place, action, page=None):
+    """Move or remove a step, and give the page that follows."""
+    values = form_values((page or outline(client, study)).select("ol form")[place])
+    return client.post(reverse("admin:steps", args=[study.pk]), values | {"action": action}, follow=True)

@@ -23,7 +23,7 @@ from surveys.importing.options import Options
 from surveys.models import Response, Role
 from surveys.stimuli import collections
 from surveys.studies import lifecycle
-from tests.factories import make_member, make_study, make_team, simulated_answers
+from tests.factories import make_member, make_study, make_team, set_stimuli, simulated_answers
 from tests.researcher import form_values
 from tests.visitor import arrive, complete
 from tests.worker import do_jobs
@@ -99,9 +99,8 @@ class World:
 
     def _field_work(self, study):
         Image.new("RGB", (4, 4)).save(picture := io.BytesIO(), "png")
-        study.conditions.update(image_description=hostile("image"))
-        study.conditions.first().image.save("picture.png", ContentFile(picture.getvalue()))
-        lifecycle.revise(study, self.owner, hostile("edit"))
+        set_stimuli(study, image=ContentFile(picture.getvalue(), "picture.png"), image_description=hostile("image"))
+        lifecycle.change(study, self.owner, hostile("edit"))
         self.participant = arrive(study, f"?PROLIFIC_PID={PERSONAL}&SESSION_ID={PERSONAL}").agree()
         self.participant.finish(remarks=hostile("remark", PERSONAL))
         screening.override(study.responses.latest("pk"), "include", hostile("note", PERSONAL), self.owner)

@@ -11,13 +11,13 @@ from surveys.admin.settings_form import SettingsForm
 from surveys.definitions.settings import Analysis
 from surveys.models import Study
 from surveys.refusal import Refusal
-from surveys.studies import revisions
+from surveys.studies import history
 from surveys.studies.setup import setup_of
 
 
 class AnalysisForm(SettingsForm[Analysis]):
     def __init__(self, study: Study, data: Any = None) -> None:
-        self.instruments = list(revisions.instruments(study).values())
+        self.instruments = list(history.instruments(study).values())
         weighted = [each for each in setup_of(study).flow.instruments.values() if each.scoring.method == "factor_mean"]
         self.dimensions = [list(each.factors) for each in weighted]
         own_weights = {name: size for each in weighted for name, size in each.scoring.factor_weights.items()}

@@ -20,7 +20,7 @@ def home(request: Any) -> HttpResponseBase:
         Study.within_reach(request.user, Role.VIEWER)
         .filter(title__icontains=search)
         .select_related("team")
-        .only("title", "state", "simulated", "allocation", "created_at", "team__name")
+        .only("title", "state", "simulated", "document", "created_at", "team__name")
     )
     page = Paginator(studies, PER_PAGE).get_page(request.GET.get("page"))
     counts = headcounts({study.pk: roles[study.team_id] for study in page})

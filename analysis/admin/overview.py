@@ -10,11 +10,13 @@ from django.shortcuts import redirect
 from analysis.publishing import publications
 from analysis.runs.counts import headcounts
 from surveys.admin.pages import role_in, show, study_page, yaml_download
+from surveys.definitions import platforms
+from surveys.definitions.route import Arm, route_of
 from surveys.fieldwork import recruitment
 from surveys.models import AuditEntry, Role, Study
 from surveys.refusal import Refusal
 from surveys.studies import files, lifecycle, storage
-from surveys.studies.setup import setup_of
+from surveys.studies.setup import Setup, setup_of
 
 
 @study_page("overview", "", role=Role.VIEWER, tab="Overview", order=0)
@@ -32,16 +34,25 @@ def overview(request: HttpRequest, study: Study) -> HttpResponseBase:
         context |= {
             "offers_publishing": study.state == Study.State.CLOSED and publications.is_behind(study),
             "obstacles": lifecycle.obstacles(study.team, definition),
-            "bare": [
-                condition.name
-                for condition in definition.conditions
-                if condition.offered and condition.stimulus.is_empty
-            ],
-            "platform": recruitment.platform_of(setup.recruitment).name,
+            "bare": _shown_nothing(setup),
+            "platform": platforms.platform_of(setup.recruitment).name,
             "link": recruitment.platform_link(setup),
             "is_local": urlsplit(study.link).hostname in ("127.0.0.1", "localhost", "::1"),
         }
     return show(request, study, "admin/studies/overview.html", **context)
+
+
+def _shown_nothing(setup: Setup) -> list[str]:
+    """The offered conditions that have no stimulus, whatever the person's group."""
+    flow = setup.flow
+    return [
+        condition.name
+        for pk, condition in setup.conditions.items()
+        if condition.offered
+        and not any(
+            stop.show for group in flow.offered_groups or [None] for stop in route_of(flow, group, Arm(pk)).stops
+        )
+    ]
 
 
 def _act(request: HttpRequest, study: Study) -> HttpResponseBase:

@@ -18,11 +18,11 @@ from analysis.views.charts import chart_response
 from surveys import jobs
 from surveys.admin.pages import role_in, show, study_page
 from surveys.models import Role, Study
-from surveys.studies import revisions
+from surveys.studies import history
 
 
 def is_scored(study: Study) -> bool:
-    return bool(revisions.instruments(study))
+    return bool(history.instruments(study))
 
 
 @study_page("results", "results/", role=Role.VIEWER, tab="Results", order=10, applies=is_scored)

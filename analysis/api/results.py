@@ -16,7 +16,7 @@ from surveys.api.paging import NewestFirst
 from surveys.api.refusals import Conflict
 from surveys.api.views.base import TeamView
 from surveys.models import AuditEntry, Role
-from surveys.studies import revisions
+from surveys.studies import history
 
 
 class SnapshotSerializer(serializers.Serializer):
@@ -66,7 +66,7 @@ class AnalysisSerializer(serializers.Serializer):
 
 class ResultsView(TeamView):
     def check_scored(self) -> None:
-        if not revisions.instruments(self.study):
+        if not history.instruments(self.study):
             raise Conflict("not_scored", "This study asks no scale that is scored, so it has no results.")
 
     def analysis(self) -> Any:

@@ -15,13 +15,14 @@ from analysis.psychometrics.results.decisions import MEASURES
 from analysis.psychometrics.results.effects import Design
 from analysis.psychometrics.results.experiment import SCORE
 from surveys import columns
-from surveys.importing import labels, roles
+from surveys.importing import roles
 from surveys.importing.options import ROLES, Options, split_list
 from surveys.importing.reader import Reading, read_responses
 from surveys.importing.rows import Selection
 from surveys.instruments.schema import Instrument
 from surveys.records import Definition, first_repeat
 from surveys.refusal import Refusal
+from surveys.tables import labels
 from surveys.tables.table import Column
 from surveys.tables.words import folded, letters, listed, quoted
 

@@ -1,7 +1,8 @@
 """A study's responses as the data frame that `analysis.psychometrics` takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from django.db.models.functions import Cast
 from pydantic_core import from_json
 
 from surveys import columns
+from surveys.definitions.design import Condition
 from surveys.models import Response, Status, Study
 from surveys.studies import revisions
+from surveys.studies.history import History, ScaleVersion
 from surveys.studies.setup import setup_of
 
-VERSION = "system_version"
 _CHUNK = 5000
 _FIELDS = {
     "participant_id": columns.PARTICIPANT,
@@ -25,19 +27,23 @@ _FIELDS = {
     "condition_id": columns.CONDITION,
     "group_id": columns.GROUP,
     "domain": columns.DOMAIN,
+    "system_version_id": columns.VERSION,
+    "revision__number": columns.REVISION,
+    "language": columns.LANGUAGE,
 }
 
 
-def study_frame(study: Study, extra: Sequence[str] = (), *, complete_only: bool = False) -> pd.DataFrame:
+def study_frame(history: History, extra: Sequence[str] = (), *, complete_only: bool = False) -> pd.DataFrame:
     """One row per response of `study.main_kind` that is not withdrawn, indexed by its id, oldest first.
 
     There is a float column for each item of each scored instrument, and a column of stored answers for each id in
-    `extra`. Beside them stand `participant` (a number), `wave`, `status`, `included`, `condition`, `polarity`,
-    `domain`, `stakeholder_group` and `system_version` (an id).
+    `extra`. Beside them stand `participant` (a number), `wave`, `status`, `included`, `condition`, each between-person
+    variable, `polarity`, `domain`, `stakeholder_group`, `page_language`, `revision` and `system_version` (an id).
+    It holds the answers given once, in every version of a scale: score only the rows that `of_version` gives.
 
     Analyse with `complete_only`: someone who never finished is not `included`, and would be counted as excluded.
     """
-    items = [item_id for instrument in revisions.instruments(study).values() for item_id in instrument.item_ids]
+    study, items = history.study, history.item_ids
     wanted = _responses(study).filter(status=Status.COMPLETE) if complete_only else _responses(study)
     rows = list(wanted.values_list("pk", *_FIELDS, Cast("answers", TextField())))
     answers = np.empty((len(rows), len(items)))
@@ -51,22 +57,31 @@ def study_frame(study: Study, extra: Sequence[str] = (), *, complete_only: bool 
     return labelled(study, frame.astype({columns.INCLUDED: bool}).sort_index())
 
 
+def of_version(frame: pd.DataFrame, version: ScaleVersion) -> pd.DataFrame:
+    own = frame[columns.REVISION].isin(version.numbers)
+    return frame if own.all() else frame[own]
+
+
 def labelled(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
     """Turn the ids in the condition and group columns into names, and add what follows from the condition."""
     setup, ids = setup_of(study), frame[columns.CONDITION].astype(float)
 
-    def of_condition(field: str) -> pd.Series:
-        return ids.map({pk: value for pk, row in setup.conditions.items() if (value := getattr(row, field))})
+    def of_condition(read: Callable[[Condition], Any]) -> pd.Series:
+        return ids.map({pk: value for pk, condition in setup.conditions.items() if (value := read(condition))})
 
-    own_domain = frame[columns.DOMAIN].astype(object)
+    own_domain, between = frame[columns.DOMAIN].astype(object), setup.flow.between_levels
     named = {
-        columns.CONDITION: of_condition("name"),
-        columns.POLARITY: of_condition("polarity"),
-        columns.DOMAIN: own_domain.where(own_domain != "", of_condition("domain").astype(object)),
+        columns.CONDITION: of_condition(attrgetter("name")),
+        columns.POLARITY: of_condition(attrgetter("polarity")),
+        columns.DOMAIN: own_domain.where(own_domain != "", of_condition(attrgetter("domain")).astype(object)),
         columns.GROUP: frame[columns.GROUP].astype(float).map({pk: row.name for pk, row in setup.groups.items()}),
-        VERSION: of_condition("system_version_id").astype(float).fillna(setup.study.system_version_id or np.nan),
+        columns.VERSION: frame[columns.VERSION].astype(float),
+        columns.LANGUAGE: frame[columns.LANGUAGE].replace("", None),
     }
-    return frame.assign(**named)
+    levels = {
+        name: ids.map({pk: between(each)[name] for pk, each in setup.conditions.items()}) for name in between(None)
+    }
+    return frame.assign(**named, **levels)
 
 
 def positions(study: Study) -> pd.DataFrame | None:

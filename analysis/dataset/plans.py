@@ -1,13 +1,15 @@
 """What a study's analysis settings mean for its design: which groups can be compared, and how."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from analysis.psychometrics.plan import DEFAULT_SEED, Plan
 from surveys import columns
+from surveys.definitions.kinds.choice import SingleChoice
 from surveys.definitions.settings import Analysis
 from surveys.models import Study
-from surveys.studies import revisions
+from surveys.studies.history import History
 from surveys.studies.setup import setup_of
 
 if TYPE_CHECKING:
@@ -33,15 +35,20 @@ def divisions(study: Study) -> dict[str, Division]:
     polarities = {condition.polarity for condition in setup.conditions.values()}
     found = [
         Division(columns.POLARITY, "Polarity", tuple(side for side in ("positive", "negative") if side in polarities)),
-        Division(columns.CONDITION, "Condition", tuple(row.name.strip() for row in setup.conditions.values())),
-        Division(columns.GROUP, "Stakeholder group", tuple(row.name.strip() for row in setup.groups.values())),
-        *(
-            Division(question.id, question.text, question.options)
-            for question in revisions.questions(study).values()
-            if question.kind == "single"
-        ),
+        Division(columns.CONDITION, "Condition", tuple(row.name for row in setup.conditions.values())),
+        Division(columns.GROUP, "Stakeholder group", tuple(row.name for row in setup.groups.values())),
+        *_by_question(History(study)),
     ]
     return {division.column: division for division in found if len(division.groups) > 1}
+
+
+def _by_question(history: History) -> Iterator[Division]:
+    """An option that has since been reworded stays a group, as people chose it in those words."""
+    for key, forms in history.fields.items():
+        if isinstance(field := forms[0][1], SingleChoice):
+            meant = history.with_latest_meaning(key)
+            options = (option for revision, each in forms if revision in meant for option, _ in each.choices)
+            yield Division(key, field.text, tuple(dict.fromkeys(options)))
 
 
 def compared(

@@ -1,71 +1,144 @@
 """The columns for what people answered, in any revision, and the scores that follow from it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
+from uuid import UUID
 
-from analysis.exports.variables import SEPARATOR, Variable
-from surveys.definitions.questions import Check, Question
-from surveys.definitions.study import REVIEW_PARTS, Questionnaire
-from surveys.importing.labels import RELEVANCE
-from surveys.instruments.schema import Instrument, Item
+from analysis.exports.variables import Variable
+from surveys import columns
+from surveys.definitions.kinds.field import Column
+from surveys.definitions.kinds.number import plain
+from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import Formula, formulas
-from surveys.models import Revision
+from surveys.models.studies import flow_of
+from surveys.sentences import counted
+from surveys.studies.history import History, Past, Wording, span
 
 SCORE_DECIMALS = 12
 """Enough to lose only floating-point noise, which would otherwise show a 3 as 3.0000000000000004."""
 
-
-def items(revisions: list[Revision]) -> list[Variable]:
-    """`revisions` run from the newest, whose wording labels the column."""
-    found: dict[str, Variable] = {}
-    for page in (page for revision in revisions for page in revision.flow.questionnaires):
-        for variable in _page_items(page):
-            found.setdefault(variable.name, variable)
-    return list(found.values())
+Levels = Mapping[str, str]
+Scores = Callable[[Instrument], Iterable[tuple[str, str, Formula]]]
+"""Gives the name, label and formula of some of an instrument's scores."""
 
 
-def _page_items(page: Questionnaire) -> Iterator[Variable]:
-    if not (instrument := page.instrument):
+def items(history: History) -> Iterator[Variable]:
+    own = {*_questions(history), *_checks(history)}
+    return (variable for key in history.fields if key not in own for variable in _answers(history, key))
+
+
+def questions(history: History) -> Iterator[Variable]:
+    """The researcher's own questions, then the attention checks."""
+    keys = dict.fromkeys(key for key in (*_questions(history), *_checks(history)) if key in history.fields)
+    return (variable for key in keys for variable in _answers(history, key))
+
+
+def _questions(history: History) -> list[str]:
+    return [question.id for revision in history.answered for question in flow_of(revision.pk).questions]
+
+
+def _checks(history: History) -> list[str]:
+    return [check.id for each in history.answered for page in flow_of(each.pk).questionnaires for check in page.checks]
+
+
+def _answers(history: History, key: str) -> Iterator[Variable]:
+    for levels in history.blocks_of(key):
+        for column, offered_in in _columns(history, key):
+            yield _in_block(column, levels, _answer(key, column.cell, levels, offered_in))
+
+
+def _columns(history: History, key: str) -> Iterator[tuple[Column, set[UUID] | None]]:
+    """An id's columns. The column of one option comes with the revisions that offered it."""
+    forms, wordings = history.fields[key], history.wordings[key]
+    if len({type(field) for _, field in forms}) > 1:  # An id keeps its kind once answered, but not for pilots.
+        yield Column(key, wordings[0].field.statement, publishable=False, cell=str), None
         return
-    for item in instrument.items:
-        yield from _review(item) if page.review else [_item(instrument, item)]
+    options = tuple(dict.fromkeys(value for _, field in forms for value, _ in field.choices))
+    first = wordings[0].field.columns(options)[0]
+    yield _with_history(first, forms, wordings), None
+    others: dict[str, tuple[Column, set[UUID]]] = {}
+    for revision, field in forms:
+        for column in field.columns(options)[1:]:
+            others.setdefault(column.name, (column, set()))[1].add(revision.pk)
+    yield from others.values()
 
 
-def _item(instrument: Instrument, item: Item) -> Variable:
-    facts = [
-        f"{instrument.display_name}, {instrument.lowest} to {instrument.highest}",
-        f"dimension {item.factor}" if item.factor else "",
-        "reversed for scoring, but given here as answered" if item.reverse else "",
-    ]
-    label = f"{item.label}: {item.text}" if item.label else item.text
-    points = {point: text for point, text in sorted((item.scale or instrument.scale).items()) if text}
-    return Variable(item.id, label, _number(item.id), "integer", points, note="; ".join(filter(None, facts)) + ".")
+def _with_history(column: Column, forms: list[Any], wordings: list[Wording]) -> Column:
+    """No label may put an answer under words that its giver did not see."""
+    notes: dict[str, list[Past]] = {}
+    for revision, field in forms:
+        notes.setdefault(field.note, []).append(revision)
+    lines = [f"{span(own).capitalize()}: {note}" for note, own in notes.items()] if len(notes) > 1 else [column.note]
+    if len(wordings) > 1:
+        same = len({each.meaning for each in wordings}) == 1
+        lines.append(
+            f"Reworded, {'with the same' if same else 'with a new'} meaning; see the column {columns.REVISION}."
+        )
+        lines += map(_described, wordings)
+        label = " / ".join(dict.fromkeys(each.field.statement for each in wordings))
+        points = [each.field.columns(())[0].points for each in wordings]
+        labels = {
+            point: " / ".join(dict.fromkeys(own[point] for own in points if point in own))
+            for point in sorted(set().union(*points))
+        }
+        column = replace(column, label=label, points=labels)
+    return replace(column, note=" ".join(filter(None, lines)))
 
 
-def _review(item: Item) -> list[Variable]:
-    relevance, clarity, suggestion = (f"{item.id}_{part}" for part in REVIEW_PARTS)
-    return [
-        Variable(relevance, f"Relevance: {item.text}", _number(relevance), "integer", RELEVANCE),
-        Variable(clarity, f"Clarity: {item.text}", _number(clarity), "integer", note="From 1 to 5; higher is clearer."),
-        Variable(suggestion, f"Suggestion: {item.text}", _text(suggestion), publishable=False),
-    ]
+def _described(wording: Wording) -> str:
+    field, people = wording.field, counted(wording.people or 0, "person", "people")
+    answers = f" ({field.answer_labels})" if field.answer_labels else ""
+    return f"{span(wording.revisions).capitalize()}, {people}: “{field.statement}”{answers}."
 
 
-def own_score(instrument: Instrument) -> Variable:
-    return _score(instrument.score_column, f"{instrument.display_name}: score", formulas(instrument).person)
+def _in_block(column: Column, levels: Levels, read: Callable[[Any], Any]) -> Variable:
+    where = ", ".join(f"{name} {level}" for name, level in levels.items())
+    named: dict[str, Any] = {
+        "name": block_column(column.name, levels),
+        "label": column.label + (f" [{where}]" if where else ""),
+    }
+    return Variable(**vars(column) | named, read=read)
 
 
-def part_scores(instrument: Instrument, weights: Mapping[str, float]) -> Iterator[Variable]:
-    stem, title = instrument.score_column.removesuffix("_score"), instrument.display_name
-    found = formulas(instrument, weights)
-    for name, formula in found.factors.items():
-        word = re.sub(r"\W+", "_", name.lower()).strip("_")
-        yield _score(f"{stem}_{word}_score", f"{title}: {name}", formula)
-    if instrument.scoring.method == "factor_mean":
-        label = f"{title}: weighted mean of the dimensions, whose mean over people is the system score"
-        yield _score(f"{stem}_system_score", label, found.system)
-        yield _score(f"{stem}_total", f"{title}: sum of the answers", _total(instrument))
+def block_column(name: str, levels: Levels) -> str:
+    return "_".join([name, *levels.values()])
+
+
+def _answer(
+    key: str, cell: Callable[[Any], Any] | None, levels: Levels, offered_in: set[UUID] | None
+) -> Callable[[Any], Any]:
+    if not cell and not levels:
+        return lambda row: row.answers.get(key)
+    block = frozenset(levels.items())
+
+    def read(row: Any) -> Any:
+        answer = (row.blocks.get(block, {}) if block else row.answers).get(key)
+        if answer is None or (offered_in is not None and row.revision_id not in offered_in):
+            return None
+        return cell(answer) if cell else answer
+
+    return read
+
+
+def own_scores(history: History) -> Iterator[Variable]:
+    return _scores(history, lambda each: [(each.score_column, f"{each.display_name}: score", formulas(each).person)])
+
+
+def part_scores(history: History, weights: Mapping[str, float]) -> Iterator[Variable]:
+    def parts(instrument: Instrument) -> Iterator[tuple[str, str, Formula]]:
+        stem, title = instrument.score_column.removesuffix("_score"), instrument.display_name
+        found = formulas(instrument, weights)
+        for name, formula in found.factors.items():
+            word = re.sub(r"\W+", "_", name.lower()).strip("_")
+            yield f"{stem}_{word}_score", f"{title}: {name}", formula
+        if instrument.scoring.method == "factor_mean":
+            label = f"{title}: weighted mean of the dimensions, whose mean over people is the system score"
+            yield f"{stem}_system_score", label, found.system
+            yield f"{stem}_total", f"{title}: sum of the answers", _total(instrument)
+
+    return _scores(history, parts)
 
 
 def _total(instrument: Instrument) -> Formula:
@@ -74,89 +147,50 @@ def _total(instrument: Instrument) -> Formula:
     return Formula(signs, offset, instrument.lowest * len(signs), instrument.highest * len(signs))
 
 
-def _score(name: str, label: str, formula: Formula) -> Variable:
+def _scores(history: History, scores_of: Scores) -> Iterator[Variable]:
+    """The versions of an instrument share their columns, and each row is scored by the version that it answered."""
+    found: list[tuple[Column, dict[UUID, Formula], list[Levels]]] = []
+    for version in history.versions:
+        for name, label, formula in scores_of(version.instrument):
+            own = dict.fromkeys(version.revisions, formula)
+            twins = (
+                at for at, (other, used, _) in enumerate(found) if other.name == name and used.keys().isdisjoint(own)
+            )
+            if (place := next(twins, None)) is None:
+                better = "lower" if formula.lower_is_better else "higher"
+                note = f"From {formula.low:g} to {formula.high:g}; {better} is better. "
+                note += "Empty unless all its items were answered."
+                found.append(
+                    (Column(name, label, "number", note=note), own, history.blocks_of(version.instrument.item_ids[0]))
+                )
+            else:
+                column, used, blocks = found[place]
+                note = f"{column.note} In {span(version.asked_in)} it is by another version, and not comparable."
+                found[place] = replace(column, note=note), used | own, blocks
+    for column, by_revision, blocks in found:
+        if blocks != [{}]:
+            yield _in_block(replace(column, label=f"{column.label}, as the mean over blocks"), {}, _mean(by_revision))
+        for levels in blocks:
+            yield _in_block(column, levels, _score(by_revision, levels))
+
+
+def _score(by_revision: Mapping[UUID, Formula], levels: Levels) -> Callable[[Any], float | None]:
+    block = frozenset(levels.items())
+
     def read(row: Any) -> float | None:
         try:
-            return plain(round(formula.apply(row.answers), SCORE_DECIMALS))
+            score = by_revision[row.revision_id].apply(row.blocks[block] if block else row.answers)
         except KeyError:
             return None
+        return plain(round(score, SCORE_DECIMALS))
 
-    better = "lower" if formula.lower_is_better else "higher"
-    note = f"From {formula.low:g} to {formula.high:g}; {better} is better. Empty unless all its items were answered."
-    return Variable(name, label, read, "number", note=note)
-
-
-def questions(revisions: list[Revision]) -> Iterator[Variable]:
-    """The researcher's own questions, then the attention checks."""
-    forms: dict[str, dict[Any, Question]] = {}
-    checks: dict[str, Variable] = {}
-    for revision in revisions:
-        for question in revision.flow.questions:
-            forms.setdefault(question.id, {})[revision.pk] = question
-        for page in revision.flow.questionnaires:
-            for check in page.checks:
-                checks.setdefault(check.id, _check(check, page))
-    for by_revision in forms.values():
-        yield from _question(by_revision)
-    yield from checks.values()
+    return read
 
 
-def _question(forms: dict[Any, Question]) -> Iterator[Variable]:
-    """`forms` holds the question as each revision asked it. An id keeps its kind once answered, but not before."""
-    newest = next(iter(forms.values()))
-    key, kinds = newest.id, {form.kind for form in forms.values()}
-    options = tuple(dict.fromkeys(option for form in forms.values() for option in form.options))
-    if kinds == {"number"}:
-        yield Variable(key, newest.text, _number(key), "number", publishable=False)
-    elif kinds == {"single"}:
-        yield Variable(key, newest.text, _text(key), options=options)
-    elif kinds == {"multiple"}:
-        yield Variable(key, newest.text, _text(key), note="The options ticked. Each also has a column of its own.")
-        for number, option in enumerate(options, 1):
-            offered = {revision for revision, form in forms.items() if option in form.options}
-            label, points = f"{newest.text} [{option}]", {0: "Not ticked", 1: "Ticked"}
-            yield Variable(f"{key}_option_{number}", label, _ticked(key, option, offered), "integer", points)
-    else:
-        yield Variable(key, newest.text, _text(key), publishable=kinds <= {"single", "multiple"})
-
-
-def _check(check: Check, page: Questionnaire) -> Variable:
-    if check.answer is None or not page.instrument:
-        note = "An attention check, from 1 (strong disagreement) to 4 (strong agreement). 1 and 2 pass."
-        return Variable(check.id, check.text, _number(check.id), "integer", note=note)
-    points = {point: text for point, text in sorted(page.instrument.scale.items()) if text}
-    note = f"An attention check. {check.answer} passes."
-    return Variable(check.id, check.text, _number(check.id), "integer", points, note=note)
-
-
-def plain(number: float | None) -> float | None:
-    """A whole number without its decimal point."""
-    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 1e15 else number
-
-
-def _number(key: str) -> Callable[[Any], float | None]:
+def _mean(by_revision: Mapping[UUID, Formula]) -> Callable[[Any], float | None]:
     def read(row: Any) -> float | None:
-        answer = row.answers.get(key)
-        if type(answer) is int:
-            return answer
-        return plain(answer) if isinstance(answer, float) else None
-
-    return read
-
-
-def _text(key: str) -> Callable[[Any], str | None]:
-    def read(row: Any) -> str | None:
-        answer = row.answers.get(key)
-        if isinstance(answer, list):
-            return SEPARATOR.join(answer)
-        return answer if answer is None else str(answer)
-
-    return read
-
-
-def _ticked(key: str, option: str, offered: set[Any]) -> Callable[[Any], int | None]:
-    def read(row: Any) -> int | None:
-        answer = row.answers.get(key)
-        return None if answer is None or row.revision_id not in offered else int(option in answer)
+        formula = by_revision.get(row.revision_id)
+        score = formula.mean_over(row.blocks.values()) if formula else None
+        return None if score is None else plain(round(score, SCORE_DECIMALS))
 
     return read

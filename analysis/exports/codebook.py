@@ -1,7 +1,8 @@
 """What each column of the data means."""
 
 from analysis.exports.formats.sav import spss_names
-from analysis.exports.variables import SEPARATOR, Variable
+from analysis.exports.variables import Variable
+from surveys.columns import SEPARATOR
 
 HEADER = ("variable", "label", "type", "values", "note", "spss_name")
 _TYPES = {"text": "text", "integer": "whole number", "number": "number", "time": "date and time"}

@@ -13,7 +13,7 @@ from analysis.reports.document import SIMULATED
 from surveys.fieldwork.screening import rescreen
 from surveys.models import Kind, Response, Status, Study
 from surveys.stimuli import engagement
-from surveys.studies import revisions
+from surveys.studies.history import History
 from surveys.studies.setup import setup_of
 
 BATCH = 500
@@ -63,19 +63,19 @@ def notice(study: Study, choices: Choices) -> str:
 
 
 def variables(study: Study, choices: Choices) -> list[Variable]:
-    history = list(study.revisions.defer("data").order_by("-number"))
-    instruments, weights = revisions.instruments(study).values(), setup_of(study).analysis.factor_weights
+    history = History(study, exported(study, choices))
     return distinct(
         chain(
             metadata_columns.leading(study),
             answers.items(history),
-            map(answers.own_score, instruments),
+            answers.own_scores(history),
             metadata_columns.design(study),
             answers.questions(history),
-            *(answers.part_scores(instrument, weights) for instrument in instruments),
+            answers.part_scores(history, setup_of(study).analysis.factor_weights),
             metadata_columns.task() if engagement.has_task(study) else (),
-            metadata_columns.screening(),
+            metadata_columns.exclusions(),
             metadata_columns.collection(history),
+            metadata_columns.not_shown(history),
             metadata_columns.platform() if choices.platform_ids else (),
         )
     )

@@ -2,16 +2,18 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.files.storage import default_storage
 
+from surveys.definitions.steps import all_steps
 from surveys.models import Study
 from surveys.records import write_yaml
 from surveys.refusal import Refusal
-from surveys.studies.files import study_data, write_study
+from surveys.studies import uploads
+from surveys.studies.files import revision_data, study_data, write_study
 from surveys.studies.setup import setup_of
 
 NAME = "study.yaml"
@@ -21,31 +23,33 @@ SHORTEST_CODE = 4
 
 def stimuli(study: Study) -> list[str]:
     """Each name is a place in storage, and the path from the study file."""
-    conditions = setup_of(study).flow.conditions
-    return sorted({name for condition in conditions for name in condition.stimulus.files.values()})
+    return sorted(setup_of(study).flow.files)
 
 
-def stimulus_files(study: Study) -> Iterator[tuple[str, Path]]:
-    for name in stimuli(study):
+def stimulus_files(names: Iterable[str]) -> Iterator[tuple[str, Path]]:
+    for name in names:
         if not default_storage.exists(name):
             raise Refusal(f"The stimulus file '{name}' is missing from the data folder. Upload it again.")
         yield name, Path(default_storage.path(name))
 
 
-def publishable(study: Study) -> str:
-    """The study file without what would let a reader claim pay, and without the team's other studies."""
-    data = study_data(study)
+def add_publishable(archive: zipfile.ZipFile, study: Study) -> None:
+    """The study file and each earlier revision, without what would let a reader claim pay or find other studies."""
+    data, earlier = study_data(study), list(study.revisions.all())[:-1]
     data.pop("excludes", None)
     recruitment = data.get("recruitment", {})
     recruitment.pop("returns", None)
     codes = sorted((code for code in recruitment.pop("codes", {}).values() if len(code) >= SHORTEST_CODE), key=len)
-    if codes:
-        pattern = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(map(re.escape, reversed(codes)))})(?![A-Za-z0-9])")
-        texts = ("consent", "terminology", "debrief", "translations")
-        data |= {key: _without(pattern, data[key]) for key in texts if key in data}
-        for stimulus in (condition.get("stimulus", {}) for condition in data.get("conditions", ())):
-            stimulus |= _without(pattern, stimulus)
-    return write_yaml(data)
+    pattern = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(map(re.escape, reversed(codes)))})(?![A-Za-z0-9])")
+    for name, content in ((NAME, data), *((f"revision-{each.number}.yaml", revision_data(each)) for each in earlier)):
+        if codes:
+            texts = ("consent", "terminology", "debrief", "translations")
+            content |= {key: _without(pattern, content[key]) for key in texts if key in content}
+            shown = [each.get("stimulus") for each in content.get("conditions", ())]
+            for stimulus in filter(None, [*shown, *(step.get("show") for step in all_steps(content.get("steps")))]):
+                stimulus |= _without(pattern, stimulus)
+        archive.writestr(name, write_yaml(content))
+    _add_files(archive, sorted({*stimuli(study), *uploads.files_of(earlier)}))
 
 
 def _without(codes: re.Pattern[str], data: Any) -> Any:
@@ -55,12 +59,12 @@ def _without(codes: re.Pattern[str], data: Any) -> Any:
     return codes.sub("CODE", data) if isinstance(data, str) else data
 
 
-def add_to(archive: zipfile.ZipFile, study: Study, text: str) -> None:
-    archive.writestr(NAME, text)
-    for name, path in stimulus_files(study):
+def _add_files(archive: zipfile.ZipFile, names: list[str]) -> None:
+    for name, path in stimulus_files(names):
         archive.write(path, name, zipfile.ZIP_STORED)
 
 
 def write_zip(study: Study, path: Path) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        add_to(archive, study, write_study(study))
+        archive.writestr(NAME, write_study(study))
+        _add_files(archive, stimuli(study))

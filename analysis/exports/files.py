@@ -12,7 +12,7 @@ from analysis.exports.formats.workbook import write_xlsx
 from analysis.reports.formats.files import REPORT_FORMATS
 from surveys.models import Role, Study
 from surveys.spreadsheets import small_csv
-from surveys.studies import revisions
+from surveys.studies import history
 from surveys.studies.files import write_study
 
 CONTENT_TYPES = {extension: content_type for extension, (_, content_type) in REPORT_FORMATS.items()} | {
@@ -71,7 +71,7 @@ OFFERS = {
 
 
 def offered(study: Study, role: Role) -> dict[str, Offer]:
-    scored = bool(revisions.instruments(study))
+    scored = bool(history.instruments(study))
     return {name: each for name, each in OFFERS.items() if each.role <= role and (scored or each.holds != "results")}
 
 

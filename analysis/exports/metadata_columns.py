@@ -2,28 +2,36 @@
 
 from collections import namedtuple
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
+from uuid import UUID
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
-from analysis.exports.answers import plain
-from analysis.exports.variables import SEPARATOR, Variable
+from analysis.exports.answers import block_column
+from analysis.exports.variables import Variable
 from surveys import columns
+from surveys.columns import SEPARATOR
+from surveys.definitions.kinds.number import plain
+from surveys.definitions.route import Arm, walk
 from surveys.fieldwork.careless import REASONS
-from surveys.models import Response, Revision, Status, Study
+from surveys.models import Block, Response, Status, Study, SystemVersion
+from surveys.models.studies import flow_of, route_in
 from surveys.stimuli import engagement
+from surveys.studies.history import History
+from surveys.studies.setup import setup_of
 
 _PLAIN = (
     *("pk", "participant_id", "participant__label", "wave", "condition_id", "status", "included", "domain", "group_id"),
-    *("seconds", "exclusion", "override", "kind", "source", "revision_id", "language"),
+    *("seconds", "exclusion", "override", "kind", "source", "revision_id", "language", "system_version_id"),
     *("consented_at", "started_at", "finished_at"),
 )
 _JSON = ("answers", "flags", "shown", "page_seconds")
 _PLATFORM = ("participant__platform_id", "submission_id", "pay_status")
-_FIELDS = [*_JSON, "task", *_PLAIN, *_PLATFORM]
+_FIELDS = [*_JSON, "task", "blocks", *_PLAIN, *_PLATFORM]
 _Stored = namedtuple("_Stored", _FIELDS, defaults=[None] * len(_PLATFORM))  # type: ignore[misc]
 
 
@@ -35,8 +43,19 @@ def read(study: Study, ids: list[int], platform_ids: bool) -> dict[int, Any]:
     # One call for the whole batch parses several times faster than one for each cell.
     size, tasks = len(_JSON), engagement.by_response(study, ids)
     parsed = from_json("[" + ",".join([f"[{','.join(row[:size])}]" for row in rows]) + "]")
-    cells = {row[size]: (*own, tasks.get(row[size]), *row[size:]) for own, row in zip(parsed, rows, strict=True)}
+    blocks: dict[int, dict[frozenset, Any]] = {pk: {} for pk in ids}
+    for pk, levels, answers in Block.objects.filter(response__in=ids).values_list("response_id", "levels", "answers"):
+        blocks[pk][frozenset(levels.items())] = answers
+    cells = {
+        row[size]: (*own, tasks.get(row[size]), blocks[row[size]], *row[size:])
+        for own, row in zip(parsed, rows, strict=True)
+    }
     return {pk: _Stored(*each) for pk, each in cells.items()}
+
+
+def _column(name: str, label: str, read: str | Callable[[Any], Any], kind: Any = "text", **rest: Any) -> Variable:
+    """`read` is a function of the stored row, or the name of one of its fields."""
+    return Variable(name, label, kind, read=attrgetter(read) if isinstance(read, str) else read, **rest)
 
 
 def leading(study: Study) -> list[Variable]:
@@ -44,76 +63,121 @@ def leading(study: Study) -> list[Variable]:
     statuses = ", ".join(status for status in Status.values if status != Status.WITHDRAWN)
     included = "true for a response that is complete and not excluded, else false. Results use the first wave of those."
     return [
-        Variable(columns.PARTICIPANT, "Participant", attrgetter("participant__label"), note="The same in every wave."),
-        Variable(columns.WAVE, "Wave", attrgetter("wave"), "integer", note="1, then 2 and up for retests."),
-        Variable(columns.CONDITION, "Condition", conditions),
-        Variable(columns.STATUS, "How far the response got", attrgetter("status"), note=f"One of {statuses}."),
-        Variable(columns.INCLUDED, "Counts in the analysis", _included, note=included),
+        _column(columns.PARTICIPANT, "Participant", "participant__label", note="The same in every wave."),
+        _column(columns.WAVE, "Wave", "wave", "integer", note="1, then 2 and up for retests."),
+        _column(columns.CONDITION, "Condition", conditions),
+        _column(columns.STATUS, "How far the response got", "status", note=f"One of {statuses}."),
+        _column(columns.INCLUDED, "Counts in the analysis", _included, note=included),
     ]
 
 
 def design(study: Study) -> list[Variable]:
-    conditions = list(study.conditions.select_related("system_version__system"))
-    domains = {condition.pk: condition.domain for condition in conditions}
-    polarities = {condition.pk: condition.polarity for condition in conditions}
-    versions: dict[Any, Any] = {
-        condition.pk: condition.system_version or study.system_version for condition in conditions
+    setup = setup_of(study)
+    conditions, flow = setup.conditions, setup.flow
+    domains = {pk: condition.domain for pk, condition in conditions.items()}
+    polarities = {pk: condition.polarity for pk, condition in conditions.items()}
+    versions = SystemVersion.objects.filter(system__team_id=study.team_id).select_related("system")
+    levels = {
+        name: {pk: flow.between_levels(each)[name] for pk, each in conditions.items()}
+        for name in flow.between_levels(None)
     }
-    named = {pk: str(version) for pk, version in {**versions, None: study.system_version}.items() if version}
     return [
-        Variable(columns.GROUP, "Stakeholder group", _by("group_id", dict(study.groups.values_list("pk", "name")))),
-        Variable(columns.POLARITY, "The condition's polarity", _by("condition_id", polarities)),
-        Variable(columns.DOMAIN, "Application domain", lambda row: row.domain or domains.get(row.condition_id)),
-        Variable("system_version", "The system and version rated", _by("condition_id", named)),
+        *(_column(name, f"Level of {name}", _by("condition_id", own)) for name, own in levels.items()),
+        _column(
+            columns.GROUP, "Stakeholder group", _by("group_id", {pk: each.name for pk, each in setup.groups.items()})
+        ),
+        _column(columns.POLARITY, "The condition's polarity", _by("condition_id", polarities)),
+        _column(columns.DOMAIN, "Application domain", lambda row: row.domain or domains.get(row.condition_id)),
+        _column(
+            columns.VERSION, "The system and version rated", _by("system_version_id", {v.pk: str(v) for v in versions})
+        ),
     ]
 
 
 def task() -> list[Variable]:
     def column(name: str, label: str, kind: Any, publishable: bool = True) -> Variable:
-        return Variable(name, label, lambda row: getattr(row.task, name, None), kind, publishable=publishable)
+        return _column(name, label, lambda row: getattr(row.task, name, None), kind, publishable=publishable)
 
     return [
-        column("task_topic", "The task's topic", "text"),
-        column("task_answer", "The answer given to the task", "text", publishable=False),
-        column("task_seconds", "Seconds on the task", "number", publishable=False),
-        column("task_queries", "Queries made", "integer"),
-        column("task_views", "Different documents viewed", "integer"),
+        column(columns.TASK_TOPIC, "The task's topic", "text"),
+        column(columns.TASK_ANSWER, "The answer given to the task", "text", publishable=False),
+        column(columns.TASK_SECONDS, "Seconds on the task", "number", publishable=False),
+        column(columns.TASK_QUERIES, "Queries made", "integer"),
+        column(columns.TASK_VIEWS, "Different documents viewed", "integer"),
     ]
 
 
-def screening() -> list[Variable]:
+def exclusions() -> list[Variable]:
     reasons = "; ".join(f"{rule}: {reason.lower()}" for rule, reason in REASONS.items())
     return [
-        Variable("exclusion", "Why the response is excluded", attrgetter("exclusion"), note=f"{reasons}."),
-        Variable("flags", "Signs of careless answering", _flags, note="Named as under exclusion."),
-        Variable("override", "The researcher's own decision", attrgetter("override"), note="include or exclude."),
+        _column(columns.EXCLUSION, "Why the response is excluded", "exclusion", note=f"{reasons}."),
+        _column(columns.FLAGS, "Signs of careless answering", _flags, note="Named as under exclusion."),
+        _column(columns.OVERRIDE, "The researcher's own decision", "override", note="include or exclude."),
     ]
 
 
-def collection(revisions: list[Revision]) -> list[Variable]:
-    numbers = _by("revision_id", {revision.pk: revision.number for revision in revisions})
-    times = {"consented_at": "Consent given", "started_at": "Started", "finished_at": "Finished"}
+def collection(history: History) -> list[Variable]:
+    numbers = _by("revision_id", {revision.pk: revision.number for revision in history.past})
+    times = {
+        columns.CONSENTED_AT: ("Consent given", "consented_at"),
+        columns.STARTED_AT: ("Started", "started_at"),
+        columns.FINISHED_AT: ("Finished", "finished_at"),
+    }
     return [
-        Variable("response_kind", "Kind of response", attrgetter("kind"), note="real, pilot or simulated."),
-        Variable("response_source", "How the response arrived", attrgetter("source"), note="page, api or import."),
-        Variable("revision", "The revision of the study that was answered", numbers, "integer"),
-        Variable("page_language", "The language of the pages", attrgetter("language")),
-        Variable("item_order", "Items in the order shown", _order),
-        Variable(columns.SECONDS, "Seconds taken", _seconds, "number", publishable=False),
-        Variable("page_seconds", "Seconds on each page", _page_seconds, publishable=False),
-        *(
-            Variable(name, f"{label} (UTC)", attrgetter(name), "time", publishable=False)
-            for name, label in times.items()
-        ),
+        _column(columns.KIND, "Kind of response", "kind", note="real, pilot or simulated."),
+        _column(columns.SOURCE, "How the response arrived", "source", note="page, api or import."),
+        _column(columns.REVISION, "The revision of the study that was answered", numbers, "integer"),
+        _column(columns.LANGUAGE, "The language of the pages", "language"),
+        _column(columns.ITEM_ORDER, "Items in the order shown", _order),
+        _column(columns.SECONDS, "Seconds taken", _seconds, "number", publishable=False),
+        _column(columns.PAGE_SECONDS, "Seconds on each page", _page_seconds, publishable=False),
+        *(_column(name, f"{label} (UTC)", field, "time", publishable=False) for name, (label, field) in times.items()),
     ]
+
+
+def not_shown(history: History) -> list[Variable]:
+    """Only a study that asks some people less than others has this column."""
+    leaves = [leaf for revision in history.answered for leaf in flow_of(revision.pk).asks]
+    limited = (entry for leaf in leaves for entry in (leaf.repeat, leaf.step, *getattr(leaf.step.ask, "questions", ())))
+    note = "Any other empty cell was shown and not answered. Given for complete responses that were not imported."
+    column = _column(columns.NOT_SHOWN, "What this person was not asked", _not_shown, note=note)
+    return [column] if any(entry and entry.when for entry in limited) else []
+
+
+def _not_shown(row: Any) -> str:
+    if row.status != Status.COMPLETE or row.source == Response.Source.IMPORT:
+        return ""
+    # The order of the blocks makes no difference to what is asked in them.
+    route = route_in(row.revision_id, row.group_id, Arm(row.condition_id), row.wave > 1)
+
+    def answers(position: int) -> Any:
+        return row.blocks.get(frozenset(route.blocks.get(position, {}).items()), {}) if position else row.answers
+
+    shown = {block_column(key, stop.levels) for stop in walk(route, answers) for key in stop.answer_ids(answers)}
+    return SEPARATOR.join(name for name in _answer_columns(row.revision_id) if name not in shown)
+
+
+@lru_cache(maxsize=256)
+def _answer_columns(revision_id: UUID) -> list[str]:
+    flow = flow_of(revision_id)
+    asked = (
+        (key, levels)
+        for leaf, page in flow.asks.items()
+        for levels in flow.block_levels(leaf)
+        for key in page.answer_ids
+    )
+    return [block_column(key, levels) for key, levels in asked]
 
 
 def platform() -> list[Variable]:
-    names = {"platform_id": "The person's id on the platform", "submission_id": "The platform's submission id"}
-    labelled = {**names, "pay_status": "Pay status"}.items()
+    labels = {
+        columns.PLATFORM_ID: "The person's id on the platform",
+        columns.SUBMISSION_ID: "The platform's submission id",
+        columns.PAY_STATUS: "Pay status",
+    }
     return [
-        Variable(name, label, attrgetter(stored), publishable=False)
-        for (name, label), stored in zip(labelled, _PLATFORM, strict=True)
+        _column(name, label, stored, publishable=False)
+        for (name, label), stored in zip(labels.items(), _PLATFORM, strict=True)
     ]
 
 

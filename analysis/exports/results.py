@@ -9,12 +9,12 @@ from analysis.runs import runs
 from analysis.scale_building import review
 from analysis.scale_building.work import review_up_to_date
 from surveys.models import Study
-from surveys.studies import revisions
+from surveys.studies import history
 
 
 def up_to_date(study: Study) -> Snapshot | Development:
     """A study that only has experts review its items reports that review."""
-    if not revisions.instruments(study) and review.pools(study):
+    if not history.instruments(study) and review.pools(study):
         return review_up_to_date(study)
     return runs.up_to_date(study)
 

@@ -1,28 +1,17 @@
-"""What a column of the data export is."""
+"""A column of the data export, with the way to fill it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any, Literal
+from typing import Any
 
-SEPARATOR = "; "
-"""Between the entries of a cell that lists several."""
+from surveys.definitions.kinds.field import Column
 
 
-@dataclass(frozen=True)
-class Variable:
-    name: str
-    label: str
+@dataclass(frozen=True, kw_only=True)
+class Variable(Column):
     read: Callable[[Any], Any]
     """The cell for one stored response: a text, a number, a time or None."""
-    kind: Literal["text", "integer", "number", "time"] = "text"
-    points: Mapping[int, str] = field(default_factory=dict)
-    """What each number means."""
-    options: tuple[str, ...] = ()
-    """Every text that a single-choice question can hold."""
-    note: str = ""
-    publishable: bool = True
-    """False for what could lead back to a person: ids, times, and anything typed."""
 
 
 def distinct(variables: Iterable[Variable]) -> list[Variable]:

@@ -16,7 +16,7 @@ from surveys.instruments.schema import Instrument
 LEFT_OUT = Skipped(reason="Published reports leave this out, to protect participants.")
 
 SECTIONS = {
-    *("summary", "participants", "scores", "items", "change"),
+    *("summary", "participants", "wordings", "scores", "items", "change"),
     *("checks", "consistency", "efa", "cfa", "invariance", "comparison", "answering", "methods"),
 }
 
@@ -24,7 +24,8 @@ COLUMNS = (columns.GROUP, columns.CONDITION, columns.POLARITY)
 """What people may be grouped by. Where two groupings give each other away, the first is shown."""
 
 FIELDS = {
-    "Source": "cover scales flow precision column_names run shared",
+    "Source": "cover scales flow precision column_names run shared wordings reported_apart",
+    "Wording": "key text answers revisions meaning people",
     "Cover": "title subtitle date simulated",
     "Flow": "stages drop_out",
     "DropOut": "started finished",

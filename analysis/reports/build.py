@@ -17,6 +17,7 @@ from analysis.reports.sections.methods import closing, methods
 from analysis.reports.sections.outcomes import ByPerson
 from analysis.reports.sections.scored import Scored, ScoreUnits, as_reported
 from analysis.reports.sections.summary import page_one
+from analysis.reports.sections.wordings import wordings
 from analysis.reports.source import Cover, Scale, Source, Version, Versions
 from surveys.instruments.schema import Instrument
 
@@ -105,8 +106,10 @@ def trend_report(
 
 
 def _study(source: Source, by_person: ByPerson) -> Iterator[Outline]:
-    yield Outline("summary", _summary_title(source), "summary", page_one(source))
+    apart = wording.cautions(filter(None, [source.reported_apart]))
+    yield Outline("summary", _summary_title(source), "summary", chain(apart, page_one(source)))
     yield Outline("participants", "Participants", "scores", participants.flow(source))
+    yield Outline("wordings", "Changes of wording", "scores", wordings(source))
     yield from experiment.outlines(source, by_person)
     for position, scale in enumerate(source.scales):
         yield from _scores(source, scale, position)

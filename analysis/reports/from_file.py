@@ -198,11 +198,11 @@ def analyse_file(request: Request, options: Options, progress: battery.Progress)
 
 
 def _cover(request: Request, reading: Reading) -> Cover:
-    kind = reading.table.find("kind")
+    kinds = filter(None, map(reading.table.find, (columns.KIND, "kind")))
     return Cover(
         title=request.title or quoted(request.file.name, 200)[1:-1],
         date=datetime.datetime.now().astimezone().date(),
-        simulated=bool(kind and "simulated" in map(folded, kind.texts)),
+        simulated=any("simulated" in map(folded, column.texts) for column in kinds),
         notices=tuple(reading.summary.notes),
     )
 

@@ -85,6 +85,19 @@ class Engagement(Record):
     documents_per_query: Summary | None = None
 
 
+class Wording(Record):
+    """One wording of an item or question that people answered in more than one."""
+
+    key: str
+    text: str
+    answers: str
+    """The labels of its answers."""
+    revisions: str
+    meaning: int
+    """The same for two wordings that mean the same."""
+    people: int
+
+
 class Run(Record):
     """What makes the figures repeatable. The seed is in each scale's `results.plan`."""
 
@@ -112,6 +125,9 @@ class Source(Record):
     """The wanted half-width of the main score's interval, in its own units. By default 5% of its range."""
     column_names: dict[str, str] = {}
     """What to call a column that people are grouped by, such as a question's wording for its id."""
+    wordings: tuple[Wording, ...] = ()
+    reported_apart: str = ""
+    """Tells the reader of page one that some people answered another version of the main scale."""
     run: Run = Run()
     shared: bool = False
     """Set by `sharing.shareable`. The report then has only the sections on the allow-list, and says what is hidden."""

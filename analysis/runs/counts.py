@@ -7,7 +7,8 @@ from django.db.models import Count
 
 from analysis.models.publications import Publication
 from analysis.models.results import Summary
-from surveys.models import Kind, Questionnaire, Response, Role
+from surveys.models import Kind, Response, Role, Study
+from surveys.studies.setup import setup_of
 
 
 class Headcount(NamedTuple):
@@ -35,7 +36,8 @@ def _for_researchers(ids: set[int]) -> dict[int, Headcount]:
     unscored = ids - set(scored)
     usable = Response.objects.filter(study__in=unscored, wave=1, included=True, kind__in=[Kind.REAL, Kind.SIMULATED])
     counted = dict(usable.values_list("study_id").annotate(Count("pk")))
-    reviews = set(Questionnaire.objects.filter(study__in=unscored, review=True).values_list("study_id", flat=True))
+    flows = {study.pk: setup_of(study).flow for study in Study.objects.filter(pk__in=counted).only("edition")}
+    reviews = {pk for pk, flow in flows.items() if any(page.review for page in flow.questionnaires)}
     return {pk: Headcount(people, "results") for pk, people in scored.items()} | {
-        pk: Headcount(counted.get(pk, 0), "expert_review" if pk in reviews and pk in counted else "") for pk in unscored
+        pk: Headcount(counted.get(pk, 0), "expert_review" if pk in reviews else "") for pk in unscored
     }

@@ -11,7 +11,8 @@ from analysis.models import BenchmarkRelease
 from analysis.models.results import Summary
 from analysis.runs import changes
 from analysis.systems.ratings import studies_of
-from surveys.models import Questionnaire, Study, System, SystemVersion
+from surveys.models import Study, System, SystemVersion
+from surveys.studies import revisions
 
 
 def _outdate(studies: QuerySet[Study]) -> None:
@@ -54,4 +55,9 @@ def _benchmark_changes(instance: BenchmarkRelease, **_: Any) -> None:
     covered = {
         name for standards in BenchmarkRelease.objects.values_list("standards", flat=True)[:2] for name in standards
     }
-    _outdate(Study.objects.filter(pk__in=Questionnaire.objects.filter(instrument__name__in=covered).values("study_id")))
+    asking = [
+        study.pk
+        for study in Study.objects.only("pk")
+        if any(covered & flow.instruments.keys() for flow in revisions.flows(study))
+    ]
+    _outdate(Study.objects.filter(pk__in=asking))

@@ -11,7 +11,7 @@ from analysis.runs import changes, work
 from surveys.definitions.settings import Analysis
 from surveys.models import AuditEntry, PendingWork, Role, Study
 from surveys.refusal import Refusal
-from surveys.studies import lifecycle, revisions
+from surveys.studies import history, lifecycle
 
 CHANGED = "The data have changed since this run. It keeps the figures that it had."
 BULKY = ("source_data", "document_data", "versions_data")
@@ -35,7 +35,7 @@ def summary_up_to_date(study: Study) -> Summary:
 
 
 def _check_scored(study: Study) -> None:
-    if not revisions.instruments(study):
+    if not history.instruments(study):
         raise Refusal(f"The study '{study.slug}' asks no scale that is scored, so it has no results.")
 
 
@@ -84,9 +84,7 @@ def request_run(study: Study) -> None:
 
 @transaction.atomic
 def change_settings(study: Study, settings: Analysis, changed: list[str], actor: Any) -> None:
-    study.analysis = settings.to_data()
-    study.save(update_fields=["analysis"])
-    lifecycle.revise(study, actor, f"Changed the analysis settings: {', '.join(changed)}.")
+    lifecycle.change(study, actor, f"Changed the analysis settings: {', '.join(changed)}.", analysis=settings.to_data())
     request_run(study)
 
 

@@ -20,40 +20,44 @@ from analysis.models.results import Score, ScoringState
 from analysis.runs import changes
 from surveys import jobs
 from surveys.instruments.scoring import Formulas, formulas
-from surveys.models import Kind, PendingWork, Response, Status, Study
-from surveys.studies import revisions
+from surveys.models import Block, Kind, PendingWork, Response, Status, Study
+from surveys.studies.history import History, scale_versions
 from surveys.studies.setup import setup_at
 
 BATCH = 1000
 
 
 @dataclass(frozen=True)
-class Marking:
-    """A study's formulas, by instrument."""
-
-    formulas: dict[str, Formulas]
+class StudyFormulas:
+    by_revision: dict[uuid.UUID, dict[str, Formulas]]
+    """For each revision, the formulas of each instrument in the version that it asked."""
     digest: str
 
-    def scores(self, study_id: int, response_id: int, answers: dict[str, Any]) -> Iterator[Score]:
-        for name, each in self.formulas.items():
-            if None not in map(answers.get, each.person.coefficients):
+    def scores(self, study_id: int, response_id: int, revision_id: uuid.UUID, answers: list[Any]) -> Iterator[Score]:
+        """`answers` holds those given once, and those of each block."""
+        for name, each in self.by_revision[revision_id].items():
+            if (own := each.person.mean_over(answers)) is not None:
                 yield Score(
                     study_id=study_id,
                     response_id=response_id,
                     instrument=name,
-                    person=each.person.apply(answers),
-                    system=each.system.apply(answers),
-                    factors={factor: formula.apply(answers) for factor, formula in each.factors.items()},
+                    person=own,
+                    system=each.system.mean_over(answers) or 0,
+                    factors={factor: formula.mean_over(answers) for factor, formula in each.factors.items()},
                     formulas=self.digest,
                 )
 
 
 @lru_cache(maxsize=256)
-def _marking(study_id: int, edition: uuid.UUID) -> Marking:
+def _formulas(study_id: int, edition: uuid.UUID) -> StudyFormulas:
     setup = setup_at(study_id, edition)
-    weights = setup.analysis.factor_weights
-    found = {name: formulas(instrument, weights) for name, instrument in revisions.instruments(setup.study).items()}
-    return Marking(found, sha256(repr(found).encode()).hexdigest()[:16])
+    past = History(setup.study).past
+    versions = [(each, formulas(each.instrument, setup.analysis.factor_weights)) for each in scale_versions(past)]
+    by_revision = {
+        revision.pk: {version.instrument.name: own for version, own in versions if revision.pk in version.revisions}
+        for revision in past
+    }
+    return StudyFormulas(by_revision, sha256(repr([own for _, own in versions]).encode()).hexdigest()[:16])
 
 
 def _studies_behind() -> QuerySet[Study]:
@@ -84,8 +88,8 @@ def step(study_id: int, *, wait: bool = False) -> bool:
     pending = dict(
         PendingWork.objects.filter(study_id=study_id).order_by("pk").values_list("pk", "response_id")[:BATCH]
     )
-    marking = _marking(study_id, study.edition)
-    busy = _write(study_id, marking, [pk for pk in set(pending.values()) if pk], wait)
+    scoring = _formulas(study_id, study.edition)
+    busy = _write(study_id, scoring, [pk for pk in set(pending.values()) if pk], wait)
     if finished := [pk for pk, response_id in pending.items() if response_id not in busy]:
         PendingWork.objects.filter(pk__in=finished).delete()
         changes.note(study, len(finished))
@@ -95,33 +99,37 @@ def step(study_id: int, *, wait: bool = False) -> bool:
         return len(finished) == BATCH
     # Waiting for more responses while holding some would take locks out of order, and could deadlock.
     holding = wait and any(pending.values())
-    return _sweep(state, marking, wait and not holding) or holding or len(finished) == BATCH
+    return _sweep(state, scoring, wait and not holding) or holding or len(finished) == BATCH
 
 
-def _sweep(state: ScoringState, marking: Marking, wait: bool) -> bool:
+def _sweep(state: ScoringState, scoring: StudyFormulas, wait: bool) -> bool:
     """Score the next responses that have no score by the present formulas."""
-    current = Score.objects.filter(response=OuterRef("pk"), formulas=marking.digest)
+    current = Score.objects.filter(response=OuterRef("pk"), formulas=scoring.digest)
     behind = _scorable(Response.objects.filter(~Exists(current), study_id=state.study_id, pk__gt=state.swept_to))
     ids = list(behind.order_by("pk").values_list("pk", flat=True)[:BATCH])
-    busy = _write(state.study_id, marking, ids, wait)
+    busy = _write(state.study_id, scoring, ids, wait)
     PendingWork.objects.bulk_create(PendingWork(study_id=state.study_id, response_id=pk) for pk in busy)
     state.swept_to = ids[-1] if len(ids) == BATCH else None
     state.save(update_fields=["swept_to"])
     return state.swept_to is not None
 
 
-def _write(study_id: int, marking: Marking, ids: Sequence[int], wait: bool) -> set[int]:
+def _write(study_id: int, scoring: StudyFormulas, ids: Sequence[int], wait: bool) -> set[int]:
     """Replace the responses' scores. Returns those that another transaction holds, which must be tried again."""
     if not ids:
         return set()
     # The lock keeps a withdrawal from slipping between reading the answers and writing their score.
     responses = _scorable(Response.objects.filter(pk__in=ids))
     locked = responses.order_by("pk").select_for_update(no_key=True, skip_locked=not wait)
-    answers = dict(locked.values_list("pk", "answers"))
+    answers = {pk: (revision, [given]) for pk, revision, given in locked.values_list("pk", "revision_id", "answers")}
+    # A response to a revision made since the formulas were read waits for the next step.
+    answers = {pk: each for pk, each in answers.items() if each[0] in scoring.by_revision}
+    for pk, given in Block.objects.filter(response__in=answers).values_list("response_id", "answers"):
+        answers[pk][1].append(given)
     missing = set(ids) - set(answers)
     busy = set(_scorable(Response.objects.filter(pk__in=missing)).values_list("pk", flat=True))
     Score.objects.filter(response_id__in=set(ids) - busy).delete()
-    Score.objects.bulk_create(score for pk, each in answers.items() for score in marking.scores(study_id, pk, each))
+    Score.objects.bulk_create(score for pk, each in answers.items() for score in scoring.scores(study_id, pk, *each))
     return busy
 
 

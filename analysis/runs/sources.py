@@ -17,15 +17,16 @@ from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.scores import Scores, ScoreSummary
 from analysis.psychometrics.sample import select
 from analysis.psychometrics.scores import scores
-from analysis.reports.source import Cover, DropOut, Engagement, Flow, Run, Scale, Source, library_versions
+from analysis.reports.source import Cover, DropOut, Engagement, Flow, Run, Scale, Source, Wording, library_versions
 from surveys import columns
 from surveys.definitions.settings import Analysis
 from surveys.fieldwork.careless import REASONS
 from surveys.fieldwork.progress import Progress, progress
 from surveys.instruments.schema import Instrument
-from surveys.models import Study
+from surveys.models import Study, SystemVersion
+from surveys.sentences import listed
 from surveys.stimuli import engagement
-from surveys.studies import revisions
+from surveys.studies.history import History, span
 from surveys.studies.setup import setup_of
 
 WITHDREW = "Withdrew"
@@ -40,22 +41,33 @@ class AnalysisInput:
 
     study: Study
     settings: Analysis
+    history: History
     frame: pd.DataFrame
+    """Every row. Those of one scale come from `rows_of`."""
 
     @classmethod
     def of(cls, study: Study) -> "AnalysisInput":
         settings = setup_of(study).analysis
         division, _ = plans.compared(study, settings)
         extra = [division.column] if division and division.is_question else []
-        return cls(study, settings, frames.study_frame(study, extra, complete_only=True))
+        history = History(study)
+        frame = frames.study_frame(history, extra, complete_only=True)
+        for key in extra:
+            meant = [revision.number for revision in history.with_latest_meaning(key)]
+            frame[key] = frame[key].where(frame[columns.REVISION].isin(meant))
+        return cls(study, settings, history, frame)
 
     @cached_property
     def instruments(self) -> list[Instrument]:
-        return list(revisions.instruments(self.study).values())
+        return [version.instrument for version in self.history.scales.values()]
 
     @cached_property
     def fingerprint(self) -> str:
-        return frames.fingerprint(self.frame, [item_id for each in self.instruments for item_id in each.item_ids])
+        return frames.fingerprint(self.frame, self.history.item_ids)
+
+    def rows_of(self, instrument: Instrument, frame: pd.DataFrame | None = None) -> pd.DataFrame:
+        """The responses that answered this version of a scale."""
+        return frames.of_version(self.frame if frame is None else frame, self.history.scales[instrument.name])
 
     def source(self, validating: Report | None = None) -> Source:
         """Scores alone or, given somewhere to report progress, validation too."""
@@ -64,18 +76,45 @@ class AnalysisInput:
         scales = []
         for place, instrument in enumerate(self.instruments):
             own = plan.model_copy(update={"factors": None, "model": ""}) if place else plan
-            results = self._results(frame, place, own, positions, validating)
-            everyone = select(frame, instrument, own.model_copy(update={"count_excluded": True}))
+            rows = self.rows_of(instrument, frame)
+            results = self._results(rows, place, own, positions, validating)
+            everyone = select(rows, instrument, own.model_copy(update={"count_excluded": True}))
             with_excluded = summarise(everyone.apply(everyone.formulas.system)) if everyone.n else None
             scales.append(Scale(instrument=instrument, results=results, with_excluded=with_excluded))
         return Source(
             cover=cover(self.study),
+            reported_apart=self._reported_apart(),
+            wordings=tuple(self._wordings()),
             scales=tuple(scales),
             flow=flow(self.study),
             precision=self.settings.precision,
             column_names=names,
             run=Run(versions=_LIBRARIES, fingerprint=self.fingerprint),
         )
+
+    def _reported_apart(self) -> str:
+        """A reader of page one must know when its score leaves out people who answered another version."""
+        main, *others = self.history.scales.values()
+        apart = [each for each in others if each.revisions.isdisjoint(main.revisions)]
+        if not (names := [f"‘{each.instrument.display_name}’" for each in apart]):
+            return ""
+        return (
+            f"The scale changed during the study, so its versions are reported apart. This summary is of "
+            f"{span(main.asked_in)}. See also {listed(names)}."
+        )
+
+    def _wordings(self) -> Iterator[Wording]:
+        counted = self.history.responses.filter(wave=1, included=True)
+        for key, wordings in History(self.study, counted).wordings.items():
+            for each in wordings if len(wordings) > 1 else ():
+                yield Wording(
+                    key=key,
+                    text=each.field.statement,
+                    answers=each.field.answer_labels,
+                    revisions=span(each.revisions),
+                    meaning=each.meaning,
+                    people=each.people or 0,
+                )
 
     def _planned(self) -> tuple[pd.DataFrame, Plan, dict[str, str]]:
         division, chosen = plans.compared(self.study, self.settings, self.frame)
@@ -90,7 +129,10 @@ class AnalysisInput:
     def _results(
         self, frame: pd.DataFrame, place: int, plan: Plan, positions: pd.DataFrame | None, validating: Report | None
     ) -> Results:
-        instrument, companions = self.instruments[place], [] if place else self.instruments[1:]
+        instrument, companions = self.instruments[place], [] if place else self._companions()
+        for each in companions:
+            if len(own := self.rows_of(each, frame)) < len(frame):
+                frame = frame.assign(**{key: own[key] for key in each.item_ids})
         if validating:
 
             def step(name: str, done: int, steps: int) -> None:
@@ -105,6 +147,14 @@ class AnalysisInput:
 
         sample = select(frame, instrument, plan)
         return results.model_copy(update={"companions": {each.name: companion(sample, each) for each in companions}})
+
+    def _companions(self) -> list[Instrument]:
+        """The other scales that the main one is related to, each in its newest version."""
+        found = self.instruments[:1]
+        for instrument in self.instruments[1:]:
+            if all(set(each.item_ids).isdisjoint(instrument.item_ids) for each in found):
+                found.append(instrument)
+        return found[1:]
 
     def engagement(self) -> dict[str, Engagement]:
         """By condition, among the people who count. Rates per query leave out anyone who made none."""
@@ -129,9 +179,9 @@ class AnalysisInput:
 
     def version_scores(self) -> Iterator[VersionScores]:
         plan = Plan(group=columns.GROUP)
-        for version_id, rows in self.frame[self.frame[columns.WAVE] == 1].groupby(frames.VERSION):
+        for version_id, rows in self.frame[self.frame[columns.WAVE] == 1].groupby(columns.VERSION):
             for instrument in self.instruments:
-                if isinstance(found := scores(select(rows, instrument, plan)), Scores):
+                if isinstance(found := scores(select(self.rows_of(instrument, rows), instrument, plan)), Scores):
                     whole = ScoreSummary(**{name: getattr(found, name) for name in ScoreSummary.model_fields})
                     yield VersionScores(
                         version_id=int(version_id), instrument=instrument.name, scores=whole, groups=found.groups
@@ -142,7 +192,11 @@ _LIBRARIES = library_versions()
 
 
 def cover(study: Study, notices: tuple[str, ...] = ()) -> Cover:
-    subtitle = " · ".join(str(part) for part in (study.team, study.system_version) if part)
+    """It names the system versions that people rated, whatever the study rates now."""
+    counted = study.responses.filter(kind=study.main_kind, included=True)
+    rated = SystemVersion.objects.filter(pk__in=counted.values("system_version")).select_related("system")
+    names = [str(each) for each in rated] if study.team.systems.exists() else []
+    subtitle = " · ".join(filter(None, (str(study.team), listed(names, 3))))
     return Cover(
         title=study.title, subtitle=subtitle, date=timezone.localdate(), simulated=study.simulated, notices=notices
     )

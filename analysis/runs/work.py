@@ -12,7 +12,7 @@ from analysis.systems.ratings import studies_of
 from surveys import jobs
 from surveys.fieldwork.screening import rescreen
 from surveys.models import Study, SystemVersion
-from surveys.studies import revisions
+from surveys.studies import history
 
 
 @jobs.kind(SUMMARY, Study, quiet=timedelta(seconds=2), longest_wait=SUMMARY_INTERVAL, time_limit=timedelta(minutes=10))
@@ -20,7 +20,7 @@ def _summarise(study: Study, _lease: jobs.Lease) -> None:
     from analysis.runs import snapshots  # Loads the scientific stack, and web processes import this module.
 
     changes = _take_in_changes(study)
-    if revisions.instruments(study):
+    if history.instruments(study):
         snapshots.summarise(study, changes)
 
 
@@ -29,7 +29,7 @@ def _validate(study: Study, lease: jobs.Lease) -> None:
     from analysis.runs import snapshots
 
     changes = _take_in_changes(study)
-    if revisions.instruments(study):
+    if history.instruments(study):
         snapshots.validate(study, changes, lease.report)
 
 

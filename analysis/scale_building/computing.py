@@ -17,6 +17,7 @@ from analysis.scale_building import deriving, review
 from surveys.instruments.schema import Instrument
 from surveys.models import Study
 from surveys.refusal import Refusal
+from surveys.studies.history import History
 
 _NOT_ANSWERS = Skipped(reason="Experts rated these items; nobody answered them.")
 
@@ -52,7 +53,11 @@ def _reviewed(study: Study, pool: Instrument, settings: review.ReviewSettings) -
 def _derived(study: Study, pool: Instrument, settings: deriving.DerivationSettings) -> Source:
     from analysis.psychometrics.derivation import derive  # Slow to import, and a review does without it.
 
-    frame, plan = frames.study_frame(study, complete_only=True), Plan(seed=settings.seed, factors=settings.factors)
+    history = History(study)
+    frame, plan = (
+        frames.of_version(frames.study_frame(history, complete_only=True), history.scales[pool.name]),
+        Plan(seed=settings.seed, factors=settings.factors),
+    )
     derived = {"derivation": derive(frame, pool, plan, settings.choices)}
     results = battery.score(frame, pool, plan).model_copy(update=derived)
     return _source(study, pool, results, frames.fingerprint(frame, pool.item_ids))

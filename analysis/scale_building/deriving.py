@@ -15,7 +15,7 @@ from surveys.instruments.schema import Instrument
 from surveys.models import Study
 from surveys.records import Definition, first_repeat
 from surveys.refusal import Refusal
-from surveys.studies import revisions
+from surveys.studies import history
 
 FEWEST_ITEMS = 3
 
@@ -28,7 +28,7 @@ class DerivationSettings(Definition):
 
 def pools(study: Study) -> dict[str, Instrument]:
     """The instruments that a scale could be derived from, by name."""
-    return {name: pool for name, pool in revisions.instruments(study).items() if len(pool.items) >= FEWEST_ITEMS}
+    return {name: pool for name, pool in history.instruments(study).items() if len(pool.items) >= FEWEST_ITEMS}
 
 
 def is_expected(study: Study) -> bool:

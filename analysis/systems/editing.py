@@ -27,7 +27,7 @@ def delete(record: System | SystemVersion, actor: Any) -> None:
             record.delete()
     except ProtectedError:
         study = studies_of(record.versions.all() if isinstance(record, System) else [record]).first()
-        raise Refusal(f"The study '{study}' rates {record}. Point that study at another version first.") from None
+        raise Refusal(f"The study '{study}' rates {record}. Change that under its Design and History first.") from None
 
 
 def _log(record: System | SystemVersion, actor: Any, verb: str) -> None:

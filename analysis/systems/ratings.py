@@ -1,17 +1,17 @@
 """What a system's studies found, as stored by the workers. Nothing here loads the scientific stack."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from analysis.models.publications import Publication
 from analysis.models.results import Summary, VersionScores
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import formulas
-from surveys.models import Condition, Role, Study, System, SystemVersion
-from surveys.studies import revisions
+from surveys.models import Condition, Response, Role, Study, System, SystemVersion
+from surveys.studies import history
 
 
 @dataclass(frozen=True)
@@ -39,28 +39,39 @@ class Rating:
 
 
 def studies_of(versions: QuerySet[SystemVersion] | Collection[SystemVersion]) -> QuerySet[Study]:
+    """The studies that rate these versions now, or have responses that did."""
     by_condition = Condition.objects.filter(system_version__in=versions).values("study_id")
-    return Study.objects.filter(Q(system_version__in=versions) | Q(pk__in=by_condition))
+    rated = Exists(Response.objects.filter(system_version__in=versions, study=OuterRef("pk")))
+    return Study.objects.filter(Q(system_version__in=versions) | Q(pk__in=by_condition) | rated)
 
 
 def ratings(system: System, role: Role) -> list[Rating]:
     """From the oldest version. A viewer's come from what each study has already released to viewers."""
     versions = list(system.versions.all())
     studies = studies_of(versions).filter(team_id=system.team_id).order_by("pk")
-    found = [rating for study in studies for rating in of_study(study, _version_scores(study, role), versions)]
+    found = [rating for study in studies for rating in _stored_ratings(study, role, versions)]
     return sorted(found, key=lambda rating: rating.age)
 
 
-def _version_scores(study: Study, role: Role) -> list[VersionScores]:
-    unread = ("source_data", "document_data")
-    summaries = Summary.objects.filter(study=study).defer(*unread)
-    snapshot = summaries.first() if role >= Role.RESEARCHER else Publication.open_current(study, unread)
-    return snapshot.versions if snapshot else []
+def _stored_ratings(study: Study, role: Role, versions: Collection[SystemVersion]) -> list[Rating]:
+    """A published report is never redone, so its scores go with the instruments that it names itself."""
+    if role >= Role.RESEARCHER:
+        summary = Summary.objects.filter(study=study).defer("source_data", "document_data").first()
+        return of_study(study, summary.versions, versions) if summary else []
+    if not (published := Publication.open_current(study, ("document_data",))):
+        return []
+    instruments = {scale.instrument.name: scale.instrument for scale in published.source.scales}
+    return of_study(study, published.versions, versions, instruments)
 
 
-def of_study(study: Study, stored: Collection[VersionScores], versions: Collection[SystemVersion]) -> list[Rating]:
+def of_study(
+    study: Study,
+    stored: Collection[VersionScores],
+    versions: Collection[SystemVersion],
+    instruments: Mapping[str, Instrument] | None = None,
+) -> list[Rating]:
     """Scores that were stored under a key which the study has since changed are passed over until they are redone."""
-    by_id, instruments = {version.pk: version for version in versions}, revisions.instruments(study)
+    by_id, instruments = {version.pk: version for version in versions}, instruments or history.instruments(study)
     return [
         Rating(study, by_id[each.version_id], instrument, each)
         for each in stored

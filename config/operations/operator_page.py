@@ -10,8 +10,8 @@ from django.http import Http404, HttpRequest
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
+from config.broker import QUEUES
 from config.operations import heartbeats
-from config.operations.services import QUEUES
 from surveys.admin.site import site
 from surveys.models import Invitation, Job, PendingWork
 

@@ -17,8 +17,6 @@ from config.operations import heartbeats
 from config.operations.supervision import Service, end_with_parent, supervise
 from surveys.refusal import Refusal
 
-QUEUES = {"quick": "scoring", "mail": "invitations and other mail", "heavy": "validation, imports and downloads"}
-
 
 def _serve_lock() -> BaseFileLock:
     """A process that holds it may take it again."""

@@ -11,9 +11,9 @@ from django.urls import reverse
 
 from surveys.admin.pages import show_page, site_page
 from surveys.admin.teams import TeamChoice
-from surveys.definitions.study import Stimulus
+from surveys.definitions.steps import Stimulus
 from surveys.models import Role
-from surveys.models.interaction import Collection
+from surveys.models.interaction import BUILT_IN_COLLECTIONS, Collection
 from surveys.refusal import Refusal
 from surveys.stimuli import collections, tokens
 
@@ -54,7 +54,7 @@ def own_collections(request: Any) -> HttpResponseBase:
         "admin/interaction/collections.html",
         title="Search collections",
         form=form,
-        built_in=[(name, _trials(0, name)) for name in collections.BUILT_IN],
+        built_in=[(name, _trials(0, name)) for name in BUILT_IN_COLLECTIONS],
         own=[(row, _trials(row.team_id, row.name)) for row in own],
         limits={"megabytes": collections.MAX_BYTES // 1_000_000, "documents": f"{collections.MAX_DOCUMENTS:,}"},
     )

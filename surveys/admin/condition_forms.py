@@ -1,218 +1,133 @@
-"""Forms for conditions, their stimuli, and stakeholder groups."""
+"""Forms for conditions and stakeholder groups."""
 
 from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.core.files import File
-from django.core.validators import MinValueValidator
-from django.utils.html import format_html
 
-from surveys.admin.editing import Folds, RecordForm, Rows
-from surveys.definitions import study as schema
-from surveys.models import Condition, StakeholderGroup, SystemVersion
-from surveys.refusal import Refusal
-from surveys.stimuli import collections
-from surveys.studies import uploads
-
-_FILE_KINDS = {
-    "image": ("image/png,image/jpeg,image/gif,image/webp", "PNG, JPEG, GIF or WebP"),
-    "video": ("video/mp4", "MP4 with H.264"),
-    "captions": (".vtt,.srt", "WebVTT or SRT"),
-}
+from surveys import columns
+from surveys.admin.editing import EntryForm, Rows
+from surveys.definitions import design
+from surveys.models import Study, SystemVersion
+from surveys.studies.lifecycle import Edit
+from surveys.studies.storage import named
 
 
-class StimulusInput(forms.FileInput):
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
-        return files.get(name) or ("" if data.get(f"{name}_removed") else data.get(f"{name}_stored", ""))
+class VersionField(forms.ChoiceField):
+    """Its value is a system and version as the study file names them."""
 
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
-        chooser = super().render(name, None, attrs, renderer)
-        kept = '<input type="hidden" name="{0}_stored" value="{1}"><div class="cm-spread"><strong>✓ Uploaded</strong>'
-        removal = '<label><input type="checkbox" name="{0}_removed"> Remove</label></div>'
-        return chooser + format_html(kept + removal, name, value) if value else chooser
+    def offer(self, versions: list[SystemVersion], empty: str) -> None:
+        self.names = {str(version.pk): named(version) for version in versions}
+        self.choices = [("", empty), *((str(version.pk), str(version)) for version in versions)]
 
+    def prepare_value(self, value: Any) -> Any:
+        return next((pk for pk, names in self.names.items() if names == value), value)
 
-class StimulusField(forms.Field):
-    """Its value is a name in storage. An upload is staged at once, so it outlasts a fault elsewhere in the form."""
-
-    stored = ""
-
-    def __init__(self, kind: str) -> None:
-        accepted, formats = _FILE_KINDS[kind]
-        about = f"{formats}, up to {uploads.MAX_MEGABYTES[kind]} MB."
-        super().__init__(
-            required=False, label=kind.title(), help_text=about, widget=StimulusInput({"accept": accepted})
-        )
-        self.kind = kind
-
-    def clean(self, value: Any) -> str:
-        if isinstance(value, File):
-            try:
-                value = uploads.stage(self.kind, value)
-            except Refusal as refusal:
-                raise forms.ValidationError(str(refusal)) from None
-        elif value not in ("", self.stored) and not uploads.is_staged(self.kind, value):
-            raise forms.ValidationError("This file is no longer here. Upload it again.")
-        self.stored = value
-        return value
-
-    def bound_data(self, data: Any, initial: Any) -> str:
-        return self.stored
+    def clean(self, value: Any) -> Any:
+        return self.names.get(super().clean(value))
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return isinstance(data, File) or data != str(initial or "")
+        return super().has_changed(self.prepare_value(initial), data)
 
 
-class SimpleConditionForm(RecordForm):
-    image, video, captions = (StimulusField(kind) for kind in ("image", "video", "captions"))
-    folds: Folds = {"Image, video or link": ("image", "video", "captions", "image_description", "link")}
-
-    class Meta(RecordForm.Meta):
-        model = Condition
-        fields = ["name", "polarity", "domain", "text", "image", "image_description", "video", "captions", "link"]
-        widgets = {"text": forms.Textarea({"rows": 5})}
-        labels = {
-            "text": "What participants read",
-            "embed": "Show the linked page in a frame, instead of a new tab",
-            "track": "Add a token to the link, with which your system reports what participants do",
-            "group": "Only for the group",
-            "offered": "Give this condition to new participants",
-            "minimum_seconds": "Minimum viewing time (seconds)",
-            "minimum_events": "Minimum of interactions",
-        }
-        help_texts = {
-            "name": "Participants never see it.",
-            "polarity": "Is this meant as the good or the poor experience?",
-            "domain": "Such as Loans. Optional.",
-            "text": "In Markdown: **bold**, *italic*, lists, tables and links.",
-            "image_description": "Needed with an image, for people who cannot see it.",
-            "link": "To a page or to your live system.",
-            "system_version": "If it differs from the study's.",
-            "minimum_events": "In a tracked link or a search task.",
-        }
-
-    def prepare(self) -> None:
-        fields: Any = self.fields
-        fields["polarity"].choices = [("", "None"), *fields["polarity"].choices[1:]]
-        for kind in _FILE_KINDS:
-            fields[kind].stored = getattr(self.instance, kind).name or ""
-
-    def clean(self) -> None:
-        stimulus = {name: value for name, value in self.cleaned_data.items() if name in schema.Stimulus.model_fields}
-        about = {name: self.cleaned_data.get(name) for name in ("name", "polarity", "domain")}
-        self.definition = self.check(schema.Condition, about | {"stimulus": stimulus})
+def versions_of(study: Study) -> list[SystemVersion]:
+    return list(SystemVersion.objects.filter(system__team_id=study.team_id).select_related("system"))
 
 
-class ConditionForm(SimpleConditionForm):
-    search_collection = forms.ChoiceField(required=False)
-    folds = {
-        "Image or video": ("image", "video", "captions", "image_description"),
-        "Link or live system": ("link", "embed", "track"),
-        "Search task": ("search_interface", "search_collection"),
-        "Who gets it, system version and minimum time": (
-            "offered",
-            "group",
-            "system_version",
-            "minimum_seconds",
-            "minimum_events",
-        ),
-    }
+class BareConditionForm(EntryForm):
+    record = design.Condition
 
-    class Meta(SimpleConditionForm.Meta):
-        fields = [
-            *SimpleConditionForm.Meta.fields,
-            *("embed", "track", "search_interface", "search_collection"),
-            *("offered", "group", "system_version", "minimum_seconds", "minimum_events"),
-        ]
+    name = forms.CharField(max_length=100, help_text="Participants never see it.")
+    polarity = forms.ChoiceField(
+        choices=[("", "None"), ("positive", "Positive"), ("negative", "Negative")],
+        required=False,
+        help_text="Is this meant as the good or the poor experience?",
+    )
+    domain = forms.CharField(max_length=100, required=False, help_text="Such as Loans. Optional.")
 
-    def __init__(self, groups: Any, versions: Any, searchable: list[str], **kwargs: Any) -> None:
+
+class ConditionForm(BareConditionForm):
+    offered = forms.BooleanField(label="Give this condition to new participants", initial=True, required=False)
+    group = forms.ChoiceField(label="Only for the group", required=False)
+    system = VersionField(label="System version", required=False, help_text="If it differs from the study's.")
+    folds = {"Who gets it, and system version": ("offered", "group", "system")}
+
+    def __init__(self, groups: list[str], versions: list[SystemVersion], **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.offer("group", groups, "Everyone")
-        self.offer("system_version", versions, "The study's")
-        names = dict.fromkeys(["", *searchable, self.instance.search_collection])
         fields: Any = self.fields
-        fields["search_collection"].choices = [(name, name or "None") for name in names]
-        fields["search_interface"].choices = [("", "None"), *fields["search_interface"].choices[1:]]
+        fields["group"].choices = [("", "Everyone"), *((name, name) for name in groups)]
+        fields["system"].offer(versions, "The study's")
 
 
-def versions_of(team_id: int) -> Any:
-    return SystemVersion.objects.filter(system__team_id=team_id).select_related("system")
+class GroupForm(EntryForm):
+    record = design.Group
+
+    name = forms.CharField(max_length=100)
+    description = forms.CharField(
+        max_length=1000, required=False, help_text="Helps participants to recognise themselves. Optional."
+    )
+    offered = forms.BooleanField(label="Offer this group to new participants", initial=True, required=False)
 
 
-class _AllocatedRows(Rows):
-    """Rows that responses point at, by the field `answered_as`."""
+class _Named(Rows):
+    """Entries that responses point at, so that a rename must be told from a replacement."""
 
-    answered_as: str
-    max_num = 50
+    max_num = design.MAX_CONDITIONS
 
-    def remove(self, form: Any) -> str:
-        if self.study.responses.filter(**{self.answered_as: form.instance}).exists():
-            raise Refusal(
-                f"The {self.noun} '{form.heading}' has responses (pilots count too), so it cannot be removed. "
-                "Untick its box for new participants instead."
-            )
-        return super().remove(form)
+    def apply(self, edit: Edit) -> list[str]:
+        renamed = {form.before.get("name"): form.cleaned_data["name"] for form in self.kept}
+        edit.renamed[self.key] = {old: new for old, new in renamed.items() if old and old != new}
+        return super().apply(edit)
 
 
-class Conditions(_AllocatedRows):
-    form, noun, related, answered_as = ConditionForm, "condition", "conditions", "condition"
+class Conditions(_Named):
+    form, noun, key = ConditionForm, "condition", "conditions"
 
     @cached_property
     def shared(self) -> dict[str, Any]:
-        team = self.study.team
         return {
-            "groups": self.study.groups.all(),
-            "versions": versions_of(team.pk),
-            "searchable": collections.names(team),
+            "groups": [group["name"] for group in self.stored.get("groups", ())],
+            "versions": versions_of(self.study),
         }
 
-
-class GroupForm(RecordForm):
-    class Meta(RecordForm.Meta):
-        model = StakeholderGroup
-        fields = ["name", "description", "offered"]
-        labels = {"offered": "Offer this group to new participants"}
-        help_texts = {"description": "Helps participants to recognise themselves. Optional."}
-
-
-class Groups(_AllocatedRows):
-    form, noun, related, answered_as = GroupForm, "group", "groups", "group"
+    def apply(self, edit: Edit) -> list[str]:
+        """A stimulus that is for one condition alone goes with it."""
+        own = [{columns.CONDITION: [form.heading]} for form in self.deleted_forms]
+        edit.data["steps"] = [
+            step for step in edit.data.get("steps", ()) if "show" not in step or step.get("when") not in own
+        ]
+        return super().apply(edit)
 
 
-class _ShareForm(RecordForm):
-    def prepare(self) -> None:
-        for name in self._meta.fields or ():
-            self.fields[name].validators += [MinValueValidator(1)]
-            self.fields[name].widget.attrs["min"] = 1
-        self.fields["cap"].widget.attrs["placeholder"] = "No limit"
+class Groups(_Named):
+    form, noun, key = GroupForm, "group", "groups"
 
 
-class ConditionShareForm(_ShareForm):
-    class Meta(RecordForm.Meta):
-        model = Condition
-        fields = ["cap", "weight"]
+class GroupShareForm(EntryForm):
+    record = design.Group
+
+    cap = forms.IntegerField(min_value=1, required=False, widget=forms.NumberInput({"placeholder": "No limit"}))
 
 
-class GroupShareForm(_ShareForm):
-    class Meta(RecordForm.Meta):
-        model = StakeholderGroup
-        fields = ["cap"]
+class ConditionShareForm(GroupShareForm):
+    record = design.Condition  # type: ignore[assignment]
+
+    weight = forms.IntegerField(min_value=1, initial=1)
 
 
 class _Shares(Rows):
-    """Rows that are added and removed elsewhere."""
+    """Entries that are added and removed elsewhere."""
 
     can_delete = False
 
     @property
     def kept(self) -> list[Any]:
-        return [form for form in self.forms if form.instance.pk]
+        return [form for form in self.forms if form.before]
 
 
 class ConditionShares(_Shares):
-    form, noun, related = ConditionShareForm, "condition", "conditions"
+    form, noun, key = ConditionShareForm, "condition", "conditions"
 
 
 class GroupShares(_Shares):
-    form, noun, related = GroupShareForm, "group", "groups"
+    form, noun, key = GroupShareForm, "group", "groups"

@@ -7,20 +7,24 @@ from typing import Any
 
 from django.contrib import messages
 from django.db import IntegrityError, transaction
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import register_converter
+from django.urls.converters import StringConverter
 
 from surveys.admin import condition_forms, question_forms, study_forms
 from surveys.admin.editing import FAULTS, not_saved
 from surveys.admin.pages import show, study_page
 from surveys.models import Study
 from surveys.refusal import Refusal
-from surveys.studies import lifecycle, uploads
+from surveys.studies import lifecycle
+from surveys.studies.revisions import MeaningUnclear
 
 CONFLICT = (
     "Nothing was saved, because someone has changed this section since you opened it. "
     "Open it in a new tab to see their changes, or save again to replace them with what is below."
 )
+MEANING = "Nothing was saved yet. People have answered in other words, so say whether the meaning is the same."
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,9 @@ class Section:
     title: str
     blocks: tuple[Block, ...]
     template: str = "admin/design/section.html"
+    conflict: str = CONFLICT
+    basis: Callable[[Study], str] = lambda _: ""
+    """Whatever else a save takes to be as it was when the page was opened."""
 
 
 def _section(title: str, form: Any, about: str = "", *more: Block, **options: Any) -> Section:
@@ -47,19 +54,12 @@ SECTIONS = {
     "conditions": _section(
         "Conditions",
         condition_forms.Conditions,
-        "Each participant is given one at random. With none, people go straight to the questionnaires.",
+        "Each participant is given one at random. What a condition shows is a step that is limited to it.",
     ),
     "groups": _section(
         "Stakeholder groups",
         condition_forms.Groups,
         "Participants say which they belong to. Conditions are balanced, and scores reported, within each.",
-    ),
-    "questionnaires": _section(
-        "Questionnaires",
-        question_forms.Questionnaires,
-        "One page each, in this order.",
-        Block(question_forms.OwnQuestions, "Your own questions", "Not scored. The answers go into the data."),
-        Block(question_forms.Checks, "Attention checks", "Each stands at a random place among an instrument's items."),
     ),
     "size": _section(
         "Sample size",
@@ -78,12 +78,6 @@ SECTIONS = {
     "screening": _section(
         "Screening", question_forms.Screening, "Asked after consent. People who do not pass get no condition."
     ),
-    "quiz": _section(
-        "Quiz",
-        question_forms.Quiz,
-        "Asked after the stimulus, to check that it was understood.",
-        Block(study_forms.QuizLimitForm),
-    ),
     "rules": _section(
         "Careless answers",
         study_forms.RulesForm,
@@ -93,39 +87,64 @@ SECTIONS = {
 }
 
 
+NAVIGATION = {
+    "basics": "Basics",
+    "steps": "Steps",
+    **{name: section.title for name, section in SECTIONS.items()},
+    "translations": "Translations",
+    "history": "History",
+}
+"""The Design tab's pages, by the last part of their addresses."""
+
+
+class _SectionName(StringConverter):
+    regex = "|".join(SECTIONS)
+
+
+register_converter(_SectionName, "section")
+
+
 @study_page("design", "design/", tab="Design", order=20)
 def design(request: HttpRequest, study: Study) -> HttpResponseBase:
     return edit(request, study, "basics", SECTIONS["basics"])
 
 
-@study_page("design_section", "design/<slug:name>/")
+@study_page("design_section", "design/<section:name>/")
 def design_section(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
-    if name not in SECTIONS:
-        raise Http404
     return edit(request, study, name, SECTIONS[name])
 
 
-def edit(request: HttpRequest, study: Study, name: str, section: Section, **context: Any) -> HttpResponseBase:
+def show_design(request: HttpRequest, study: Study, name: str, template: str, **context: Any) -> HttpResponseBase:
+    return show(request, study, template, sections=NAVIGATION, here=name, **context)
+
+
+def edit(
+    request: HttpRequest, study: Study, name: str, section: Section, then: str = "", **context: Any
+) -> HttpResponseBase:
+    """Show or save a section. `then` is where to go once it is saved, if not to the same page."""
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
     forms = [block.form(study, *posted) for block in section.blocks]
     # A form that is shown again is still based on what was first opened.
-    seen, problem = request.POST.get("seen", "") if posted else _fingerprint(forms), ""
+    seen, problem = request.POST.get("seen", "") if posted else _fingerprint(forms, section.basis(study)), ""
     if posted and not all([form.is_valid() for form in forms]):  # noqa: C419 (every form must show its faults)
         problem = FAULTS
     elif posted:
         try:
-            changed = _save(study.pk, section, forms, seen, request.user)
+            same_meaning = {"yes": True, "no": False}.get(request.POST.get("same_meaning", ""))
+            changed = _save(study.pk, section, forms, seen, same_meaning, request.user)
         except _Conflict as conflict:
-            seen, problem = conflict.fingerprint, CONFLICT
+            seen, problem = conflict.fingerprint, section.conflict
+        except MeaningUnclear as unclear:
+            problem, context["reworded"] = MEANING, unclear.reworded
         except IntegrityError:
             problem = "Nothing was saved, because the study changed at the same moment. Save again."
         except Refusal as refusal:
             problem = not_saved(refusal)
         else:
             messages.success(request, "Saved." if changed else "There was nothing new to save.")
-            return redirect(request.get_full_path())
-    context |= {"sections": SECTIONS, "here": name, "blocks": list(zip(section.blocks, forms, strict=True))}
-    return show(request, study, section.template, seen=seen, problem=problem, **context)
+            return redirect(then or request.get_full_path())
+    blocks = list(zip(section.blocks, forms, strict=True))
+    return show_design(request, study, name, section.template, blocks=blocks, seen=seen, problem=problem, **context)
 
 
 @dataclass
@@ -133,24 +152,20 @@ class _Conflict(Exception):
     fingerprint: str
 
 
-def _fingerprint(unbound: Iterable[Any]) -> str:
+def _fingerprint(unbound: Iterable[Any], basis: str) -> str:
     """Of what a section shows. Opening the study or editing another section leaves it the same."""
     forms = [form for block in unbound for form in getattr(block, "forms", [block])]
-    return sha256(repr([(field.html_name, field.value()) for form in forms for field in form]).encode()).hexdigest()
+    shown = [(field.html_name, field.label, field.value()) for form in forms for field in form]
+    return sha256(repr([basis, shown]).encode()).hexdigest()
 
 
 @transaction.atomic
-def _save(study_id: int, section: Section, forms: list[Any], seen: str, actor: Any) -> bool:
+def _save(study_id: int, section: Section, forms: list[Any], seen: str, same_meaning: bool | None, actor: Any) -> bool:
     study = get_object_or_404(Study.objects.select_for_update(no_key=True), pk=study_id)
-    if (now := _fingerprint(block.form(study) for block in section.blocks)) != seen:
+    if (now := _fingerprint((block.form(study) for block in section.blocks), section.basis(study))) != seen:
         raise _Conflict(now)
-    shown_before = uploads.files_of(study.revisions.only("pk"))
-    # Later blocks point at earlier ones, so they go first and can be removed together.
-    changes = [change for form in reversed(forms) for change in form.store()]
-    if changes:
-        lifecycle.revise(study, actor, f"Edited {section.title}: {'; '.join(changes)}.")
-        shown = uploads.files_of(study.revisions.only("pk"))
-        if replaced := shown_before - shown:
-            uploads.discard_unused(study.team, replaced)
-        uploads.keep(shown)
+    change = lifecycle.begin_edit(study)
+    change.same_meaning = same_meaning
+    if changes := [each for form in forms for each in form.apply(change)]:
+        lifecycle.revise(study, change, actor, f"Edited {section.title}: {'; '.join(changes)}.")
     return bool(changes)

@@ -1,21 +1,26 @@
-"""The kinds of form that the Design tab is made of. Each has `store`, which saves it and names what changed."""
+"""The kinds of form that the Design tab is made of. Each has `apply`, which writes it into an edit of
+the study's document and names what changed.
+"""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
 from django import forms
-from django.db import models
 from django.utils.text import capfirst
 from pydantic import ValidationError
 
-from surveys.admin.settings_form import Labels, ProseField, SettingsForm, first_fault
+from surveys.admin.settings_form import Labels, SettingsForm, first_fault
 from surveys.models import Study
 from surveys.records import Definition
 from surveys.refusal import Refusal
+from surveys.studies import storage
+from surveys.studies.lifecycle import Edit
+from surveys.studies.setup import setup_of
 
 Folds = Mapping[str, Iterable[str]]
 FAULTS = "Nothing was saved. Correct what is marked below."
+_MARKS = ("DELETE", "position", "row")
 
 
 def not_saved(refusal: Refusal) -> str:
@@ -53,69 +58,72 @@ class Folding(forms.BaseForm):
             self.add_error(name, first_fault(error))
 
 
-def _formfield(field: Any, **kwargs: Any) -> forms.Field:
-    return field.formfield(**kwargs | ({"form_class": ProseField} if isinstance(field, models.TextField) else {}))
+def without_empty(values: dict[str, Any]) -> dict[str, Any]:
+    """An input that is left empty means the default."""
+    return {name: value for name, value in values.items() if value not in (None, "", [], {})}
 
 
-class RecordForm(Folding, forms.ModelForm):
-    """Writes only the fields that were edited, so it cannot undo a change made elsewhere, such as a study's opening."""
+class EntryForm(Folding, forms.Form):
+    """Edits one record of the document, which was `before`. Keys that have no input stay as they are."""
 
-    class Meta:
-        formfield_callback = _formfield
+    record: ClassVar[type[Definition]]
 
-    def __init__(self, study: Study, data: Any = None, files: Any = None, **kwargs: Any) -> None:
-        super().__init__(data, files, **kwargs)
-        self.study = study
-        self.prepare()
+    def __init__(self, data: Any = None, files: Any = None, *, before: Any = None, **kwargs: Any) -> None:
+        self.before: dict[str, Any] = before or {}
+        super().__init__(data, files, initial=kwargs.pop("initial", {}) | self.before, **kwargs)
 
-    def prepare(self) -> None:
-        """Limit the choices to this study and its team."""
+    def values(self) -> dict[str, Any]:
+        """Once valid: what the inputs say, by the record's keys."""
+        return {name: value for name, value in self.cleaned_data.items() if name not in _MARKS}
 
-    def offer(self, name: str, rows: models.QuerySet[Any], empty: str | None) -> None:
-        field: Any = self.fields[name]
-        field.queryset, field.empty_label = rows, empty
-        # Forms in a list share `rows`, which is then read once.
-        field.choices = ([("", empty)] if empty else []) + [(row.pk, str(row)) for row in rows]
+    def entry(self, now: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The record's data, given what is stored `now`."""
+        return without_empty((self.before if now is None else now) | self.values())
 
+    def clean(self) -> None:
+        if not self.errors:
+            self.check(self.record, self.entry())
+
+    @property
     def edited(self) -> list[str]:
-        return [name for name in self._meta.fields or () if name in self.changed_data]
-
-    def store(self) -> list[str]:
-        edited = self.edited()
-        columns = [name for name in edited if not self.instance._meta.get_field(name).many_to_many]
-        self.instance.save(update_fields=columns if self.instance.pk else None)
-        for name in set(edited) - set(columns):
-            getattr(self.instance, name).set(self.cleaned_data[name])
-        return [str(self[name].label).lower() for name in edited]
+        return [str(self[name].label).lower() for name in self.changed_data if name not in _MARKS]
 
 
-class StudyForm(RecordForm):
+class StudyForm(EntryForm):
+    """Some of the document's own keys."""
+
     def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
-        # Validation writes into the instance, and the page around the form must go on showing what is saved.
-        super().__init__(study, data, files, instance=Study.objects.get(pk=study.pk))
+        self.study, stored = study, storage.definition_of(study).to_data()
+        super().__init__(data, files, before={name: stored[name] for name in self.base_fields if name in stored})
+
+    def clean(self) -> None:
+        """The whole document is checked when it is saved."""
+
+    def apply(self, edit: Edit) -> list[str]:
+        edit.data = self.entry(edit.data)
+        return self.edited
 
 
 class StudySettings(Folding, SettingsForm[Any]):
-    """One of the study's settings records, by the name of its field."""
+    """One of the study's settings records, by its key in the document."""
 
     name: ClassVar[str]
-    record_class: ClassVar[type[Definition]]
     choices: ClassVar[Mapping[str, Labels]] = {}
 
     def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
-        current = self.record_class.parse(getattr(study, self.name))
+        current = getattr(setup_of(study), self.name)
         SettingsForm.__init__(self, current, data, choices=self.choices, prefix=self.name)
         self.study = study
 
     def is_set(self, field: forms.BoundField) -> bool:
         return bool(field.value()) and self.places[field.name][0] in self.current.to_data()
 
-    def store(self) -> list[str]:
-        Study.objects.filter(pk=self.study.pk).update(**{self.name: self.record.to_data()})
+    def apply(self, edit: Edit) -> list[str]:
+        edit.data[self.name] = self.record.to_data()
         return [title.lower() for title in self.changes]
 
 
-class _Mark(forms.IntegerField):
+class _Mark(forms.CharField):
     """Travels with a row, and is no edit in itself."""
 
     widget = forms.HiddenInput
@@ -157,16 +165,23 @@ class Entries(forms.BaseFormSet):
 
 
 class Rows(Entries):
-    """A study's rows of one kind. A posted number is looked up among them, so it can reach no other study."""
+    """One list in the study's document. Each form names the entry that it was opened on, and reaches no other."""
 
-    related: ClassVar[str]
-    fixed: ClassVar[dict[str, str]] = {}
-    """What picks these rows out from the related ones."""
+    key: ClassVar[str]
+    identity = heading = "name"
+    """The key that tells entries apart, and the one that people know them by."""
 
     def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
         super().__init__(data, files, prefix=self.noun.replace(" ", "_"))
-        self.study, self.all = study, getattr(study, self.related)
-        self.rows = list(self.all.filter(**self.fixed))
+        self.study, self.stored = study, storage.definition_of(study).to_data()
+        self.rows: list[dict[str, Any]] = self.opened_on().get(self.key, [])
+
+    def opened_on(self) -> dict[str, Any]:
+        return self.stored
+
+    def holder(self, data: dict[str, Any]) -> dict[str, Any]:
+        """The part of an edit's data that has the list."""
+        return data
 
     @cached_property
     def shared(self) -> dict[str, Any]:
@@ -178,41 +193,32 @@ class Rows(Entries):
 
     def get_form_kwargs(self, index: int | None) -> dict[str, Any]:
         if self.is_bound:
-            row = next((row for row in self.rows if str(row.pk) == self.data.get(f"{self.prefix}-{index}-row")), None)
+            posted = self.data.get(f"{self.prefix}-{index}-row")
+            row = next((row for row in self.rows if row[self.identity] == posted), None)
         else:
             row = None if index is None else self.rows[index]
-        return {"study": self.study, "instance": row or self.all.model(study=self.study, **self.fixed), **self.shared}
+        return {"before": row, **self.shared}
 
     def add_fields(self, form: Any, index: int | None) -> None:
         super().add_fields(form, index)
-        form.fields["row"] = _Mark(initial=form.instance.pk, required=False)
-        form.heading = str(form.instance) if form.instance.pk else ""
+        form.fields["row"] = _Mark(initial=form.before.get(self.identity), required=False)
+        form.heading = form.before.get(self.heading, "")
 
-    def store(self) -> list[str]:
-        changes = [self.remove(form) for form in self.forms if form.instance.pk and form in self.deleted_forms]
+    def apply(self, edit: Edit) -> list[str]:
+        """Entries that someone else has added meanwhile are kept."""
+        holder = self.holder(edit.data)
+        now = {row[self.identity]: row for row in holder.get(self.key, ())}
+        changes, entries, order = [], [], list(now)
+        for form in self.deleted_forms:
+            if now.pop(form.before.get(self.identity), None):
+                changes.append(f"removed the {self.noun} '{form.heading}'")
+        kept = [form.before[self.identity] for form in self.kept if form.before]
         for form in self.kept:
-            if not form.instance.pk:
-                form.store()
-                changes.append(f"added the {self.noun} '{form.instance}'")
-            elif edited := form.store():
-                changes.append(f"{', '.join(edited)} of the {self.noun} '{form.instance}'")
-        return changes + (self._rearrange() if self.ordered else [])
-
-    def remove(self, form: Any) -> str:
-        try:
-            form.instance.delete()
-        except models.RestrictedError as error:
-            user = next(iter(error.restricted_objects))
-            raise Refusal(
-                f"The {self.noun} '{form.heading}' cannot be removed while the {user._meta.verbose_name} '{user}' "
-                "refers to it. Change or remove that first."
-            ) from None
-        return f"removed the {self.noun} '{form.heading}'"
-
-    def _rearrange(self) -> list[str]:
-        rows = [form.instance for form in self.kept]
-        for position, row in enumerate(rows):
-            row.position = position
-        self.all.model.objects.bulk_update(rows, ["position"])
-        before = [row for row in self.rows if row.pk and row in rows]
-        return [] if before == [row for row in rows if row in before] else [f"the order of the {self.noun}s"]
+            entries.append(form.entry(now.pop(form.before.get(self.identity), form.before)))
+            if not form.before:
+                changes.append(f"added the {self.noun} '{entries[-1][self.heading]}'")
+            elif form.edited:
+                changes.append(f"{', '.join(form.edited)} of the {self.noun} '{entries[-1][self.heading]}'")
+        holder[self.key] = [*entries, *now.values()]
+        moved = kept != [name for name in order if name in kept]
+        return changes + [f"the order of the {self.noun}s"] * moved

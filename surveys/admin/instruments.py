@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404, redirect
 from surveys.admin.editing import FAULTS, not_saved
 from surveys.admin.instrument_forms import AboutForm, Items, NewItemsForm, YamlForm, assemble
 from surveys.admin.pages import show_page, site_page, yaml_download
-from surveys.admin.question_forms import credit
 from surveys.admin.teams import ask_for_team, working_team
 from surveys.instruments import schema
 from surveys.models import AuditEntry, Instrument, Role, Team
@@ -30,6 +29,13 @@ SCORING = {
     "sum": "A sum of the answers, counted from the lowest point",
     "min_max": "A weighted sum of the answers, scaled from 0 to 1",
 }
+
+
+def credit(instrument: Instrument) -> str:
+    """What a researcher should read wherever they choose an instrument."""
+    own = instrument.definition
+    parts = [f"{len(own.items)} items", own.citation, own.licence and f"Licence: {own.licence}", own.note]
+    return " ".join(part.rstrip(".") + "." for part in parts if part)
 
 
 @site_page("instruments", "instruments/", sidebar=(10, "checklist", "Instruments"))

@@ -3,26 +3,28 @@
 from typing import Any
 
 from django import forms
-from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from surveys.admin.condition_forms import SimpleConditionForm
-from surveys.admin.editing import FAULTS, Entries, not_saved
+from surveys.admin.condition_forms import BareConditionForm
+from surveys.admin.editing import FAULTS, Entries, not_saved, without_empty
+from surveys.admin.instruments import credit
 from surveys.admin.pages import show_page, site_page
-from surveys.admin.question_forms import credit
 from surveys.admin.settings_form import LinesField, ProseField
+from surveys.admin.stimulus_forms import SimpleStimulusForm
 from surveys.admin.study_forms import BasicsForm
 from surveys.admin.teams import ask_for_team, working_team
+from surveys.definitions.design import MAX_CONDITIONS, Condition
+from surveys.definitions.steps import Stimulus
 from surveys.definitions.study import StudyDefinition
 from surveys.models import Study, Team
 from surveys.records import MAX_BYTES
 from surveys.refusal import Refusal
-from surveys.studies import files, library, lifecycle, templates, uploads
+from surveys.studies import files, library, lifecycle, templates
 
 USUAL_INSTRUMENT = "xeq"
-_ABOUT = BasicsForm.Meta.help_texts
+_ABOUT = {name: field.help_text for name, field in BasicsForm.base_fields.items()}
 
 
 class QuickForm(forms.Form):
@@ -54,7 +56,7 @@ class QuickForm(forms.Form):
             data
             | {
                 "slug": lifecycle.free_slug(data["title"]),
-                "conditions": [form.definition for form in conditions.kept],
+                "conditions": [form.entry() for form in conditions.kept],
                 "questionnaires": [
                     {"instrument": self.instruments[name].definition} for name in data["questionnaires"]
                 ],
@@ -62,14 +64,31 @@ class QuickForm(forms.Form):
         )
 
 
+class FirstConditionForm(SimpleStimulusForm, BareConditionForm):
+    """A condition with its stimulus, as in the study file's short form."""
+
+    folds = {"Image, video or link": ("image", "video", "captions", "image_description", "link")}
+
+    def values(self) -> dict[str, Any]:
+        values = super().values()
+        stimulus = {name: values.pop(name) for name in SimpleStimulusForm.base_fields}
+        return values | {"stimulus": without_empty(stimulus)}
+
+    def clean(self) -> None:
+        if not self.errors:
+            entry = self.entry()
+            self.check(Stimulus, entry.pop("stimulus", {}))
+            self.check(Condition, entry)
+
+
 class FirstConditions(Entries):
     """Two to begin with, of opposite polarity. One that is left untouched is dropped."""
 
-    form, noun = SimpleConditionForm, "condition"
-    extra, max_num = 2, 50
+    form, noun = FirstConditionForm, "condition"
+    extra, max_num = 2, MAX_CONDITIONS
 
     def get_form_kwargs(self, index: int | None) -> dict[str, Any]:
-        return {"study": Study(), "initial": {"polarity": {0: "positive", 1: "negative", None: ""}.get(index, "")}}
+        return {"initial": {"polarity": {0: "positive", 1: "negative", None: ""}.get(index, "")}}
 
 
 @site_page("new_study", "studies/new/")
@@ -81,9 +100,7 @@ def new_study(request: HttpRequest) -> HttpResponseBase:
     problem = FAULTS if form.is_bound else ""
     if all([form.is_valid(), conditions.is_valid()]):
         try:
-            with transaction.atomic():
-                study = lifecycle.create(team, form.definition(conditions), request.user)
-                uploads.keep(uploads.files_of(study.revisions.all()))
+            study = lifecycle.create(team, form.definition(conditions), request.user)
             return redirect("admin:overview", study.pk)
         except Refusal as refusal:
             problem = not_saved(refusal)

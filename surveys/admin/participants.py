@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from surveys.admin.pages import show, study_page
-from surveys.definitions.study import questionnaire_page
 from surveys.fieldwork import careless, pages, pay, progress, screening, withdrawal
 from surveys.models import Kind, Response, Status, Study
 from surveys.models.participants import LOOKED_AT
@@ -87,7 +86,7 @@ def response_record(request: HttpRequest, study: Study, response_id: int) -> Htt
     if request.method == "POST":
         _act_on(response, request)
         return redirect(request.path)
-    order = {name: place for place, name in enumerate(pages.pages_for(response))}
+    order = response.route.places
     return show(
         request,
         study,
@@ -117,21 +116,23 @@ def _act_on(response: Response, request: HttpRequest) -> None:
 
 
 def _answers(response: Response) -> list[dict[str, Any]]:
-    """In the order and the words that the person saw."""
-    flow = response.flow
-    keys = [question.id for question in flow.screening + flow.quiz]
-    for number, page in enumerate(flow.questionnaires, 1):
-        shown = response.shown.get(questionnaire_page(number), [])
-        keys += dict.fromkeys([*shown, *page.answer_ids])
-    fields = {field.key: field for page in pages.pages_for(response).values() for field in page.arranged("")}
-    checks = {check.id for page in flow.questionnaires for check in page.checks}
-    rows = []
-    for key in (key for key in keys if key in response.answers):
-        answer, field = response.answers[key], fields.get(key)
-        label = dict(field.choices).get(str(answer), "") if field and field.kind == "scale" else ""
-        text = " – ".join(filter(None, (field.heading, field.text))) if field else ""
-        shown_answer = "; ".join(answer) if isinstance(answer, list) else answer
-        rows.append({"key": key, "text": text, "answer": shown_answer, "label": label, "check": key in checks})
+    """In the order and the words that the person saw: those given once, and then each block's."""
+    sheets, rows = pages.sheets_in(response.revision_id, response.language), []
+    holders: list[tuple[str, Any]] = [("", response)]
+    holders += [
+        (", ".join(block.levels[name] for name in response.flow.in_order(block.levels)), block)
+        for block in response.all_blocks()
+    ]
+    for where, holder in holders:
+        listed: dict[str, dict[str, Any]] = {}
+        for name, sheet in sheets.items():
+            fields = {field.key: field for field in sheet.fields}
+            for key in (key for key in (*holder.shown.get(name, ()), *fields) if key in holder.answers):
+                field = fields[key]
+                text = " – ".join(filter(None, (field.heading, field.text)))
+                row = {"text": text, "answer": field.in_words(holder.answers[key]), "check": field in sheet.checks}
+                listed.setdefault(key, row)
+        rows += [{"key": key, "block": where, **row} for key, row in listed.items()]
     return rows
 
 

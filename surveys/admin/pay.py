@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from surveys.admin.pages import show, study_page
-from surveys.fieldwork import pay, reconciliation, recruitment
+from surveys.definitions import platforms
+from surveys.fieldwork import pay, reconciliation
 from surveys.models import Study
 from surveys.refusal import Refusal
 from surveys.studies.setup import setup_of
@@ -37,7 +38,7 @@ def approvals(request: HttpRequest, study: Study) -> HttpResponseBase:
         "admin/fieldwork/pay.html",
         wave=wave,
         waves=range(1, setup.retest.waves + 1),
-        platform=recruitment.platform_of(setup.recruitment),
+        platform=platforms.platform_of(setup.recruitment),
         ids=[name for _, name in entries if name],
         listed=" ".join(str(response.pk) for response, name in entries if name),
         without_id=[response for response, name in entries if not name],

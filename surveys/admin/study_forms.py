@@ -4,11 +4,11 @@ from typing import Any
 
 from django import forms
 
-from surveys.admin.condition_forms import versions_of
-from surveys.admin.editing import RecordForm, StudyForm, StudySettings
-from surveys.definitions import settings
-from surveys.definitions import study as schema
-from surveys.fieldwork.recruitment import PLATFORMS
+from surveys.admin.condition_forms import VersionField, versions_of
+from surveys.admin.editing import StudyForm, StudySettings
+from surveys.admin.settings_form import ProseField
+from surveys.definitions.platforms import PLATFORMS
+from surveys.definitions.study import Flow
 from surveys.models import Study
 
 WAYS_OUT = {
@@ -23,40 +23,39 @@ WAYS_OUT = {
 
 
 class BasicsForm(StudyForm):
-    folds = {"Address, language, time limit and system": ("slug", "language", "time_limit_minutes", "system_version")}
+    title = forms.CharField(max_length=200, help_text="Participants see it, so it should not give the conditions away.")
+    consent = ProseField(
+        label="Consent text",
+        required=False,
+        help_text="What people agree to before they start. Use the wording that your ethics approval covers.",
+        widget=forms.Textarea({"rows": 7}),
+    )
+    terminology = ProseField(
+        required=False, help_text="Words that participants should know, such as what you mean by “AI system”. Optional."
+    )
+    debrief = ProseField(required=False, help_text="Shown at the end. Optional.")
+    minutes = forms.IntegerField(
+        label="Expected duration (minutes)",
+        required=False,
+        help_text="Shown to participants, and used to flag answers that came too fast.",
+    )
+    slug = forms.SlugField(label="Name in the link", max_length=80, help_text="Fixed once the study has opened.")
+    language = forms.CharField(
+        max_length=12, initial="en", help_text="The code of the language that you write in, such as en or de."
+    )
+    time_limit_minutes = forms.IntegerField(label="Time limit (minutes)", required=False, help_text="Empty for none.")
+    system = VersionField(
+        label="System version",
+        required=False,
+        help_text="The release being rated, from Systems. Stored responses keep the one that they rated.",
+    )
+    folds = {"Address, language, time limit and system": ("slug", "language", "time_limit_minutes", "system")}
 
-    class Meta(RecordForm.Meta):
-        model = Study
-        fields = [
-            *("title", "consent", "terminology", "debrief", "minutes"),
-            *("slug", "language", "time_limit_minutes", "system_version"),
-        ]
-        widgets = {
-            "consent": forms.Textarea({"rows": 7}),
-            "terminology": forms.Textarea({"rows": 3}),
-            "debrief": forms.Textarea({"rows": 3}),
-        }
-        labels = {
-            "consent": "Consent text",
-            "minutes": "Expected duration (minutes)",
-            "slug": "Name in the link",
-            "time_limit_minutes": "Time limit (minutes)",
-        }
-        help_texts = {
-            "title": "Participants see it, so it should not give the conditions away.",
-            "consent": "What people agree to before they start. Use the wording that your ethics approval covers.",
-            "terminology": "Words that participants should know, such as what you mean by “AI system”. Optional.",
-            "debrief": "Shown at the end. Optional.",
-            "minutes": "Shown to participants, and used to flag answers that came too fast.",
-            "slug": "Fixed once the study has opened.",
-            "language": "The code of the language that you write in, such as en or de.",
-            "time_limit_minutes": "Empty for none.",
-            "system_version": "The release being rated, from Systems.",
-        }
-
-    def prepare(self) -> None:
-        self.offer("system_version", versions_of(self.study.team_id), "None")
-        self.fields["slug"].disabled = self.study.state != Study.State.DRAFT
+    def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
+        super().__init__(study, data, files)
+        fields: Any = self.fields
+        fields["system"].offer(versions_of(study), "None")
+        fields["slug"].disabled = study.state != Study.State.DRAFT
 
     def is_set(self, field: forms.BoundField) -> bool:
         return field.name != "slug" and super().is_set(field)
@@ -71,40 +70,31 @@ class BasicsForm(StudyForm):
         return self.cleaned_data["language"].lower()
 
     def clean(self) -> None:
-        self.check(
-            schema.Flow, {name: value for name, value in self.cleaned_data.items() if name in schema.Flow.model_fields}
-        )
-
-
-class QuizLimitForm(StudyForm):
-    class Meta(RecordForm.Meta):
-        model = Study
-        fields = ["quiz_mistakes_allowed"]
-        labels = {"quiz_mistakes_allowed": "Mistakes allowed"}
-        help_texts = {"quiz_mistakes_allowed": "With more than this, the person's study ends."}
+        self.check(Flow, {name: value for name, value in self.entry().items() if name in Flow.model_fields})
 
 
 class ExclusionsForm(StudyForm):
-    class Meta(RecordForm.Meta):
-        model = Study
-        fields = ["excludes"]
-        widgets = {"excludes": forms.CheckboxSelectMultiple}
-        labels = {"excludes": "Excluded studies"}
-        help_texts = {"excludes": "Nobody may take part both in this study and in one ticked here, by platform id."}
+    excludes = forms.MultipleChoiceField(
+        label="Excluded studies",
+        required=False,
+        help_text="Nobody may take part both in this study and in one ticked here, by platform id.",
+        widget=forms.CheckboxSelectMultiple,
+    )
 
-    def prepare(self) -> None:
-        others: Any = self.study.team.studies.exclude(pk=self.study.pk)
-        self.offer("excludes", others, None)
-        if not others:
-            self.fields["excludes"].help_text = "When the team has other studies, you can keep their participants out."
+    def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
+        super().__init__(study, data, files)
+        field: Any = self.fields["excludes"]
+        field.choices = list(study.team.studies.exclude(pk=study.pk).values_list("slug", "title"))
+        if not field.choices:
+            field.help_text = "When the team has other studies, you can keep their participants out."
 
 
 class AllocationForm(StudySettings):
-    name, record_class = "allocation", settings.Allocation
+    name = "allocation"
 
 
 class RecruitmentForm(StudySettings):
-    name, record_class = "recruitment", settings.Recruitment
+    name = "recruitment"
     choices = {
         "platform": {key: platform.name or "None of these" for key, platform in PLATFORMS.items()},
         "codes": WAYS_OUT,
@@ -118,7 +108,7 @@ class RecruitmentForm(StudySettings):
 
 
 class RulesForm(StudySettings):
-    name, record_class = "rules", settings.Rules
+    name = "rules"
     folds = {
         "Thresholds": (
             *("speed_share", "long_string_limit", "opposite_pairs_limit"),
@@ -128,4 +118,4 @@ class RulesForm(StudySettings):
 
 
 class RetestForm(StudySettings):
-    name, record_class = "retest", settings.Retest
+    name = "retest"

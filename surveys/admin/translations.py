@@ -9,11 +9,12 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from surveys.admin.design import SECTIONS, Block, Section, edit
+from surveys.admin.design import Block, Section, edit, show_design
 from surveys.admin.editing import Folding
-from surveys.admin.pages import show, study_page
+from surveys.admin.pages import study_page
 from surveys.admin.settings_form import ProseField
-from surveys.fieldwork import translation
+from surveys.definitions import translation
+from surveys.definitions.words import built_in_phrases
 from surveys.models import Study
 from surveys.records import Definition, Language
 from surveys.refusal import Refusal
@@ -21,6 +22,7 @@ from surveys.studies import lifecycle
 from surveys.studies.setup import setup_of
 
 TEMPLATE = "admin/design/translations.html"
+OUTDATED = "Outdated: the original has changed. Participants do not see this until you edit or confirm it."
 
 
 class _Choice(Definition):
@@ -31,10 +33,11 @@ class TranslationForm(Folding, forms.Form):
     def __init__(self, language: str, study: Study, data: Any = None, files: Any = None) -> None:
         super().__init__(data)
         self.language, self.study = language, study
-        self.table = study.translations.get(language, {})
+        flow = setup_of(study).flow
+        table, outdated = flow.translations.get(language, {}), flow.outdated_translations.get(language, ())
         self.keys: dict[str, str] = {}
-        phrases = set(translation.built_in_phrases().values())
-        for key, original in translation.texts(setup_of(study).flow).items():
+        phrases = set(built_in_phrases().values())
+        for key, original in translation.texts(flow).items():
             # Named after its text, so that it still means the same if the study is edited meanwhile.
             name = "t" + sha256(key.encode()).hexdigest()[:16]
             lines = min(1 + len(original) // 90 + original.count("\n"), 12)
@@ -42,23 +45,26 @@ class TranslationForm(Folding, forms.Form):
             self.fields[name] = ProseField(
                 label=original,
                 required=False,
-                initial=self.table.get(key, ""),
+                initial=table.get(key, ""),
                 widget=forms.Textarea({"rows": lines, "lang": language, "dir": "auto"}),
             )
+            if key in outdated:
+                self.fields[name].help_text = OUTDATED
+                self.fields[f"{name}_checked"] = forms.BooleanField(label="It is still right as it is", required=False)
         self.folds = {"Buttons and messages": [name for name, key in self.keys.items() if key in phrases]}
 
-    def store(self) -> list[str]:
-        if not self.has_changed():
-            return []
-        table = self.table | {key: self.cleaned_data[name] for name, key in self.keys.items()}
-        row = Study.objects.filter(pk=self.study.pk)
-        # Read again under the lock, since another language may just have been saved.
-        tables = row.get().translations | {self.language: {key: text for key, text in table.items() if text}}
-        row.update(translations={language: table for language, table in tables.items() if table})
-        return [f"{len(self.changed_data)} of the texts in '{self.language}'"]
+    def apply(self, edit: lifecycle.Edit) -> list[str]:
+        tables = edit.data.setdefault("translations", {})
+        table = tables.get(self.language, {}) | {key: self.cleaned_data[name] for name, key in self.keys.items()}
+        tables[self.language] = {key: text for key, text in table.items() if text}
+        if not tables[self.language]:
+            del tables[self.language]
+        looked_at = {self.keys[name.removesuffix("_checked")] for name in self.changed_data}
+        edit.confirmed[self.language] = list(looked_at)
+        return [f"{len(looked_at)} of the texts in '{self.language}'"] if looked_at else []
 
 
-@study_page("translations", "design/translations/edit/")
+@study_page("translations", "design/translations/")
 def translations(request: HttpRequest, study: Study) -> HttpResponseBase:
     language = request.GET.get("language", "").strip().lower().replace("_", "-")
     if request.POST.get("action") == "remove":
@@ -68,14 +74,14 @@ def translations(request: HttpRequest, study: Study) -> HttpResponseBase:
         _Choice.parse({"language": language})
     except Refusal:
         problem = language and "Give the language's code, such as de, fr or pt-br."
-        return show(request, study, TEMPLATE, sections=SECTIONS, here="translations", problem=problem)
+        return show_design(request, study, "translations", TEMPLATE, flow=setup_of(study).flow, problem=problem)
     block = Block(partial(TranslationForm, language), f"In “{language}”", "What you leave empty is shown as written.")
-    return edit(request, study, "translations", Section("Translations", (block,), TEMPLATE), language=language)
+    section = Section("Translations", (block,), TEMPLATE)
+    return edit(request, study, "translations", section, flow=setup_of(study).flow, language=language)
 
 
 @transaction.atomic
 def _remove(study: Study, language: str, actor: Any) -> None:
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-    if study.translations.pop(language, None) is not None:
-        study.save(update_fields=["translations"])
-        lifecycle.revise(study, actor, f"Edited Translations: removed '{language}'.")
+    change = lifecycle.begin_edit(study)
+    if change.data.get("translations", {}).pop(language, None) is not None:
+        lifecycle.revise(study, change, actor, f"Edited Translations: removed '{language}'.")

@@ -1,48 +1,78 @@
 """Answers that arrive all at once, as JSON, put through the checks of the pages that would have asked them."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from surveys.api.refusals import Invalid
+from surveys.definitions.kinds.field import Field, read_answers
+from surveys.definitions.route import walk
+from surveys.definitions.study import SCREENING
 from surveys.fieldwork import pages
-from surveys.fieldwork.fields import Field, read_answers
 from surveys.fieldwork.pages import Page
-from surveys.models import Response, Status
+from surveys.models import Participant, Response, Status
 from surveys.studies.setup import Setup
 
+_NOT_ASKED = "The study does not ask this of this person in this wave."
 
-def read(response: Response, given: Mapping[str, Any]) -> tuple[dict[str, Any], Status]:
-    """The answers to store for an unsaved response, and how it ended. Raises `Invalid`.
+
+def read(response: Response, given: Mapping[str, Any], blocks: Sequence[Mapping[str, Any]]) -> Status:
+    """Put the answers into an unsaved response and its blocks, and say how it ended. Raises `Invalid`.
 
     Screening questions, the quiz and attention checks may not have been asked, and count only if answered.
     Someone who fails the first two need not have answered the rest.
     """
-    answers: dict[str, Any] = {}
+    sent = {0: ("answers", given)} | _by_position(response, blocks)
+    unasked = {position: set(answers) for position, (_, answers) in sent.items()}
     problems: dict[str, str] = {}
-    status, unasked = Status.COMPLETE, set(given)
-    for page in pages.pages_for(response).values():
-        fields = _fields(page, required=status == Status.COMPLETE)
-        found, faults = _read_page(response, fields, given)
-        answers |= found
-        problems |= {key: fault + _possible(fields[key]) for key, fault in faults.items()}
-        unasked -= fields.keys()
+    status = Status.COMPLETE
+    for stop in walk(response.route, response.answers_in):
+        page = pages.page_at(response, stop)
+        if not (fields := _fields(page, required=status == Status.COMPLETE)):
+            continue
+        if stop.block not in sent:
+            if status == Status.COMPLETE:
+                problems["blocks"] = f"There is no block with the levels {json.dumps(stop.levels, ensure_ascii=False)}."
+            continue
+        path, answers = sent[stop.block]
+        found, faults = _read_page(response, fields, answers)
+        response.answers_in(stop.block).update(found)
+        problems |= {f"{path}.{key}": fault + _possible(fields[key]) for key, fault in faults.items()}
+        unasked[stop.block] -= fields.keys()
         if status == Status.COMPLETE:
-            status = page.way_out(found, response.flow.quiz_mistakes_allowed) or status
-    problems |= dict.fromkeys(sorted(unasked), "The study does not ask this of this person in this wave.")
-    if not problems and not answers:
-        raise Invalid({"answers": "There is no answer to store."})
+            status = page.way_out(found) or status
+    for position, keys in unasked.items():
+        problems |= {f"{sent[position][0]}.{key}": _NOT_ASKED for key in sorted(keys)}
     if problems:
-        raise Invalid({f"answers.{key}": problem for key, problem in problems.items()})
-    return answers, status
+        raise Invalid(problems)
+    if not any(map(response.answers_in, sent)):
+        raise Invalid({"answers": "There is no answer to store."})
+    # The route's order is not the one in which the team's product showed them.
+    for place, position in enumerate(filter(None, sent), 1):
+        block = response.block_at(position)
+        block.position, block.levels = place, dict(response.route.blocks[position])
+    return status
+
+
+def _by_position(response: Response, blocks: Sequence[Mapping[str, Any]]) -> dict[int, tuple[str, Mapping[str, Any]]]:
+    """Each block's place in the request and its answers, by its position on the route."""
+    found = {}
+    for number, block in enumerate(blocks):
+        position = next((at for at, levels in response.route.blocks.items() if levels == block["levels"]), None)
+        if position is None or position in found:
+            raise Invalid({f"blocks.{number}.levels": "The study has no such block for this person, or it came twice."})
+        found[position] = (f"blocks.{number}.answers", block["answers"])
+    return found
 
 
 def screen_out(setup: Setup, group_id: int | None, given: Mapping[str, Any]) -> bool:
-    response = Response(revision_id=setup.study.revision_id, group_id=group_id)
-    if not (page := pages.pages_for(response).get(pages.SCREENING)):
+    response = Response(revision_id=setup.study.revision_id, participant=Participant(), group_id=group_id)
+    if SCREENING not in response.route.places:
         return False
+    page = pages.page_at(response, response.route[SCREENING])
     found, _ = _read_page(response, _fields(page, required=False), given)
-    return bool(page.way_out(found, 0))
+    return bool(page.way_out(found))
 
 
 def _read_page(
@@ -55,7 +85,7 @@ def _read_page(
 
 def _fields(page: Page, *, required: bool) -> dict[str, Field]:
     """By id: a program needs no attention check disguised."""
-    required &= page.name not in (pages.SCREENING, pages.QUIZ)
+    required &= not page.judges
     asked = [field if required else replace(field, optional=True) for field in (*page.items, *page.questions)]
     checks = [replace(field, name=field.key, optional=True) for field in page.checks]
     return {field.key: field for field in asked + checks}

@@ -1,6 +1,6 @@
 """A team's own product brings a person: to be given a personal link, or with answers that it collected."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -13,7 +13,6 @@ from surveys.api import answers
 from surveys.api.refusals import Conflict, Invalid, withdrawn
 from surveys.fieldwork import enrolment, recruitment, retest
 from surveys.fieldwork.recording import Entry, record
-from surveys.fieldwork.translation import languages
 from surveys.models import AuditEntry, Participant, Response, Status, Study
 from surveys.studies.setup import Setup, setup_of
 
@@ -31,6 +30,8 @@ class Submission:
     language: str = ""
     seconds: float | None = None
     finished_at: datetime | None = None
+    blocks: Sequence[Mapping[str, Any]] = ()
+    """In the order met, each with its `levels` and `answers`."""
 
 
 def as_stored(study: Study, platform_id: str) -> str:
@@ -71,10 +72,12 @@ def submit(study: Study, submission: Submission, actor: Any) -> Response:
     setup, finished_at = setup_of(study), submission.finished_at or timezone.now()
     person = _person(study, submission)
     first = _first_wave(setup, person, submission.wave, finished_at)
-    language = _chosen("language", submission.language or setup.flow.language, {n: n for n in languages(setup.flow)})
+    language = _chosen("language", submission.language or setup.flow.language, {n: n for n in setup.flow.languages})
     placed: dict[str, Any] = _placement(setup, submission, person, first) | {"wave": submission.wave}
-    given, status = answers.read(Response(revision_id=study.revision_id, **placed), submission.answers)
-    entry = Entry(given, person.label, status=status, seconds=submission.seconds, finished_at=finished_at, **placed)
+    draft = Response(revision_id=study.revision_id, participant=person, **placed)
+    status = answers.read(draft, submission.answers, submission.blocks)
+    times: dict[str, Any] = {"seconds": submission.seconds, "finished_at": finished_at}
+    entry = Entry(draft.answers, person.label, status=status, blocks=draft.all_blocks(), **times, **placed)
     started_at = finished_at - timedelta(seconds=submission.seconds or 0)
     try:
         (response,) = record(study, [entry], Response.Source.API, language=language, started_at=started_at)
@@ -136,7 +139,7 @@ def _placement(setup: Setup, submission: Submission, person: Participant, first:
         possible = []  # Screening comes before allocation.
     else:
         offered = filter(None, setup.flow.offered_conditions)
-        possible = [pk for pk in offered if setup.conditions[pk].group_id in (None, group_id)]
+        possible = [pk for pk in offered if setup.is_open_to(pk, group_id)]
     conditions = _among(setup.flow.condition_ids, possible)
     return {"group_id": group_id, "condition_id": _chosen("condition", submission.condition, conditions)}
 

@@ -1,15 +1,15 @@
 """A researcher's own questions and attention checks."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from surveys.records import ONE_LINE, Definition, Name, Sentence, first_repeat
+from surveys import columns
+from surveys.definitions.when import GROUP, Options, When
+from surveys.records import Definition, Name, Sentence, first_repeat
 
-Options = Annotated[
-    tuple[Annotated[str, Field(min_length=1, max_length=1000, pattern=ONE_LINE)], ...], Field(max_length=300)
-]
 Answer = float | str | list[str]
+SHORT_WHEN = (GROUP, columns.CONDITION)
 
 
 class Question(Definition):
@@ -23,11 +23,7 @@ class Question(Definition):
     minimum: float | None = None
     maximum: float | None = None
     """In screening and in a quiz, the numbers that pass. Elsewhere, the numbers that may be entered."""
-    group: Name | None = None
-    condition: Name | None = None
-
-    def is_asked_of(self, group: str | None, condition: str | None) -> bool:
-        return self.group in (None, group) and self.condition in (None, condition)
+    when: When = {}
 
     def in_range(self, number: float) -> bool:
         return (self.minimum is None or number >= self.minimum) and (self.maximum is None or number <= self.maximum)
@@ -43,6 +39,15 @@ class Question(Definition):
     def is_right(self, answer: Answer | None) -> bool:
         """A quiz: ticking everything must not pass."""
         return set(answer) == set(self.accept) if isinstance(answer, list) and self.accept else self.admits(answer)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_when(cls, data: Any) -> Any:
+        """`group: NAME` and `condition: NAME` are short for the same keys under `when`."""
+        if not isinstance(data, dict) or not isinstance(when := data.get("when", {}), dict):
+            return data
+        short = {key: data[key] for key in SHORT_WHEN if data.get(key) is not None}
+        return {key: value for key, value in data.items() if key not in SHORT_WHEN} | {"when": when | short}
 
     @model_validator(mode="after")
     def _check(self) -> Self:

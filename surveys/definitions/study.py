@@ -1,128 +1,51 @@
-"""A study as data: the study file, and the part of it that a revision freezes."""
+"""A study as one document, and the part of it that a revision freezes."""
 
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from itertools import product
+from math import prod
+from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
 from surveys import columns
-from surveys.definitions.questions import Check, Question
-from surveys.definitions.settings import Address, Allocation, Analysis, Count, Recruitment, Retest, Rules
+from surveys.definitions import consistency, short_form
+from surveys.definitions.design import (
+    MAX_CONDITIONS,
+    MAX_GROUPS,
+    MAX_VARIABLES,
+    Condition,
+    Group,
+    SystemVersion,
+    Variable,
+)
+from surveys.definitions.questions import Question
+from surveys.definitions.settings import Allocation, Analysis, Count, Recruitment, Retest, Rules
+from surveys.definitions.steps import MAX_STEPS, Questionnaire, Questions, Step, Stimulus
+from surveys.definitions.words import LONG_TEXTS, Words
 from surveys.instruments.schema import Instrument
-from surveys.records import Definition, Language, Name, Prose, Sentence, first_repeat
+from surveys.records import Definition, Language, Name, Prose, Sentence
 
-Questions = Annotated[tuple[Question, ...], Field(max_length=200)]
-REVIEW_PARTS = ("relevance", "clarity", "suggestion")
+SCREENING = "screening"
 
-
-def questionnaire_page(number: int) -> str:
-    """The name under which a response keeps this questionnaire's order and time. The first is number 1."""
-    return f"questionnaire-{number}"
+_Table = Annotated[dict[Prose, Prose], Field(max_length=5000)]
 
 
-class Stimulus(Definition):
-    text: Prose = ""
-    image: Sentence = ""
-    image_description: Sentence = ""
-    video: Sentence = ""
-    captions: Sentence = ""
-    link: Address = ""
-    embed: bool = False
-    """Show the linked page in a frame, instead of opening a tab."""
-    track: bool = False
-    """Add a token to the link, with which the linked system reports events."""
-    search_interface: Literal["", "plain", "bars", "confidence"] = ""
-    search_collection: Sentence = ""
-    minimum_seconds: Annotated[int, Field(ge=0, le=86_400)] = 0
-    minimum_events: Annotated[int, Field(ge=0, le=1000)] = 0
+@dataclass(frozen=True, eq=False)
+class Leaf:
+    """A step that makes pages, with what its place in the study says about it."""
 
-    @property
-    def files(self) -> dict[str, str]:
-        return {kind: name for kind in ("image", "video", "captions") if (name := getattr(self, kind))}
+    step: Step
+    name: str
+    """Of a questionnaire's page. A response keeps that page's time and order under it."""
+    repeat: Step | None = None
+    """The repeat that it stands in."""
 
-    @property
-    def is_empty(self) -> bool:
-        return not (self.text or self.files or self.link or self.search_interface)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.image and not self.image_description:
-            raise ValueError("an image needs a description, for people who cannot see it")
-        if self.captions and not self.video:
-            raise ValueError("captions need a video")
-        if (self.embed or self.track) and not self.link:
-            raise ValueError("embedding and tracking need a link")
-        if bool(self.search_interface) != bool(self.search_collection):
-            raise ValueError("a search task needs both an interface and a collection")
-        if self.minimum_events and not (self.track or self.search_interface):
-            raise ValueError("a minimum of interaction needs a tracked link or a search task")
-        return self
-
-
-class SystemVersion(Definition):
-    name: Name
-    version: Name
-
-
-class Condition(Definition):
-    name: Name
-    polarity: Literal["", "positive", "negative"] = ""
-    domain: Name | Literal[""] = ""
-    group: Name | None = None
-    offered: bool = True
-    """Otherwise nobody new is given it: it is retired, or only labels imported responses."""
-    weight: Count = 1
-    cap: Count | None = None
-    system: SystemVersion | None = None
-    stimulus: Stimulus = Stimulus()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _none_is_no_polarity(cls, data: Any) -> Any:
-        return {**data, "polarity": ""} if isinstance(data, dict) and data.get("polarity") in ("none", "None") else data
-
-
-class Group(Definition):
-    name: Name
-    description: Sentence = ""
-    offered: bool = True
-    cap: Count | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, data: Any) -> Any:
-        return {"name": data} if isinstance(data, str) else data
-
-
-class Questionnaire(Definition):
-    """One page: an instrument's items with any checks among them, then the researcher's own questions."""
-
-    instrument: Instrument | None = None
-    title: Sentence = ""
-    order: Literal["fixed", "random"] = "fixed"
-    review: bool = False
-    """Experts rate each item's relevance and clarity, instead of answering it."""
-    checks: Annotated[tuple[Check, ...], Field(max_length=20)] = ()
-    questions: Questions = ()
-
-    @property
-    def answer_ids(self) -> list[str]:
-        items = self.instrument.item_ids if self.instrument else ()
-        ids = [f"{item}_{part}" for item in items for part in REVIEW_PARTS] if self.review else list(items)
-        return ids + [entry.id for entry in self.checks] + [entry.id for entry in self.questions]
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if not self.instrument and not self.questions:
-            raise ValueError("a questionnaire needs an instrument or questions of your own")
-        if self.review and not self.instrument:
-            raise ValueError("an expert review needs an instrument to review")
-        for check in self.checks:
-            if not self.instrument or self.review:
-                raise ValueError(f"the attention check '{check.id}' needs an instrument's items to stand among")
-            if check.answer is not None and check.answer not in self.instrument.points:
-                raise ValueError(f"the attention check '{check.id}' asks for {check.answer}, which is not on the scale")
-        return self
+    @cached_property
+    def within(self) -> frozenset[str]:
+        """The variables that tell its blocks apart. With none, its answers are given once."""
+        return frozenset([*(self.repeat.repeat if self.repeat else ()), *[columns.OCCASION] * bool(self.step.occasion)])
 
 
 class Flow(Definition):
@@ -136,56 +59,136 @@ class Flow(Definition):
     minutes: Count | None = None
     """The duration that the researcher states."""
     time_limit_minutes: Count | None = None
-    groups: Annotated[tuple[Group, ...], Field(max_length=50)] = ()
-    conditions: Annotated[tuple[Condition, ...], Field(max_length=50)] = ()
+    groups: Annotated[tuple[Group, ...], Field(max_length=MAX_GROUPS)] = ()
+    variables: Annotated[tuple[Variable, ...], Field(max_length=MAX_VARIABLES)] = ()
+    conditions: Annotated[tuple[Condition, ...], Field(max_length=MAX_CONDITIONS)] = ()
     screening: Questions = ()
-    quiz: Questions = ()
-    quiz_mistakes_allowed: Annotated[int, Field(ge=0, le=200)] = 0
-    questionnaires: Annotated[tuple[Questionnaire, ...], Field(max_length=20)] = ()
-    translations: Annotated[
-        dict[Language, Annotated[dict[Prose, Prose], Field(max_length=5000)]], Field(max_length=40)
-    ] = {}
+    steps: Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS)] = ()
+    translations: Annotated[dict[Language, _Table], Field(max_length=40)] = {}
     """Per language, each original text with its translation. The four long texts above go by their names."""
+    outdated_translations: Annotated[dict[Language, tuple[Prose, ...]], Field(max_length=40)] = {}
+    """Per language, the keys in `translations` whose original has changed since. They are kept, but not shown."""
+
+    @cached_property
+    def leaves(self) -> tuple[Leaf, ...]:
+        """In the order written, after the screening questions if there are any."""
+        found = [Leaf(Step(ask=Questionnaire(questions=self.screening)), SCREENING)] if self.screening else []
+        counts = {"quiz": 0, "questionnaire": 0}
+        for step in self.steps:
+            for each in step.steps if step.repeat else [step]:
+                name = ""
+                if each.ask:
+                    word = "quiz" if each.ask.quiz else "questionnaire"
+                    counts[word] += 1
+                    name = word if (word, counts[word]) == ("quiz", 1) else f"{word}-{counts[word]}"
+                found.append(Leaf(each, name, step if step.repeat else None))
+        return tuple(found)
+
+    @cached_property
+    def asks(self) -> dict[Leaf, Questionnaire]:
+        return {leaf: leaf.step.ask for leaf in self.leaves if leaf.step.ask}
+
+    @cached_property
+    def questionnaires(self) -> tuple[Questionnaire, ...]:
+        """Without the screening questions and quizzes."""
+        return tuple(page for leaf, page in self.asks.items() if leaf.name != SCREENING and not page.quiz)
+
+    @cached_property
+    def stimuli(self) -> tuple[Stimulus, ...]:
+        return tuple(leaf.step.show for leaf in self.leaves if leaf.step.show)
+
+    @cached_property
+    def files(self) -> set[str]:
+        return {name for stimulus in self.stimuli for name in stimulus.files.values()}
+
+    @cached_property
+    def collections(self) -> set[str]:
+        return {stimulus.search_collection for stimulus in self.stimuli} - {""}
 
     @cached_property
     def instruments(self) -> dict[str, Instrument]:
-        """The instruments that are scored, by name. The first is the study's main one."""
-        return {
-            page.instrument.name: page.instrument for page in self.questionnaires if page.instrument and not page.review
-        }
+        """The instruments that are scored, by name. Those asked after the first stimulus come first."""
+        start = next((place for place, leaf in enumerate(self.leaves) if leaf.step.show), 0)
+        pages = (leaf.step.ask for leaf in self.leaves[start:] + self.leaves[:start])
+        return {page.scored.name: page.scored for page in pages if page and page.scored}
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:
-        return (*self.screening, *self.quiz, *(question for page in self.questionnaires for question in page.questions))
+        return tuple(question for page in self.asks.values() for question in page.questions)
 
     @cached_property
-    def answer_ids(self) -> list[str]:
-        """The key of everything that can be answered, in the order asked."""
-        asked_first = [question.id for question in self.screening + self.quiz]
-        return asked_first + [key for page in self.questionnaires for key in page.answer_ids]
+    def within_of(self) -> dict[str, frozenset[str]]:
+        """By the id of everything that can be answered, in the order asked: the variables of its blocks."""
+        return {key: leaf.within for leaf, page in self.asks.items() for key in page.answer_ids}
+
+    @cached_property
+    def has_blocks(self) -> bool:
+        return any(self.within_of.values())
+
+    @cached_property
+    def levels(self) -> dict[str, tuple[str, ...]]:
+        """By variable, with `occasion` last if any step names one."""
+        occasions = tuple(dict.fromkeys(leaf.step.occasion for leaf in self.leaves if leaf.step.occasion))
+        return {each.name: each.levels for each in self.variables} | (
+            {columns.OCCASION: occasions} if occasions else {}
+        )
+
+    def between_levels(self, condition: Condition | None) -> dict[str, str | None]:
+        between = (variable.name for variable in self.variables if not variable.within)
+        return {name: condition.levels.get(name, condition.name) if condition else None for name in between}
+
+    def rounds(self, repeat: Step) -> list[dict[str, str]]:
+        """Each combination of a repeat's levels, in the order written."""
+        names = self.in_order(repeat.repeat)
+        return [dict(zip(names, levels, strict=True)) for levels in product(*map(self.levels.__getitem__, names))]
+
+    def in_order(self, names: Collection[str]) -> tuple[str, ...]:
+        return tuple(name for name in self.levels if name in names)
+
+    def block_levels(self, leaf: Leaf) -> Iterator[dict[str, str]]:
+        """The levels of each block in which this step can be answered. Empty levels stand for answering once."""
+        occasion = {columns.OCCASION: leaf.step.occasion} if leaf.step.occasion else {}
+        return (levels | occasion for levels in (self.rounds(leaf.repeat) if leaf.repeat else [{}]))
+
+    @cached_property
+    def balanced(self) -> dict[tuple[str, ...], int]:
+        """By the variables of each counterbalanced repeat: how many orders it has."""
+        sizes = {self.in_order(s.repeat): len(self.rounds(s)) for s in self.steps if s.repeat and s.order == "balanced"}
+        return {names: size * (1 + size % 2) for names, size in sizes.items()}
+
+    @cached_property
+    def orders(self) -> int:
+        """How many orders allocation balances within each condition."""
+        return prod(self.balanced.values())
+
+    @cached_property
+    def is_shuffled(self) -> bool:
+        """Whether each person has an order of their own."""
+        return any(step.order == "random" for step in self.steps)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys([self.language, *self.translations]))
+
+    @cached_property
+    def offered_languages(self) -> list[str]:
+        """Nobody may consent to a translation of terms that have since changed."""
+        outdated = self.outdated_translations
+        return [code for code in self.languages if code == self.language or "consent" not in outdated.get(code, ())]
+
+    def words(self, language: str) -> Words:
+        """With an empty language, the texts as they are written and the pages' own phrases in English."""
+        long = {name: getattr(self, name) for name in LONG_TEXTS}
+        return Words(language, long, self.translations.get(language, {}), self.outdated_translations.get(language, ()))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, data: Any) -> Any:
+        return short_form.expand(data) if isinstance(data, dict) else data
 
     @model_validator(mode="after")
-    def _check_ids(self) -> Self:
-        scores = [instrument.score_column for instrument in self.instruments.values()]
-        if repeated := first_repeat(self.answer_ids + scores):
-            raise ValueError(f"the id '{repeated}' is used twice in this study")
-        if reserved := [key for key in self.answer_ids if key.casefold() in columns.RESERVED]:
-            raise ValueError(f"the id '{reserved[0]}' is the name of one of the export's own columns")
-        return self
-
-    @model_validator(mode="after")
-    def _check_names(self) -> Self:
-        groups, conditions = [group.name for group in self.groups], [condition.name for condition in self.conditions]
-        for kind, names in (("stakeholder group", groups), ("condition", conditions)):
-            if repeated := first_repeat(names):
-                raise ValueError(f"the {kind} '{repeated}' is named twice")
-        limits = {condition.group for condition in self.conditions}
-        if unknown := (limits | {question.group for question in self.questions}) - {None, *groups}:
-            raise ValueError(f"there is no stakeholder group '{unknown.pop()}'")
-        if unknown := {question.condition for question in self.questions} - {None, *conditions}:
-            raise ValueError(f"there is no condition '{unknown.pop()}'")
-        if any(question.condition for question in self.screening):
-            raise ValueError("screening comes before allocation, so its questions cannot be limited to a condition")
+    def _check(self) -> Self:
+        consistency.check(self)
         return self
 
 
@@ -215,6 +218,8 @@ class FrozenFlow(Flow):
 
 class StudyDefinition(Flow):
     slug: Annotated[str, StringConstraints(pattern=r"^[-a-zA-Z0-9_]{1,80}$")]
+    primary: Name | None = None
+    """The instrument that leads the report. By default, the first of `instruments`."""
     system: SystemVersion | None = None
     excludes: Annotated[tuple[Name, ...], Field(max_length=100)] = ()
     """Slugs of the team's studies whose participants may not take part, nor the other way round."""
@@ -225,7 +230,9 @@ class StudyDefinition(Flow):
     analysis: Analysis = Analysis()
 
     @model_validator(mode="after")
-    def _check_weights(self) -> Self:
+    def _check_analysis(self) -> Self:
+        if self.primary and self.primary.casefold() not in map(str.casefold, self.instruments):
+            raise ValueError(f"primary: this study does not ask an instrument called '{self.primary}'")
         weights = self.analysis.factor_weights
         weighted = [entry for entry in self.instruments.values() if entry.scoring.method == "factor_mean"]
         if unknown := set(weights) - {name for instrument in weighted for name in instrument.factors}:

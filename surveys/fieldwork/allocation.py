@@ -1,4 +1,4 @@
-"""Who gets which condition, and the tallies that keep the conditions level."""
+"""Who gets which arm, and the tallies that keep the arms level."""
 
 import random
 from collections import Counter
@@ -11,28 +11,11 @@ from django.utils import timezone
 
 from surveys import jobs
 from surveys.definitions.study import FrozenFlow
-from surveys.models import Kind, PendingWork, Response, Study, Tally, prepared, short_transactions
+from surveys.models import Kind, PendingWork, Response, Tally, prepared, short_transactions
 from surveys.models.short_transactions import short_transaction
 from surveys.studies.setup import Setup
 
 _chance = random.SystemRandom()
-
-
-def prepare_tallies(study: Study) -> None:
-    """Make a tally for every group and condition, so that allocation always has rows to lock.
-
-    Those without a group or condition serve a study that has none, or had none when a participant began.
-    """
-    known = set(study.tallies.values_list("kind", "group_id", "condition_id"))
-    groups = [None, *study.groups.values_list("pk", flat=True)]
-    conditions = [None, *study.conditions.values_list("pk", flat=True)]
-    Tally.objects.bulk_create(
-        Tally(study=study, kind=kind, group_id=group, condition_id=condition)
-        for kind in (study.main_kind, Kind.PILOT)
-        for group in groups
-        for condition in conditions
-        if (kind, group, condition) not in known
-    )
 
 
 def _all_tallies() -> QuerySet[Tally, Any]:
@@ -62,27 +45,34 @@ def vacancies(setup: Setup, flow: FrozenFlow, tallies: Sequence[Tally], group_id
     def has_room(condition_id: int | None) -> bool:
         if condition_id is None:
             return True
-        condition = setup.conditions.get(condition_id)
-        if condition is None or not condition.offered or condition.group_id not in (None, group_id):
-            return False
-        return under(condition.cap, (row for row in counted if row.condition_id == condition_id))
+        own = (row for row in counted if row.condition_id == condition_id)
+        return setup.is_open_to(condition_id, group_id) and under(setup.conditions[condition_id].cap, own)
 
     group = setup.groups.get(group_id or 0)
     if not under(setup.allocation.cap, counted):
         return []
     if group and not under(group.cap, (row for row in counted if row.group_id == group_id)):
         return []
-    own = [tally for tally in tallies if tally.group_id == group_id and tally.condition_id in flow.offered_conditions]
-    return [tally for tally in own if has_room(tally.condition_id)]
+    roomy = set(filter(has_room, flow.offered_conditions))
+    return [
+        row for row in tallies if row.group_id == group_id and row.condition_id in roomy and row.order < flow.orders
+    ]
 
 
 def choose(setup: Setup, vacant: Sequence[Tally]) -> Tally:
+    """First a condition, by its weight, and then the order that has been used least in it."""
     weights = [setup.conditions[tally.condition_id].weight if tally.condition_id else 1 for tally in vacant]
     if setup.allocation.method == "simple":
         return _chance.choices(vacant, weights)[0]
+    taken: Counter[int | None] = Counter()
+    for tally in vacant:
+        taken[tally.condition_id] += tally.taken
     # Sainte-Laguë's quotient keeps unequal weights in proportion at every sample size.
-    quotients = [(2 * tally.taken + 1) / weight for tally, weight in zip(vacant, weights, strict=True)]
-    return _chance.choice([tally for tally, own in zip(vacant, quotients, strict=True) if own == min(quotients)])
+    ranks = [
+        ((2 * taken[row.condition_id] + 1) / weight, row.taken) for row, weight in zip(vacant, weights, strict=True)
+    ]
+    best = min(ranks)
+    return _chance.choice([tally for tally, rank in zip(vacant, ranks, strict=True) if rank == best])
 
 
 def is_full(setup: Setup, kind: str, group_id: int | None = None) -> bool:
@@ -95,13 +85,14 @@ def is_full(setup: Setup, kind: str, group_id: int | None = None) -> bool:
 
 
 def allocate(setup: Setup, response: Response) -> bool:
-    """Give the response a condition and reserve its place, unless the study is full. The caller saves it."""
+    """Give the response an arm and reserve its place, unless the study is full. The caller saves it."""
     vacant = vacancies(setup, response.flow, _tallies(response.study_id, response.kind, lock=True), response.group_id)
     if not vacant:
         return False
     tally = choose(setup, vacant)
     _count(tally, 1)
-    response.condition_id, response.holds_place = tally.condition_id, True
+    response.condition_id, response.order, response.holds_place = tally.condition_id, tally.order, True
+    response.system_version_id = setup.version_rated_in(tally.condition_id)
     renew(setup, response)
     return True
 
@@ -112,16 +103,17 @@ def renew(setup: Setup, response: Response) -> None:
 
 def settle(responses: Iterable[Response]) -> None:
     """Take or free the places of these locked responses of one study, as their state demands. The caller saves them."""
-    changes: Counter[tuple[int, str, int | None, int | None]] = Counter()
+    changes: Counter[tuple[int, str, int | None, int | None, int]] = Counter()
     for response in responses:
         allocated = response.wave == 1 and response.source == Response.Source.PAGE
         deserved = allocated and (response.included or response.reserved_until is not None)
         if deserved != response.holds_place:
             response.holds_place = deserved
-            changes[response.study_id, response.kind, response.group_id, response.condition_id] += 1 if deserved else -1
+            place = (response.study_id, response.kind, response.group_id, response.condition_id, response.order)
+            changes[place] += 1 if deserved else -1
     for study_id, kind in sorted({key[:2] for key in changes}):
         for tally in _tallies(study_id, kind, lock=True):
-            if change := changes[study_id, kind, tally.group_id, tally.condition_id]:
+            if change := changes[study_id, kind, tally.group_id, tally.condition_id, tally.order]:
                 _count(tally, change)
 
 

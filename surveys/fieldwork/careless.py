@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
+from surveys import columns
 from surveys.definitions.settings import Rules
-from surveys.definitions.study import Questionnaire, questionnaire_page
+from surveys.definitions.steps import Questionnaire
 from surveys.instruments.schema import Instrument
 from surveys.models import Response, Status
 from surveys.studies.setup import Setup
@@ -41,26 +42,45 @@ def judge(response: Response, setup: Setup) -> None:
 
 
 def _signs(response: Response, setup: Setup) -> Iterator[tuple[str, str]]:
-    minutes, seconds = setup.study.minutes, response.seconds
+    minutes, seconds = setup.flow.minutes, response.seconds
     if minutes and seconds is not None and seconds < minutes * 60 * setup.rules.speed_share:
         yield "speed", f"Took {seconds:.0f} seconds, against a stated {minutes} minutes."
-    for number, page in enumerate(response.flow.questionnaires, 1):
-        for check in failed_checks(page, response.answers):
-            yield "attention", f"Failed '{check}'."
-        if page.instrument and not page.review:
-            order = response.shown.get(questionnaire_page(number))
-            yield from _instrument_signs(page, page.instrument, response.answers, order, setup.rules)
+    for page, answers, order, where in _answered_pages(response):
+        for check in _failed_checks(page, answers):
+            yield "attention", f"Failed '{check}'{where}."
+        if page.scored:
+            yield from _instrument_signs(page, page.scored, answers, order, setup.rules, where)
 
 
-def failed_checks(page: Questionnaire, answers: Mapping[str, Any]) -> list[str]:
+def _answered_pages(response: Response) -> Iterator[tuple[Questionnaire, Mapping[str, Any], list[str] | None, str]]:
+    """Each questionnaire with its answers and their order, once for every block that it stands in."""
+    blocks = response.all_blocks()
+    for leaf, page in response.flow.asks.items():
+        if not leaf.within:
+            yield page, response.answers, response.shown.get(leaf.name), ""
+        for block in blocks:
+            if block.levels.keys() == leaf.within and block.levels.get(columns.OCCASION) == leaf.step.occasion:
+                yield page, block.answers, block.shown.get(leaf.name), f" in block {block.position}"
+
+
+def count_failed_checks(response: Response) -> int:
+    return sum(len(_failed_checks(page, answers)) for page, answers, *_ in _answered_pages(response))
+
+
+def _failed_checks(page: Questionnaire, answers: Mapping[str, Any]) -> list[str]:
     middle = page.instrument.midpoint if page.instrument else 0
     return [check.id for check in page.checks if check.id in answers and not check.passes(answers[check.id], middle)]
 
 
 def _instrument_signs(
-    page: Questionnaire, instrument: Instrument, answers: Mapping[str, Any], order: list[str] | None, rules: Rules
+    page: Questionnaire,
+    instrument: Instrument,
+    answers: Mapping[str, Any],
+    order: list[str] | None,
+    rules: Rules,
+    where: str,
 ) -> Iterator[tuple[str, str]]:
-    name, items = instrument.display_name, set(instrument.item_ids)
+    name, items = instrument.display_name + where, set(instrument.item_ids)
     sequence = [answers.get(key) for key in order or instrument.item_ids if key in items]
     # An import from a shuffled questionnaire has lost the order, and with it all but the plainest pattern.
     order_known = bool(order) or page.order == "fixed" or len(set(sequence)) == 1

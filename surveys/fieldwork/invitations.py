@@ -8,17 +8,17 @@ from django.db import transaction
 from django.db.models import F
 
 from surveys import jobs
+from surveys.definitions import platforms
 from surveys.definitions.settings import Retest
-from surveys.fieldwork import recruitment
 from surveys.fieldwork.retest import delay
 from surveys.models import AuditEntry, Contact, Invitation, Participant, Response, Status, Study
-from surveys.studies.setup import Setup
+from surveys.studies.setup import Setup, setup_of
 
 UNSENT = (Invitation.State.WAITING, Invitation.State.FAILED)
 
 
 def asks_for_contact(setup: Setup) -> bool:
-    return setup.retest.waves > 1 and setup.retest.by_mail and recruitment.platform_of(setup.recruitment).allows_contact
+    return setup.retest.waves > 1 and setup.retest.by_mail and platforms.platform_of(setup.recruitment).allows_contact
 
 
 def _timetable(settings: Retest) -> dict[tuple[int, str], timedelta]:
@@ -66,7 +66,7 @@ def opt_out(participant: Participant) -> None:
 def _reschedule(study: Study, _lease: jobs.Lease) -> None:
     """Move what has not been sent to the study's current schedule."""
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-    settings = Retest.parse(study.retest)
+    settings = setup_of(study).retest
     unwanted = unsent = Invitation.objects.filter(participant__study=study, state__in=UNSENT)
     for (wave, purpose), wait in _timetable(settings).items():
         unsent.filter(wave=wave, purpose=purpose).update(

@@ -4,21 +4,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import ceil
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
+from surveys.definitions import platforms
+from surveys.definitions.kinds.field import Field, read_answers
+from surveys.definitions.route import BEFORE_ALLOCATION, next_stop
+from surveys.definitions.when import GROUP
 from surveys.fieldwork import allocation, careless, pages, recruitment, sittings
-from surveys.fieldwork.fields import Field, read_answers
 from surveys.fieldwork.pages import Page
 from surveys.fieldwork.sittings import Sitting
-from surveys.models import PendingWork, Response, Status, prepared
+from surveys.models import Block, PendingWork, Response, Status, prepared
 from surveys.models.participants import new_code
 from surveys.stimuli.access import lacks_search_answer, task_is_done
 from surveys.studies.setup import Setup
 
 _PROGRESS = (
-    *("page", "answers", "shown", "page_seconds", "page_started_at", "group", "condition"),
+    *("page", "answers", "shown", "page_seconds", "page_started_at", "group", "condition", "order", "system_version"),
     *("holds_place", "reserved_until", "status", "finished_at", "seconds", "code", *careless.VERDICT_FIELDS),
 )
 
@@ -37,12 +41,8 @@ def marker(response: Response) -> str:
     return f"{response.wave}.{response.page}"
 
 
-def current_page(response: Response) -> Page:
-    return pages.pages_for(response)[response.page]
-
-
-def shown_fields(response: Response) -> list[Field]:
-    return current_page(response).arranged(f"{response.participant.key} {response.wave}")
+def shown_fields(response: Response, page: Page) -> list[Field]:
+    return page.arranged(f"{response.participant.key} {response.wave}")
 
 
 @transaction.atomic
@@ -56,20 +56,23 @@ def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, s
         return None
     if marker(response) not in posted.get("page", [marker(response)]):
         return None
-    now, page, fields = timezone.now(), current_page(response), shown_fields(response)
+    now, page = timezone.now(), pages.page_at(response, response.route[response.page])
+    fields = shown_fields(response, page)
     spent = (now - (response.page_started_at or now)).total_seconds()
     answers, problems = read_answers(fields, posted, pages.words_in(response.revision_id, response.language))
     if (notice := _too_early(response, page, spent)) or problems:
         return PageErrors(sitting, notice, problems)
 
-    response.page_seconds[page.name] = round(spent, 3)
-    if page.name == pages.GROUP:
-        _join_group(sitting.setup, response, answers[pages.GROUP], now)
+    if page.name == GROUP:
+        response.page_seconds[page.name] = round(spent, 3)
+        _join_group(sitting.setup, response, answers[GROUP], now)
     else:
-        response.answers |= answers
-        if page.items:
-            response.shown[page.name] = [entry.key for entry in fields]
-        _judge_page(sitting.setup, response, page, now)
+        _store_page(response, page, answers, [entry.key for entry in fields], spent)
+        # A question that was left out counts against its criterion.
+        if status := page.way_out({question.id: answers.get(question.id) for question in page.asks}):
+            _leave(sitting.setup, response, status, now)
+        else:
+            advance(sitting.setup, response, now)
     prepared.update(response, _PROGRESS)
     if query and (submission := recruitment.submission_id(sitting.setup.recruitment, query)):
         response.submission_id = submission
@@ -77,6 +80,23 @@ def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, s
     if page.items or response.status != Status.STARTED:
         prepared.insert(PendingWork(study_id=response.study_id, response_id=response.pk))
     return None
+
+
+def _store_page(response: Response, page: Page, answers: dict[str, Any], order: list[str], spent: float) -> None:
+    """In the page's block, which is saved, or else in the response."""
+    stop = page.stop
+    holder = response.block_at(stop.block) if stop.block else response
+    holder.answers |= answers
+    if page.items and stop.leaf:
+        holder.shown[stop.leaf.name] = order
+    if isinstance(holder, Block):
+        holder.levels, holder.seconds = dict(stop.levels), round((holder.seconds or 0) + spent, 3)
+        if holder.pk:
+            prepared.update(holder, ("answers", "shown", "seconds"))
+        else:
+            prepared.insert(holder)
+    else:
+        response.page_seconds[page.name] = round(spent, 3)
 
 
 def _too_early(response: Response, page: Page, spent: float) -> str:
@@ -98,15 +118,6 @@ def _join_group(setup: Setup, response: Response, choice: str, now: datetime) ->
         advance(setup, response, now)
 
 
-def _judge_page(setup: Setup, response: Response, page: Page, now: datetime) -> None:
-    # A question that was left out counts against its criterion.
-    answers = {question.id: response.answers.get(question.id) for question in page.asks}
-    if status := page.way_out(answers, response.flow.quiz_mistakes_allowed):
-        _leave(setup, response, status, now)
-    else:
-        advance(setup, response, now)
-
-
 def advance(setup: Setup, response: Response, now: datetime) -> None:
     """Move to the next page, allocating on the way if that is due. The caller saves the response."""
     following = _next_page(response)
@@ -114,8 +125,8 @@ def advance(setup: Setup, response: Response, now: datetime) -> None:
     # Someone who has answered everything has finished, however late.
     if following and limit and now > response.started_at + timedelta(minutes=limit):
         return _leave(setup, response, Status.TIMED_OUT, now)
-    unplaced = response.wave == 1 and response.page in ("", *pages.BEFORE_ALLOCATION)
-    if unplaced and following not in pages.BEFORE_ALLOCATION:
+    unplaced = response.wave == 1 and response.page in ("", *BEFORE_ALLOCATION)
+    if unplaced and following not in BEFORE_ALLOCATION:
         if not allocation.allocate(setup, response):
             return _leave(setup, response, Status.STUDY_FULL, now)
         following = _next_page(response)
@@ -128,15 +139,15 @@ def advance(setup: Setup, response: Response, now: datetime) -> None:
 
 
 def _next_page(response: Response) -> str:
-    names = ["", *pages.pages_for(response), ""]
-    return names[names.index(response.page) + 1]
+    stop = next_stop(response.route, response.page, response.answers_in)
+    return stop.name if stop else ""
 
 
 def _leave(setup: Setup, response: Response, status: Status, now: datetime) -> None:
     response.status, response.page, response.reserved_until = status, "", None
     response.finished_at, response.seconds = now, round((now - response.started_at).total_seconds(), 3)
     if recruitment.is_recruited(setup.recruitment, response.participant):
-        response.code = recruitment.code_for(setup.recruitment, recruitment.way_out(response))
+        response.code = platforms.code_for(setup.recruitment, recruitment.way_out(response))
     if status == Status.COMPLETE and not response.code:
         response.code = new_code()
     careless.judge(response, setup)

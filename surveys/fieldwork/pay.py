@@ -6,7 +6,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Avg, F, Q, QuerySet, StdDev
 
-from surveys.fieldwork import careless, recruitment
+from surveys.definitions import platforms
+from surveys.fieldwork import careless
 from surveys.models import AuditEntry, Response, Status, Study, short_transactions
 from surveys.studies.setup import Setup
 
@@ -21,14 +22,14 @@ def recruited(study: Study, wave: int) -> QuerySet[Response]:
 
 def awaiting_approval(setup: Setup, wave: int) -> QuerySet[Response]:
     waiting = recruited(setup.study, wave).filter(FINISHED, pay_status=Response.Pay.UNDECIDED)
-    if recruitment.platform_of(setup.recruitment).needs_id:
+    if platforms.platform_of(setup.recruitment).needs_id:
         return waiting.exclude(participant__platform_id="")
     return waiting.exclude(participant__platform_id="", code="")
 
 
 def approval_id(setup: Setup, response: Response) -> str:
     """What the platform's bulk approval takes. Empty if the link did not carry it."""
-    if recruitment.platform_of(setup.recruitment).approves_submissions:
+    if platforms.platform_of(setup.recruitment).approves_submissions:
         return response.submission_id
     return response.participant.platform_id or response.code
 
@@ -38,10 +39,10 @@ def grounds_for_rejection(setup: Setup, wave: int) -> list[tuple[Response, str]]
     finished = recruited(setup.study, wave).filter(status=Status.COMPLETE)
     time = finished.aggregate(mean=Avg("seconds"), sd=StdDev("seconds"))
     too_fast = (time["mean"] or 0) - 3 * (time["sd"] or 0)
-    needed = 1 if (setup.study.minutes or 5) < 5 else 2
+    needed = 1 if (setup.flow.minutes or 5) < 5 else 2
     found = []
     for response in finished.filter(Q(flags__has_key="attention") | Q(seconds__lt=too_fast)):
-        failed = sum(len(careless.failed_checks(page, response.answers)) for page in response.flow.questionnaires)
+        failed = careless.count_failed_checks(response)
         if failed >= needed:
             found.append((response, f"Failed attention checks: {failed}."))
         elif response.seconds is not None and response.seconds < too_fast:

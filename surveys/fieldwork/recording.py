@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from surveys.fieldwork import careless
-from surveys.models import Participant, PendingWork, Response, Status, Study
+from surveys.models import Block, Participant, PendingWork, Response, Status, Study
 from surveys.models.participants import new_code
 from surveys.studies.setup import setup_of
 
@@ -27,6 +27,8 @@ class Entry:
     status: str = Status.COMPLETE
     seconds: float | None = None
     finished_at: datetime | None = None
+    blocks: Sequence[Block] = ()
+    """Unsaved."""
 
 
 @transaction.atomic
@@ -44,11 +46,18 @@ def record(study: Study, entries: Sequence[Entry], source: str, **fields: Any) -
     responses = []
     for entry in entries:
         when = entry.finished_at or now
-        values = vars(entry) | {"participant": people[entry.participant], "started_at": when} | fields
+        values = vars(entry) | {"participant": people[entry.participant], "started_at": when}
+        values |= {"system_version_id": setup.version_rated_in(entry.condition_id)} | fields
+        del values["blocks"]
         values["finished_at"] = None if entry.status == Status.STARTED else when
         response = Response(study=study, revision_id=study.revision_id, kind=kind, source=source, **values)
+        response.loaded_blocks.update({block.position: block for block in entry.blocks})
         careless.judge(response, setup)
         responses.append(response)
     Response.objects.bulk_create(responses)
+    for response in responses:
+        for block in response.loaded_blocks.values():
+            block.response = response
+    Block.objects.bulk_create(block for response in responses for block in response.loaded_blocks.values())
     PendingWork.objects.create(study=study, response_id=responses[0].pk if len(responses) == 1 else None)
     return responses

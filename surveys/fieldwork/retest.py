@@ -52,11 +52,21 @@ def next_window(sitting: Sitting) -> Window | None:
 
 @transaction.atomic
 def start_wave(sitting: Sitting, wave: int, submission_id: str) -> None:
-    """Show the first wave's condition again, in the same words."""
+    """Show the first wave's arm again, in the same words."""
     first = Response.objects.select_for_update().get(participant=sitting.participant, wave=1)
     if first.status != Status.COMPLETE or sitting.participant.responses.filter(wave=wave).exists():
         return
-    same = ("study_id", "kind", "revision_id", "group_id", "condition_id", "language", "consented_at")
+    same = (
+        "study_id",
+        "kind",
+        "revision_id",
+        "group_id",
+        "condition_id",
+        "order",
+        "system_version_id",
+        "language",
+        "consented_at",
+    )
     response = Response(participant=sitting.participant, wave=wave, **{name: getattr(first, name) for name in same})
     response.submission_id = submission_id
     journey.advance(sitting.setup, response, response.started_at)

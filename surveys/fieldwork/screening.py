@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 
 from surveys import jobs
 from surveys.fieldwork import allocation, careless
@@ -36,6 +37,7 @@ def _rescreen_after(study: Study, last: int) -> int:
         Response.objects.filter(study=study, pk__gt=last).order_by("pk").select_for_update()[: short_transactions.ROWS]
     )
     setup = setup_of(Study.objects.only("edition").get(pk=study.pk))
+    prefetch_related_objects([response for response in batch if response.flow.has_blocks], "blocks")
     before = [_verdict(response) for response in batch]
     for response in batch:
         careless.judge(response, setup)

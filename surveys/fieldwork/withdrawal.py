@@ -5,7 +5,18 @@ from typing import Any
 from django.db import transaction
 
 from surveys.fieldwork import allocation, invitations, progress
-from surveys.models import AuditEntry, Contact, Event, Invitation, Participant, PendingWork, Response, Status, Study
+from surveys.models import (
+    AuditEntry,
+    Block,
+    Contact,
+    Event,
+    Invitation,
+    Participant,
+    PendingWork,
+    Response,
+    Status,
+    Study,
+)
 from surveys.refusal import Refusal
 from surveys.signals import erased
 
@@ -30,6 +41,7 @@ def erase(participant: Participant, actor: Any) -> None:
         kept = {name: getattr(response, name) for name in _KEPT}
         Response(**kept, status=Status.WITHDRAWN, status_before_withdrawal=response.status).save(force_update=True)
     Participant.objects.filter(pk=participant.pk).update(group=None)
+    Block.objects.filter(response__in=locked).delete()
     Event.objects.filter(response__in=locked).delete()
     Contact.objects.filter(participant=participant).delete()
     participant.invitations.all().delete()

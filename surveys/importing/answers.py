@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from surveys.importing import labels
 from surveys.importing.cells import Cell
 from surveys.importing.options import Options
 from surveys.importing.summary import Problem, Value
 from surveys.instruments.schema import Instrument, Item
+from surveys.tables import labels
 from surveys.tables.table import Column
 from surveys.tables.words import folded, listed, number, quoted
 

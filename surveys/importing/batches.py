@@ -31,7 +31,7 @@ BUSY = "Another import into this study is running or being undone. Try again whe
 def instruments_of(study: Study) -> tuple[list[Instrument], bool]:
     """What a file for this study answers, and whether its cells are experts' ratings of those items."""
     flow = study.revision.flow if study.revision else None
-    pages = flow.questionnaires if flow else ()
+    pages = [page for leaf, page in flow.asks.items() if not leaf.within] if flow else []
     if scored := [page.instrument for page in pages if page.instrument and not page.review]:
         return scored, False
     if reviewed := [page.instrument for page in pages if page.instrument]:

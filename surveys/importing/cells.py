@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from surveys.importing import labels
+from surveys.tables import labels
 from surveys.tables.words import MARKUP, folded, letters, number, one_line, tidy
 
 _CODE = r"(?P<code>[+−-]?\d+(?:[.,]0+)?)"

@@ -10,13 +10,14 @@ from surveys.importing.plan import Plan
 from surveys.importing.reader import Reading
 from surveys.importing.summary import Problem
 from surveys.models import Study
+from surveys.studies.setup import setup_of
 from surveys.tables.words import folded, listed
 
 MAX_NAMES = 50
 
 
 def fit(plan: Plan, study: Study, reading: Reading) -> None:
-    conditions = {folded(condition.name): condition for condition in study.conditions.all()}
+    conditions = {folded(condition.name): condition for condition in setup_of(study).conditions.values()}
     roles = plan.summary.roles
     if "group" in roles and roles.get("condition", roles["group"]) == roles["group"]:
         _choose_between_group_and_condition(plan, set(conditions))

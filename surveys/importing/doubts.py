@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from surveys.importing import labels
 from surveys.importing.matching import is_sentence
 from surveys.importing.summary import Method, Problem
 from surveys.instruments.schema import Instrument
+from surveys.tables import labels
 from surveys.tables.table import Column, Table
 from surveys.tables.words import letters, quoted, words
 

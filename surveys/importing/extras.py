@@ -1,8 +1,6 @@
 """What a file holds beside the items: attention checks and, in one of our own exports, everything else collected."""
 
-import math
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -11,7 +9,10 @@ from typing import Any
 import numpy as np
 
 from surveys import columns
-from surveys.definitions.questions import Question
+from surveys.columns import SEPARATOR
+from surveys.definitions.fields import as_written
+from surveys.definitions.kinds.number import number_in
+from surveys.definitions.kinds.rating import Rating
 from surveys.definitions.study import FrozenFlow
 from surveys.importing import rows
 from surveys.importing.answers import Decoder
@@ -26,7 +27,6 @@ from surveys.tables.table import Column
 from surveys.tables.words import folded, letters, quoted
 
 Parse = Callable[[str], Any]
-SEPARATOR = "; "
 _STATUSES = {letters(status): status for status in Status.values}
 
 
@@ -35,11 +35,12 @@ def add_to(plan: Plan, study: Study, reading: Reading, options: Options) -> None
     if not plan.summary.own_export:
         _add_checks(plan, flow, reading, options, places)
         return
-    for key, parse in _answer_parsers(flow):
-        if column := reading.table.find(key):
+    for key, field in as_written(flow).items():
+        is_item = any(key in instrument.item_ids for instrument in flow.instruments.values())
+        if not is_item and not flow.within_of[key] and (column := reading.table.find(key)):
             # In SPSS a chosen option is its label, but a rating is its code.
-            column = replace(column, labels={}) if parse is _whole else column
-            for row, answer in zip(plan.rows, _parsed(plan, column, parse, places), strict=False):
+            column = replace(column, labels={}) if isinstance(field, Rating) else column
+            for row, answer in zip(plan.rows, _parsed(plan, column, field.from_cell, places), strict=False):
                 if answer is not None:
                     row.fields["answers"][key] = answer
     for header, (name, parse, empty) in _fields(flow).items():
@@ -47,18 +48,18 @@ def add_to(plan: Plan, study: Study, reading: Reading, options: Options) -> None
             for row, value in zip(plan.rows, _parsed(plan, column, parse, places), strict=False):
                 row.fields[name] = empty if value is None else value
     _keep_verdicts(plan, reading, places)
-    kinds = set(map(folded, column.texts)) if (column := reading.table.find("response_kind")) else set()
+    kinds = set(map(folded, column.texts)) if (column := reading.table.find(columns.KIND)) else set()
     if not study.simulated and (unreal := kinds & {Kind.SIMULATED, Kind.PILOT}):
         cause = f"The file holds {min(unreal)} responses, which cannot go among a study's real ones."
         plan.summary.problems.append(Problem(cause=cause))
-    if reading.table.find("task_queries"):
+    if reading.table.find(columns.TASK_QUERIES):
         plan.summary.notes.append("The task's columns are not imported: they sum up events that the file lacks.")
 
 
 def _add_checks(plan: Plan, flow: FrozenFlow, reading: Reading, options: Options, places: np.ndarray) -> None:
     """Instructed items, under their id or wording. Another tool's nonsense item is not on our four points."""
     keep = np.isin(np.arange(len(reading.table.rows)), places)
-    for page in flow.questionnaires:
+    for page in (page for leaf, page in flow.asks.items() if not leaf.within):
         for check in page.checks:
             if page.instrument and check.answer is not None and (column := _asking(reading, check.id, check.text)):
                 scale = Instrument(
@@ -89,37 +90,6 @@ def _parsed(plan: Plan, column: Column, parse: Parse, places: np.ndarray) -> lis
     return values
 
 
-def _answer_parsers(flow: FrozenFlow) -> Iterator[tuple[str, Parse]]:
-    for question in flow.questions:
-        yield question.id, partial(_answer, question)
-    for page in flow.questionnaires:
-        for check in page.checks:
-            yield check.id, _whole
-        for item_id in page.instrument.item_ids if page.instrument and page.review else ():
-            yield from ((f"{item_id}_{part}", _whole) for part in ("relevance", "clarity"))
-            yield f"{item_id}_suggestion", str
-
-
-def _number(text: str) -> float:
-    if not math.isfinite(value := float(text.replace(",", "."))):
-        raise ValueError(text)
-    return int(value) if value.is_integer() else value
-
-
-def _whole(text: str) -> int:
-    return int(str(_number(text)))
-
-
-def _answer(question: Question, text: str) -> Any:
-    if question.kind == "number":
-        return _number(text)
-    if question.kind != "multiple":
-        return text
-    # An option may itself hold the separator, so the longest are looked for first.
-    known = "".join(f"{re.escape(option)}|" for option in sorted(question.options, key=len, reverse=True))
-    return re.findall(rf"({known}.+?)(?:{SEPARATOR}|$)", text)
-
-
 def _moment(text: str) -> datetime:
     moment = datetime.fromisoformat(text)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -133,23 +103,25 @@ def _short(length: int, text: str) -> str:
 
 def _orders(flow: FrozenFlow, text: str) -> dict[str, list[str]]:
     order = text.split(SEPARATOR)
-    pages = {f"questionnaire-{place}": set(page.answer_ids) for place, page in enumerate(flow.questionnaires, 1)}
+    pages = {leaf.name: set(page.answer_ids) for leaf, page in flow.asks.items()}
     return {name: shown for name, keys in pages.items() if (shown := [key for key in order if key in keys])}
 
 
 def _page_seconds(text: str) -> dict[str, float]:
-    return {page: _number(seconds) for page, seconds in (entry.split(": ") for entry in text.split(SEPARATOR))}
+    return {page: number_in(seconds) for page, seconds in (entry.split(": ") for entry in text.split(SEPARATOR))}
 
 
 def _fields(flow: FrozenFlow) -> dict[str, tuple[str, Parse, Any]]:
     """By the export's header: the response's field, how to read a cell, and the value of an empty one."""
     return {
         columns.STATUS: ("status", lambda text: _STATUSES[letters(text)], Status.STARTED.value),
-        "override": ("override", lambda text: Response.Override(folded(text)).value, ""),
-        "page_language": ("language", partial(_short, 12), ""),
-        "item_order": ("shown", partial(_orders, flow), {}),
-        "page_seconds": ("page_seconds", _page_seconds, {}),
-        **{name: (name, _moment, None) for name in ("consented_at", "started_at", "finished_at")},
+        columns.OVERRIDE: ("override", lambda text: Response.Override(folded(text)).value, ""),
+        columns.LANGUAGE: ("language", partial(_short, 12), ""),
+        columns.ITEM_ORDER: ("shown", partial(_orders, flow), {}),
+        columns.PAGE_SECONDS: ("page_seconds", _page_seconds, {}),
+        columns.CONSENTED_AT: ("consented_at", _moment, None),
+        columns.STARTED_AT: ("started_at", _moment, None),
+        columns.FINISHED_AT: ("finished_at", _moment, None),
     }
 
 

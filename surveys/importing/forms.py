@@ -7,12 +7,12 @@ from typing import Any
 from django import forms
 from django.forms import BoundField
 
-from surveys.importing.labels import RELEVANCE
 from surveys.importing.options import MAX_WAVES, ROLES, Options, split_list
 from surveys.importing.summary import ROLE_TITLES, InstrumentSummary, Summary
 from surveys.instruments.schema import Instrument, Labels
 from surveys.models import Study
 from surveys.models.imports import SavedMapping
+from surveys.tables.labels import RELEVANCE
 
 Choices = Sequence[tuple[Any, str]]
 MISSING = "missing"

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from surveys.importing import labels, roles, rows
+from surveys.importing import roles, rows
 from surveys.importing.answers import ANSWERS_TO_SEE_EVERY_POINT, Answers, Decoder
 from surveys.importing.mapping import Mapping
 from surveys.importing.options import Options
 from surveys.importing.summary import Header, InstrumentSummary, ItemColumn, Problem
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument
+from surveys.tables import labels
 from surveys.tables.table import Column
 from surveys.tables.words import folded, letters, quoted
 

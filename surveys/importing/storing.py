@@ -12,7 +12,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from surveys import jobs
+from surveys import columns, jobs
+from surveys.definitions.when import GROUP
 from surveys.fieldwork import careless
 from surveys.importing.plan import AS_EXPORTED, Plan, Row
 from surveys.models import AuditEntry, Kind, Participant, PendingWork, Response, Status, Study
@@ -44,12 +45,18 @@ def extend_design(batch: ImportBatch, plan: Plan, save: Save) -> None:
     if not plan.new_groups and not plan.new_conditions:
         return
     study = batch.study
-    groups = [study.groups.create(name=name, offered=False).pk for name in plan.new_groups]
-    conditions = [
-        study.conditions.create(name=name, offered=False, **about).pk for name, about in plan.new_conditions.items()
-    ]
-    save(added_to_design={"groups": groups, "conditions": conditions})
-    lifecycle.revise(study, batch.who, f"Added the groups and conditions of {quoted(batch.name)}.")
+    edit = lifecycle.begin_edit(study)
+    added: dict[str, dict[str, Any]] = {
+        "groups": {name: {} for name in plan.new_groups},
+        "conditions": plan.new_conditions,
+    }
+    for kind, entries in added.items():
+        edit.data.setdefault(kind, []).extend(
+            {"name": name, "offered": False, **about} for name, about in entries.items()
+        )
+    lifecycle.revise(study, edit, batch.who, f"Added the groups and conditions of {quoted(batch.name)}.")
+    rows = {kind: getattr(study, kind).filter(name__in=entries) for kind, entries in added.items()}
+    save(added_to_design={kind: [row.pk for row in own] for kind, own in rows.items()})
 
 
 def stage(batch: ImportBatch, plan: Plan, save: Save) -> None:
@@ -67,6 +74,7 @@ def stage(batch: ImportBatch, plan: Plan, save: Save) -> None:
             row.label = row.label or new_code()
             row.fields["group_id"] = groups[folded(row.group)] if row.group else None
             row.fields["condition_id"] = conditions[folded(row.condition)] if row.condition else None
+            row.fields["system_version_id"] = setup.version_rated_in(row.fields["condition_id"])
         newcomers = {row.label: row for row in rows if not row.participant_id and row.label not in people}
         insert = prepare_insert(person, [_participant(row) for row in newcomers.values()])
         with transaction.atomic():
@@ -174,10 +182,20 @@ def _restore_design(batch: ImportBatch, save: Save) -> None:
     """Remove the groups and conditions that the batch added, unless something has come to depend on them."""
     study, added = batch.study, batch.added_to_design
     save(added_to_design={})
-    for name, rows, users in (
-        ("condition", study.conditions, (study.responses, study.questions)),
-        ("group", study.groups, (study.responses, study.questions, study.participants, study.conditions)),
-    ):
-        used = {pk for user in users for pk in user.values_list(name, flat=True).order_by().distinct()}
-        rows.filter(pk__in=set(added[f"{name}s"]) - used, offered=False).delete()
-    lifecycle.revise(study, batch.who, f"Removed the groups and conditions of {quoted(batch.name)}.")
+    edit, setup = lifecycle.begin_edit(study), setup_of(study)
+    flow, what = setup.flow, f"Removed the groups and conditions of {quoted(batch.name)}."
+    whens = [leaf.step.when for leaf in flow.leaves] + [step.when for step in flow.steps]
+    whens += [question.when for question in flow.questions]
+    kinds: list[tuple[str, dict[str, int], list[Any]]] = [
+        (columns.CONDITION, flow.condition_ids, [study.responses]),
+        (GROUP, flow.group_ids, [study.responses, study.participants]),
+    ]
+    for key, ids, users in kinds:
+        used = {pk for user in users for pk in user.values_list(key, flat=True).order_by().distinct()}
+        named = {name for when in whens if key in when for name in when[key].options}
+        named |= {each.get(key) for each in edit.data.get("conditions", ())}
+        unused = {name for name, pk in ids.items() if pk in set(added[f"{key}s"]) - used} - named
+        edit.data[f"{key}s"] = [
+            each for each in edit.data.get(f"{key}s", ()) if each["name"] not in unused or each.get("offered", True)
+        ]
+    lifecycle.revise(study, edit, batch.who, what)

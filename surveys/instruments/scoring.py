@@ -3,7 +3,7 @@
 Stated once here, a formula serves one response (`Formula.apply`) and a whole table (a matrix product).
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import fsum
 from operator import mul
@@ -24,6 +24,11 @@ class Formula:
     def apply(self, answers: Mapping[str, float]) -> float:
         return fsum([self.offset, *map(mul, self.coefficients.values(), map(answers.__getitem__, self.coefficients))])
 
+    def mean_over(self, blocks: Iterable[Mapping[str, float]]) -> float | None:
+        """A person's score: the mean over those of their blocks that answer every item."""
+        scores = [self.apply(answers) for answers in blocks if self.coefficients.keys() <= answers.keys()]
+        return fsum(scores) / len(scores) if scores else None
+
 
 @dataclass(frozen=True)
 class Formulas:
@@ -41,6 +46,8 @@ def formulas(instrument: Instrument, factor_weights: Mapping[str, float] | None 
     if instrument.scoring.method != "factor_mean":
         return Formulas(person, person, factors)
     chosen = {**instrument.scoring.factor_weights, **(factor_weights or {})}
+    if not any(chosen.get(name, 1) for name in instrument.factors):
+        chosen = dict(instrument.scoring.factor_weights)  # The team's weights suit another version of the instrument.
     shares = {
         item.id: chosen.get(name, 1) * item.weight / sum(other.weight for other in items)
         for name, items in instrument.factors.items()
@@ -60,6 +67,17 @@ def system_without(
     shorter = Instrument.model_construct(name="", scale=instrument.scale, items=kept, scoring=instrument.scoring)
     formula = formulas(shorter, factor_weights).system
     return _stretched(formula, full.high) if instrument.scoring.method == "sum" else formula
+
+
+def key_of(instrument: Instrument) -> Hashable:
+    """Equal for two instruments that give the same answers the same scores, whatever their wording and order."""
+
+    def terms(formula: Formula) -> Hashable:
+        weights = frozenset((item, round(weight, 12)) for item, weight in formula.coefficients.items())
+        return weights, round(formula.offset, 9), formula.lower_is_better
+
+    found = formulas(instrument)
+    return instrument.points, terms(found.person), terms(found.system), frozenset(map(terms, found.factors.values()))
 
 
 def raw_bounds(instrument: Instrument) -> tuple[float, float]:

@@ -4,14 +4,15 @@ from surveys.models.instruments import Instrument
 from surveys.models.interaction import *  # noqa: F403
 from surveys.models.invitations import Contact, Invitation
 from surveys.models.jobs import Job
-from surveys.models.participants import Kind, Participant, PendingWork, Response, Status, Tally
-from surveys.models.studies import Condition, Question, Questionnaire, Revision, StakeholderGroup, Study
+from surveys.models.participants import Block, Kind, Participant, PendingWork, Response, Status, Tally
+from surveys.models.studies import Condition, Revision, StakeholderGroup, Study
 from surveys.models.systems import System, SystemVersion
 from surveys.models.teams import Membership, Role, Team, TeamInvite, TeamOwned
 from surveys.models.tokens import *  # noqa: F403
 
 __all__ = [
     "AuditEntry",
+    "Block",
     "Condition",
     "Contact",
     "Instrument",
@@ -21,8 +22,6 @@ __all__ = [
     "Membership",
     "Participant",
     "PendingWork",
-    "Question",
-    "Questionnaire",
     "Response",
     "Revision",
     "Role",

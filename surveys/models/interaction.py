@@ -12,6 +12,8 @@ from surveys.models.teams import Team, TeamOwned
 
 __all__ = ["Collection", "Document", "Event"]
 
+BUILT_IN_COLLECTIONS = ("harbour-news", "harbour-news-quiz")
+
 
 class Event(TeamOwned):
     team_path = "response__study__team"
@@ -63,6 +65,11 @@ class Collection(TeamOwned):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def names_for(cls, team: Team) -> list[str]:
+        """What a stimulus of this team's may give as its `search_collection`."""
+        return [*BUILT_IN_COLLECTIONS, *team.collections.filter(state=cls.State.READY).values_list("name", flat=True)]
 
     @property
     def closed_topics(self) -> int:

@@ -1,15 +1,20 @@
 """People, their responses, and the rows that keep count of them."""
 
 import secrets
+from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from surveys.definitions.route import Arm, Route
 from surveys.definitions.study import FrozenFlow
-from surveys.models.studies import Condition, Revision, StakeholderGroup, Study, StudyPart, flow_of
-from surveys.models.teams import new_key
+from surveys.models import prepared
+from surveys.models.studies import Condition, Revision, StakeholderGroup, Study, StudyPart, flow_of, route_in
+from surveys.models.systems import SystemVersion
+from surveys.models.teams import TeamOwned, new_key
 
 
 def new_code() -> str:
@@ -37,6 +42,8 @@ class Status(models.TextChoices):
 
 LOOKED_AT = models.Q(flagged=True) | ~models.Q(override="")
 """The few responses that a rule or a researcher has singled out. A filter that repeats this can use its index."""
+
+_RATED = models.Q(system_version__isnull=False)
 
 
 class Participant(StudyPart):
@@ -95,9 +102,13 @@ class Response(StudyPart):
     kind = models.CharField(max_length=9, choices=Kind, default=Kind.REAL)
     source = models.CharField(max_length=6, choices=Source, default=Source.PAGE)
     batch = models.ForeignKey("ImportBatch", models.PROTECT, null=True, related_name="responses", db_index=False)
-    revision = models.ForeignKey(Revision, models.PROTECT, related_name="responses", db_index=False)
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="responses")
     group = models.ForeignKey(StakeholderGroup, models.RESTRICT, null=True, related_name="+", db_index=False)
     condition = models.ForeignKey(Condition, models.RESTRICT, null=True, related_name="+", db_index=False)
+    order = models.PositiveSmallIntegerField(default=0)
+    """Which order of the within-person levels. With the condition, it makes the arm."""
+    system_version = models.ForeignKey(SystemVersion, models.PROTECT, null=True, related_name="+", db_index=False)
+    """The one that was rated, whatever the study rates later."""
     domain = models.CharField(max_length=100, blank=True)
     """From an imported file. Other responses have their condition's domain."""
     language = models.CharField(max_length=12, blank=True)
@@ -105,7 +116,7 @@ class Response(StudyPart):
     status = models.CharField(max_length=12, choices=Status, default=Status.STARTED)
     page = models.CharField(max_length=20, blank=True)
     answers = models.JSONField(default=dict)
-    """By item or question id: a scale point, a number, a text, an option, or a list of options."""
+    """Those given once. By item or question id: a scale point, a number, a text, an option, or a list of options."""
     shown = models.JSONField(default=dict)
     """By page: the ids in the order shown."""
     page_seconds = models.JSONField(default=dict)
@@ -141,6 +152,7 @@ class Response(StudyPart):
             models.Index(fields=["study", "id"], name="responses_by_study"),
             models.Index(fields=["study", "id"], condition=LOOKED_AT, name="responses_looked_at"),
             models.Index(fields=["study", "wave", "finished_at"], condition=models.Q(source="page"), name="finishers"),
+            models.Index(fields=["system_version", "study"], condition=_RATED, name="responses_by_version"),
             models.Index(fields=["batch"], condition=models.Q(batch__isnull=False), name="responses_by_batch"),
             models.Index(
                 fields=["reserved_until"], condition=models.Q(reserved_until__isnull=False), name="live_reservations"
@@ -154,14 +166,68 @@ class Response(StudyPart):
     def flow(self) -> FrozenFlow:
         return flow_of(self.revision_id)
 
+    @property
+    def route(self) -> Route:
+        """The pages as far as they are known: they depend on the group and the arm."""
+        seed = self.participant.key if self.flow.is_shuffled else ""
+        return route_in(self.revision_id, self.group_id, Arm(self.condition_id, self.order, seed), self.wave > 1)
+
+    @cached_property
+    def loaded_blocks(self) -> dict[int, "Block"]:
+        """By position. An unsaved response keeps all its blocks here."""
+        return {}
+
+    def block_at(self, position: int) -> "Block":
+        """It is unsaved if nothing in it has been answered. One page reads one block, however many there are."""
+        if position not in self.loaded_blocks:
+            stored = (prepared.load(Block, row) for row in (_BLOCK.rows(self.pk, position) if self.pk else ()))
+            self.loaded_blocks[position] = next(stored, None) or Block(response_id=self.pk, position=position)
+        return self.loaded_blocks[position]
+
+    def answers_in(self, position: int) -> dict[str, Any]:
+        """Those of a block or, with 0, those given once."""
+        return self.block_at(position).answers if position else self.answers
+
+    def all_blocks(self) -> list["Block"]:
+        """Those that have been answered, in order."""
+        stored = {block.position: block for block in self.blocks.all()} if self.pk and self.flow.has_blocks else {}
+        return [block for _, block in sorted((stored | self.loaded_blocks).items()) if block.levels]
+
+
+class Block(TeamOwned):
+    """What one person answered under one combination of within-person levels."""
+
+    team_path = "response__study__team"
+
+    response = models.ForeignKey(Response, models.CASCADE, related_name="blocks", db_index=False)
+    position = models.PositiveSmallIntegerField()
+    """In the order met, from 1."""
+    levels = models.JSONField(default=dict)
+    answers = models.JSONField(default=dict)
+    shown = models.JSONField(default=dict)
+    """By page: the ids in the order shown."""
+    seconds = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["response", "position"], name="one_block_per_position")]
+
+    def __str__(self) -> str:
+        return f"Block {self.position} of response {self.response_id}"
+
+
+_BLOCK = prepared.Query(
+    lambda: Block.objects.filter(response_id=0).filter(position=0).values_list(*prepared.columns_of(Block))
+)
+
 
 class Tally(StudyPart):
-    """How many first-wave responses hold a place in one stakeholder group and condition."""
+    """How many first-wave responses hold a place in one stakeholder group and arm."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="tallies")
     kind = models.CharField(max_length=9, choices=Kind)
     group = models.ForeignKey(StakeholderGroup, models.CASCADE, null=True, related_name="+")
     condition = models.ForeignKey(Condition, models.CASCADE, null=True, related_name="+")
+    order = models.PositiveSmallIntegerField(default=0)
     taken = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ from urllib.parse import urlencode, urlsplit
 
 from django.urls import reverse
 
-from surveys.definitions.study import Stimulus
+from surveys.definitions.steps import Stimulus
 from surveys.models import Response
 from surveys.models.interaction import Event
 from surveys.stimuli import tokens

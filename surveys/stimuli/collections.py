@@ -13,9 +13,8 @@ from django.db import transaction
 from pydantic import Field, model_validator
 
 from surveys import jobs
-from surveys.definitions.study import Flow
 from surveys.models import AuditEntry, Revision, Team
-from surveys.models.interaction import Collection, Document
+from surveys.models.interaction import BUILT_IN_COLLECTIONS, Collection, Document
 from surveys.records import Definition, Name, Prose, Sentence, first_repeat
 from surveys.refusal import Refusal
 
@@ -25,7 +24,7 @@ MAX_DOCUMENT_CHARACTERS = 500_000
 MAX_TOPICS = 1000
 MAX_OPTIONS = 20
 
-OPEN_QUESTIONS, CLOSED_QUESTIONS = BUILT_IN = ("harbour-news", "harbour-news-quiz")
+OPEN_QUESTIONS, CLOSED_QUESTIONS = BUILT_IN_COLLECTIONS
 
 
 class Topic(Definition):
@@ -79,11 +78,6 @@ def built_in_documents() -> list[Document]:
     ]
 
 
-def names(team: Team) -> list[str]:
-    """What a condition of this team's may give as its `search_collection`."""
-    return [*BUILT_IN, *team.collections.filter(state=Collection.State.READY).values_list("name", flat=True)]
-
-
 def find(team_id: int, name: str) -> Corpus:
     if name == CLOSED_QUESTIONS:
         return Corpus(_news().topics)
@@ -94,19 +88,6 @@ def find(team_id: int, name: str) -> Corpus:
     raise Refusal("The documents for this search are missing. Please tell the researcher.")
 
 
-def _used_by(flow: Flow) -> set[str]:
-    return {condition.stimulus.search_collection for condition in flow.conditions} - {""}
-
-
-def obstacles(team: Team, flow: Flow) -> list[str]:
-    """Why participants could not do this study's search task."""
-    known = names(team) if _used_by(flow) else []
-    return [
-        f"There is no search collection '{name}'. Upload it first, or choose from {', '.join(known)}."
-        for name in sorted(_used_by(flow) - set(known))
-    ]
-
-
 @transaction.atomic
 def upload(team: Team, name: str, documents: File, topics: File, actor: Any) -> Collection:
     """Keep the two files for a worker to read. A failed upload gives way to a new one of its name."""
@@ -114,7 +95,7 @@ def upload(team: Team, name: str, documents: File, topics: File, actor: Any) -> 
     if max(documents.size, topics.size) > MAX_BYTES:
         raise Refusal(f"A file may be at most {MAX_BYTES // 1_000_000} MB. Upload a sample of the documents.")
     earlier = team.collections.filter(name__iexact=name).first()
-    if name.lower() in BUILT_IN or (earlier and earlier.state != Collection.State.FAILED):
+    if name.lower() in BUILT_IN_COLLECTIONS or (earlier and earlier.state != Collection.State.FAILED):
         raise Refusal(f"There is already a collection '{name}'. Give this one another name.")
     if earlier:
         delete(earlier, actor)
@@ -150,7 +131,7 @@ def studies_using(collection: Collection) -> list[str]:
     if collection.state != Collection.State.READY:
         return []
     revisions = Revision.objects.filter(study__team_id=collection.team_id).select_related("study").defer("data")
-    return sorted({revision.study.title for revision in revisions if collection.name in _used_by(revision.flow)})
+    return sorted({revision.study.title for revision in revisions if collection.name in revision.flow.collections})
 
 
 @transaction.atomic

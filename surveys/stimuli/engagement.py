@@ -21,13 +21,9 @@ class Task(NamedTuple):
     """Different documents. A view that names no document counts as a new one."""
 
 
-COLUMNS = Task._fields
-
-
 def has_task(study: Study) -> bool:
     """Whether any revision could have events. It reads no responses."""
-    stimuli = (condition.stimulus for flow in revisions.flows(study) for condition in flow.conditions)
-    return any(stimulus.track or stimulus.search_interface for stimulus in stimuli)
+    return any(stimulus.is_task for flow in revisions.flows(study) for stimulus in flow.stimuli)
 
 
 def by_response(study: Study, response_ids: list[int] | None = None) -> dict[int, Task]:

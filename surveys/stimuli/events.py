@@ -8,14 +8,13 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from surveys.definitions.study import Stimulus
+from surveys.definitions.steps import Stimulus
 from surveys.models import Response, Status
 from surveys.models.interaction import Event
 from surveys.refusal import Refusal
 
 PER_MINUTE = 600
 PER_RESPONSE = 10_000
-TASK_PAGE = "stimulus"
 _ONE_ONLY = (Event.Type.DONE, Event.Type.DRAFT)
 
 
@@ -43,11 +42,10 @@ def storable(text: str) -> str:
 def at_task(response_id: int, *, search: bool, lock: bool = False) -> tuple[Response, Stimulus]:
     """The response and its stimulus, while the participant is at a search task, or else at a tracked link."""
     responses = Response.objects.select_for_update() if lock else Response.objects.all()
-    response = responses.filter(pk=response_id, status=Status.STARTED, page=TASK_PAGE).first()
-    if response and (condition := response.flow.condition_by_id.get(response.condition_id)):
-        stimulus = condition.stimulus
-        if stimulus.search_interface if search else stimulus.track and not stimulus.search_interface:
-            return response, stimulus
+    response = responses.filter(pk=response_id, status=Status.STARTED).exclude(page="").first()
+    stimulus = response and response.route[response.page].show
+    if response and stimulus and stimulus.is_task and search == bool(stimulus.search_interface):
+        return response, stimulus
     raise TaskOver
 
 

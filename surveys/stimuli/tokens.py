@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.core import signing
 
-from surveys.definitions.study import Stimulus
+from surveys.definitions.steps import Stimulus
 from surveys.models import Response
 
 PREVIEW_LIFE = timedelta(days=1)

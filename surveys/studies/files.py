@@ -1,18 +1,26 @@
-"""The study file, read and written."""
+"""The study file: reading it, writing it, and applying it to a study that exists."""
 
+import filecmp
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import transaction
 
-from surveys.definitions.study import Condition, StudyDefinition
+from surveys.definitions.short_form import shorten
+from surveys.definitions.steps import all_steps
+from surveys.definitions.study import Flow, StudyDefinition
+from surveys.definitions.translation import texts
 from surveys.instruments import catalogue
-from surveys.models import Study, Team
+from surveys.models import Revision, Study, Team
 from surveys.models.studies import stimulus_path
 from surveys.records import read_yaml, write_yaml
 from surveys.refusal import Refusal
-from surveys.studies import library, storage, uploads
+from surveys.studies import library, lifecycle, storage, uploads
+
+_RENAMEABLE = ("groups", "conditions")
 
 
 def read_study(source: str | bytes, team: Team, folder: Path | None = None) -> StudyDefinition:
@@ -24,14 +32,29 @@ def parse_study(data: Any, team: Team, folder: Path | None = None) -> StudyDefin
 
     Without a folder, as for an upload, it can name only files that the team already has.
     """
-    if isinstance(data, dict) and isinstance(data.get("questionnaires"), list):
-        data = {**data, "questionnaires": [_with_instrument(entry, team) for entry in data["questionnaires"]]}
+    if isinstance(data, dict):
+        data = deepcopy(data)
+        if isinstance(data.get("questionnaires"), list):
+            data["questionnaires"] = [_with_instrument(entry, team) for entry in data["questionnaires"]]
+        for step in all_steps(data.get("steps")):
+            if "ask" in step:
+                step["ask"] = _with_instrument(step["ask"], team)
+        for entry in (entry for kind in _RENAMEABLE for entry in _entries(data, kind)):
+            entry.pop("was", None)
     definition = StudyDefinition.parse(data)
-    if not any(condition.stimulus.files for condition in definition.conditions):
+    if not definition.files:
         return definition
-    owned = uploads.team_files(team)
-    conditions = tuple(_with_stored_files(condition, owned, folder) for condition in definition.conditions)
-    return definition.model_copy(update={"conditions": conditions})
+    owned, data = uploads.team_files(team), definition.to_data()
+    for stimulus in (step["show"] for step in all_steps(data["steps"]) if "show" in step):
+        for kind in stimulus.keys() & uploads.MAX_MEGABYTES.keys():
+            if stimulus[kind] not in owned:
+                stimulus[kind] = _store(kind, stimulus[kind], folder, owned)
+    return StudyDefinition.parse(data)
+
+
+def _entries(data: dict[str, Any], kind: str) -> list[dict[str, Any]]:
+    entries = data.get(kind)
+    return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
 
 
 def _with_instrument(entry: Any, team: Team) -> Any:
@@ -42,38 +65,72 @@ def _with_instrument(entry: Any, team: Team) -> Any:
     return entry
 
 
-def _with_stored_files(condition: Condition, owned: set[str], folder: Path | None) -> Condition:
-    stored = {kind: _store(kind, name, folder) for kind, name in condition.stimulus.files.items() if name not in owned}
-    return condition.model_copy(update={"stimulus": condition.stimulus.model_copy(update=stored)})
-
-
-def _store(kind: str, name: str, folder: Path | None) -> str:
+def _store(kind: str, name: str, folder: Path | None, owned: set[str]) -> str:
+    """A file that the team has already keeps its name, so that reading a study file again changes nothing."""
     if folder is None:
-        raise Refusal(f"The {kind} file '{name}' is not here. Leave it out, and upload it to the condition afterwards.")
+        raise Refusal(f"The {kind} file '{name}' is not here. Leave it out, and upload it to the step afterwards.")
     path = folder / name
     if not path.is_file():
         raise Refusal(f"The {kind} file '{name}' was not found beside the study file.")
     with path.open("rb") as content:
         vetted = uploads.vet(kind, File(content))
-        return default_storage.save(stimulus_path(None, vetted.name or ""), vetted)
+        stored = default_storage.save(stimulus_path(None, vetted.name or ""), vetted)
+    for twin in filter(default_storage.exists, sorted(owned)):
+        if filecmp.cmp(default_storage.path(twin), default_storage.path(stored), shallow=False):
+            default_storage.delete(stored)
+            return twin
+    return stored
+
+
+@transaction.atomic
+def update_study(
+    study: Study,
+    data: dict[str, Any],
+    definition: StudyDefinition,
+    actor: Any,
+    *,
+    same_meaning: bool,
+    checked: list[str],
+) -> bool:
+    """Make the study what its file says. `definition` is `data` parsed. Returns whether anything changed.
+
+    `checked` names the languages whose outdated translations are confirmed.
+    """
+    before = lifecycle.begin_edit(study).data
+    renamed = {kind: _renamed(data, kind, {entry["name"] for entry in before.get(kind, ())}) for kind in _RENAMEABLE}
+    confirmed = {code: list(texts(definition)) for code in checked}
+    edit = lifecycle.Edit(definition.to_data() | {"slug": study.slug}, renamed, confirmed, same_meaning)
+    lifecycle.revise(study, edit, actor, "Applied a study file.")
+    changed = storage.definition_of(study).to_data() != before
+    transaction.set_rollback(not changed)
+    return changed
+
+
+def _renamed(data: dict[str, Any], kind: str, stored: set[str]) -> dict[str, str]:
+    """`was` counts only while the study has the old name and not the new, so a file can be applied twice."""
+    names = {str(entry["was"]).strip(): str(entry["name"]).strip() for entry in _entries(data, kind) if "was" in entry}
+    return {old: new for old, new in names.items() if old in stored and new not in stored}
 
 
 def study_data(study: Study) -> dict[str, Any]:
-    """The study file's content. Built-in instruments go by name; a team's own are written out."""
-    definition = storage.definition_of(study)
-    data = definition.to_data()
-    for page, entry in zip(definition.questionnaires, data.get("questionnaires", []), strict=True):
-        name = page.instrument.name if page.instrument else ""
-        if name in catalogue.names() and entry["instrument"] == catalogue.builtin(name).to_data():
-            entry["instrument"] = name
-    if pages := data.get("questionnaires"):
-        named_only = [list(page) == ["instrument"] and isinstance(page["instrument"], str) for page in pages]
-        data["questionnaires"] = [
-            page["instrument"] if short else page for page, short in zip(pages, named_only, strict=True)
-        ]
-    return {"slug": data.pop("slug"), **data}
+    return file_data(storage.definition_of(study).to_data())
+
+
+def file_data(data: dict[str, Any]) -> dict[str, Any]:
+    """A document as its file gives it. Built-in instruments go by name; a team's own are written out."""
+    for step in all_steps(data.get("steps")):
+        instrument = step.get("ask", {}).get("instrument", {})
+        if (name := instrument.get("name")) in catalogue.names() and instrument == catalogue.builtin(name).to_data():
+            step["ask"] = name if len(step["ask"]) == 1 else step["ask"] | {"instrument": name}
+    return {"slug": data.pop("slug"), **shorten(data)}
 
 
 def write_study(study: Study) -> str:
     """The study file. It names stimulus files by their place in storage, to be written beside it under those names."""
     return write_yaml(study_data(study))
+
+
+def revision_data(revision: Revision) -> dict[str, Any]:
+    """What participants saw in one revision, as a study file without the settings."""
+    visible = {key: value for key, value in revision.flow.to_data().items() if key in Flow.model_fields}
+    return file_data(visible | {"slug": revision.study.slug})

@@ -52,7 +52,12 @@ def save(team: Team, definition: schema.Instrument) -> Instrument:
 
 def adopt(team: Team, definition: schema.Instrument) -> Instrument:
     """Like `save`, but content with any earlier version that says the same."""
-    return _same(team, definition) or save(team, definition)
+    return holding(team, definition) or save(team, definition)
+
+
+def holding(team: Team, definition: schema.Instrument) -> Instrument | None:
+    """The stored version that a study's copy of an instrument came from."""
+    return _same(team, definition) or _same(None, definition)
 
 
 def edited(earlier: schema.Instrument, changes: dict[str, Any]) -> schema.Instrument:

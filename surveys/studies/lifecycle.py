@@ -1,6 +1,8 @@
 """Every change to a study's state: create, revise, open, close, duplicate, delete."""
 
 import uuid
+from copy import deepcopy
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
@@ -8,45 +10,91 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
-from surveys import jobs
+from surveys import columns, jobs
+from surveys.definitions import platforms, renaming
+from surveys.definitions.renaming import Renamed
 from surveys.definitions.study import StudyDefinition
-from surveys.fieldwork import allocation, recruitment
+from surveys.definitions.translation import carried_over
 from surveys.models import AuditEntry, Participant, PendingWork, Response, Study, Team, short_transactions
 from surveys.models.bulk import delete_rows
+from surveys.models.interaction import Collection
 from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
 from surveys.signals import erased
-from surveys.stimuli import collections
 from surveys.studies import revisions, storage, uploads
 
 
 @transaction.atomic
 def create(team: Team, definition: StudyDefinition, actor: Any, *, simulated: bool = False) -> Study:
-    if Study.objects.filter(slug__iexact=definition.slug).exists():
-        raise Refusal(f"The slug '{definition.slug}' is taken. '{free_slug(definition.slug)}' is free.")
-    study = storage.store(team, definition, simulated=simulated)
-    revise(study, actor, "Created the study.")
+    _check_slug(definition.slug, Study.objects.all())
+    study = Study.objects.create(team=team, slug=definition.slug, simulated=simulated)
+    _store(study, definition, actor, "Created the study.", {}, True)
     return study
 
 
-@transaction.atomic
-def revise(study: Study, actor: Any, what: str) -> None:
-    """Bring everything into line with the study's rows, as saved. Call it in the transaction that edits them.
+@dataclass
+class Edit:
+    """A change to a study, in the making. Change `data`, and say here what the data alone cannot tell."""
 
-    Raises `Refusal` if the edit leaves the study inconsistent, or unfit to stay open.
-    """
+    data: dict[str, Any]
+    """As `StudyDefinition.to_data` gives it."""
+    renamed: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Under "groups" and "conditions": each new name by the old one."""
+    confirmed: dict[str, list[str]] = field(default_factory=dict)
+    """By language: the keys of outdated translations that have been checked."""
+    same_meaning: bool | None = None
+    """Whether what is reworded keeps its meaning. If that matters and is not said, `revise` asks."""
+
+
+def begin_edit(study: Study) -> Edit:
+    """Lock the study and read it. Call `revise` in the same transaction."""
     study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-    definition = storage.definition_of(study)
+    return Edit(storage.definition_of(study).to_data())
+
+
+@transaction.atomic
+def revise(study: Study, edit: Edit, actor: Any, what: str) -> None:
+    """Store an edit. Raises `Refusal` if it contradicts itself or stored answers, or unfits an open study."""
+    before, data = storage.definition_of(study), deepcopy(edit.data)
+    renaming.follow(data, edit.renamed)
+    definition = StudyDefinition.parse(data)
+    definition = StudyDefinition.parse(definition.to_data() | carried_over(before, definition, edit.confirmed))
+    if definition.slug != study.slug:
+        if study.state != Study.State.DRAFT:
+            raise Refusal("The name in the link is fixed once the study has opened.")
+        _check_slug(definition.slug, Study.objects.exclude(pk=study.pk))
+    shown_before = uploads.files_of(study.revisions.only("pk"))
+    _store(study, definition, actor, what, edit.renamed, edit.same_meaning)
+    if replaced := shown_before - uploads.files_of(study.revisions.only("pk")):
+        uploads.discard_unused(study.team, replaced)
+
+
+@transaction.atomic
+def change(study: Study, actor: Any, what: str, **keys: Any) -> None:
+    """Replace some keys of the study's document."""
+    revise(study, Edit(begin_edit(study).data | keys), actor, what)
+
+
+def _check_slug(slug: str, others: QuerySet[Study]) -> None:
+    if others.filter(slug__iexact=slug).exists():
+        raise Refusal(f"The slug '{slug}' is taken. '{free_slug(slug)}' is free.")
+
+
+def _store(
+    study: Study, definition: StudyDefinition, actor: Any, what: str, renamed: Renamed, same_meaning: bool | None
+) -> None:
+    storage.write(study, definition, renamed)
     if study.state == Study.State.OPEN and (faults := obstacles(study.team, definition)):
         raise Refusal(" ".join(faults))
-    study.revision = revisions.freeze(study, definition)
+    study.revision = revisions.freeze(study, definition, same_meaning)
     study.edition = uuid.uuid4()
-    study.save(update_fields=["revision", "edition"])
-    allocation.prepare_tallies(study)
+    study.save()
+    storage.prepare_tallies(study, definition.orders)
     jobs.ask_if_changed("rescreening", study, {"minutes": definition.minutes, **definition.rules.to_data()})
-    jobs.ask_if_changed("rescheduling", study, study.retest)
+    jobs.ask_if_changed("rescheduling", study, definition.retest.to_data())
     PendingWork.objects.create(study=study)
     AuditEntry.record(study, actor, what)
+    uploads.keep(definition.files)
 
 
 def obstacles(team: Team, definition: StudyDefinition) -> list[str]:
@@ -57,7 +105,8 @@ def obstacles(team: Team, definition: StudyDefinition) -> list[str]:
     if not definition.questionnaires:
         faults.append("The study needs a questionnaire.")
     limits = {condition.group for condition in definition.conditions if condition.offered}
-    if not limits and not all(condition.stimulus.is_empty for condition in definition.conditions):
+    by_condition = {columns.CONDITION, *definition.between_levels(None)}
+    if not limits and any(leaf.step.show and leaf.step.when.keys() & by_condition for leaf in definition.leaves):
         faults.append("No condition is offered, so people would rate a stimulus that they have not seen.")
     if limits and None not in limits:
         faults += [
@@ -65,7 +114,18 @@ def obstacles(team: Team, definition: StudyDefinition) -> list[str]:
             for group in definition.groups
             if group.offered and group.name not in limits
         ]
-    return faults + recruitment.obstacles(definition) + collections.obstacles(team, definition)
+    repeated = {name for step in definition.steps if step.steps for name in step.repeat}
+    faults += [
+        f"Nothing is repeated under the levels of '{variable.name}'."
+        for variable in definition.variables
+        if variable.within and variable.name not in repeated
+    ]
+    known = Collection.names_for(team) if definition.collections else []
+    faults += [
+        f"There is no search collection '{name}'. Upload it first, or choose from {', '.join(known)}."
+        for name in sorted(definition.collections - set(known))
+    ]
+    return faults + platforms.obstacles(definition.recruitment)
 
 
 def open_study(study: Study, actor: Any) -> None:
@@ -80,7 +140,7 @@ def close_study(study: Study, actor: Any) -> None:
 @transaction.atomic
 def _move(study: Study, state: str, actor: Any, what: str) -> None:
     if Study.objects.filter(pk=study.pk).exclude(state=state).update(state=state):
-        revise(study, actor, what)
+        change(study, actor, what)
 
 
 def duplicate(study: Study, actor: Any) -> Study:

@@ -4,9 +4,10 @@ import uuid
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from surveys.definitions.design import Condition, Group
 from surveys.definitions.settings import Allocation, Analysis, Recruitment, Retest, Rules
-from surveys.definitions.study import FrozenFlow
-from surveys.models import Condition, StakeholderGroup, Study, prepared
+from surveys.definitions.study import FrozenFlow, StudyDefinition
+from surveys.models import Study, prepared
 from surveys.models.studies import flow_of
 
 
@@ -16,8 +17,11 @@ class Setup:
 
     study: Study
     flow: FrozenFlow
-    groups: dict[int, StakeholderGroup]
+    primary: str | None
+    groups: dict[int, Group]
     conditions: dict[int, Condition]
+    own_versions: dict[int | None, int | None]
+    """The id of each condition's own system version."""
     excluded_studies: frozenset[int]
     allocation: Allocation
     recruitment: Recruitment
@@ -30,6 +34,17 @@ class Setup:
         caps = [row.cap for row in self.groups.values()] + [row.cap for row in self.conditions.values()]
         return bool(self.allocation.cap) or any(caps)
 
+    def is_open_to(self, condition_id: int, group_id: int | None) -> bool:
+        """Whether a newcomer of this group may be given this condition."""
+        condition = self.conditions.get(condition_id)
+        return bool(
+            condition and condition.offered and self.flow.group_ids.get(condition.group or "") in (None, group_id)
+        )
+
+    def version_rated_in(self, condition_id: int | None) -> int | None:
+        """The id of the system version that someone in this condition rates now."""
+        return self.own_versions.get(condition_id) or self.study.system_version_id
+
 
 def setup_of(study: Study) -> Setup:
     return setup_at(study.pk, study.edition)
@@ -38,17 +53,21 @@ def setup_of(study: Study) -> Setup:
 @lru_cache(maxsize=256)
 def setup_at(study_id: int, edition: uuid.UUID) -> Setup:
     study = Study.objects.get(pk=study_id)
+    flow = flow_of(study.revision_id)
+    definition = StudyDefinition.parse(study.document | {"slug": study.slug, "title": study.title})
     return Setup(
         study=study,
-        flow=flow_of(study.revision_id),
-        groups=study.groups.in_bulk(),
-        conditions=study.conditions.in_bulk(),
+        flow=flow,
+        primary=definition.primary,
+        groups={flow.group_ids[group.name]: group for group in definition.groups},
+        conditions={flow.condition_ids[condition.name]: condition for condition in definition.conditions},
+        own_versions=dict(study.conditions.values_list("pk", "system_version_id")),
         excluded_studies=frozenset(study.excludes.values_list("pk", flat=True)),
-        allocation=Allocation.parse(study.allocation),
-        recruitment=Recruitment.parse(study.recruitment),
-        rules=Rules.parse(study.rules),
-        retest=Retest.parse(study.retest),
-        analysis=Analysis.parse(study.analysis),
+        allocation=definition.allocation,
+        recruitment=definition.recruitment,
+        rules=definition.rules,
+        retest=definition.retest,
+        analysis=definition.analysis,
     )
 
 

@@ -1,144 +1,94 @@
-"""A study's definition, to and from the rows that the admin edits."""
+"""A study's document in the database, and the rows that follow from it."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import RestrictedError
 
-from surveys.definitions import questions
-from surveys.definitions import study as schema
-from surveys.models import Condition, Question, Questionnaire, StakeholderGroup, Study, System, SystemVersion, Team
+from surveys.definitions import design
+from surveys.definitions.renaming import Renamed
+from surveys.definitions.study import StudyDefinition
+from surveys.models import Kind, Study, System, SystemVersion, Tally, Team
 from surveys.refusal import Refusal
 from surveys.studies import library
 
-_STUDY = (
-    *("slug", "title", "consent", "terminology", "debrief", "language"),
-    *("minutes", "time_limit_minutes", "quiz_mistakes_allowed", "translations"),
-)
-_SETTINGS = ("allocation", "recruitment", "rules", "retest", "analysis")
-_GROUP = ("name", "description", "offered", "cap")
-_CONDITION = ("name", "polarity", "domain", "offered", "weight", "cap")
-_STIMULUS = tuple(schema.Stimulus.model_fields)
-_QUESTIONNAIRE = ("title", "order", "review")
-_QUESTION = ("text", "kind", "options", "optional", "accept", "minimum", "maximum")
-_CHECK = ("text", "answer")
+_COLUMNS = ("slug", "title", "system", "excludes")
 
 
-def definition_of(study: Study) -> schema.StudyDefinition:
-    """What the rows say now. Raises `Refusal` if they contradict each other."""
-    asked = list(study.questions.select_related("group", "condition"))
-    conditions = study.conditions.select_related("group", "system_version__system")
-    return schema.StudyDefinition.parse(
-        {
-            **_values(study, _STUDY + _SETTINGS),
-            "system": _system_data(study.system_version),
-            "excludes": sorted(study.excludes.values_list("slug", flat=True)),
-            "groups": [_values(group, _GROUP) for group in study.groups.all()],
-            "conditions": [_condition_data(condition) for condition in conditions],
-            "screening": _question_data(row for row in asked if row.stage == Question.Stage.SCREENING),
-            "quiz": _question_data(row for row in asked if row.stage == Question.Stage.QUIZ),
-            "questionnaires": _questionnaire_data(list(study.questionnaires.select_related("instrument")), asked),
-        }
-    )
+def definition_of(study: Study) -> StudyDefinition:
+    """The document, with the present names of the systems and studies that it points at."""
+    versions = {row.name: row.system_version for row in study.conditions.select_related("system_version__system")}
+    conditions = [each | {"system": named(versions.get(each["name"]))} for each in study.document.get("conditions", ())]
+    excludes = sorted(study.excludes.values_list("slug", flat=True))
+    columns = {"slug": study.slug, "title": study.title, "system": named(study.system_version), "excludes": excludes}
+    return StudyDefinition.parse(study.document | columns | {"conditions": conditions})
 
 
-def _values(source: object, names: Iterable[str]) -> dict[str, Any]:
-    return {name: getattr(source, name) for name in names}
-
-
-def _name(row: Model | None) -> str | None:
-    return str(row) if row else None
-
-
-def _system_data(version: SystemVersion | None) -> dict[str, str] | None:
+def named(version: SystemVersion | None) -> dict[str, str] | None:
     return {"name": version.system.name, "version": version.name} if version else None
 
 
-def _condition_data(row: Condition) -> dict[str, Any]:
-    files = {kind: getattr(row, kind).name or "" for kind in ("image", "video", "captions")}
-    return {
-        **_values(row, _CONDITION),
-        "group": _name(row.group),
-        "system": _system_data(row.system_version),
-        "stimulus": _values(row, _STIMULUS) | files,
-    }
-
-
-def _question_data(rows: Iterable[Question]) -> list[dict[str, Any]]:
-    return [
-        {"id": row.key, **_values(row, _QUESTION), "group": _name(row.group), "condition": _name(row.condition)}
-        for row in rows
-    ]
-
-
-def _questionnaire_data(pages: list[Questionnaire], asked: list[Question]) -> list[dict[str, Any]]:
-    own = [row for row in asked if row.stage == Question.Stage.QUESTIONNAIRE]
-    checks = [row for row in asked if row.stage == Question.Stage.CHECK]
-    first = next((page.pk for page in pages if page.instrument_id), None)
-    if checks and not first:
-        raise Refusal("An attention check needs a questionnaire to stand in.")
-    data = [
-        {
-            **_values(page, _QUESTIONNAIRE),
-            "instrument": page.instrument.definition if page.instrument else None,
-            "checks": [
-                {"id": row.key, **_values(row, _CHECK)} for row in checks if (row.questionnaire_id or first) == page.pk
-            ],
-            "questions": _question_data(row for row in own if row.questionnaire_id == page.pk),
-        }
-        for page in pages
-    ]
-    data.append({"instrument": None, "questions": _question_data(row for row in own if not row.questionnaire_id)})
-    # A page waits, unseen, for its first question.
-    return [page for page in data if page["instrument"] or page["questions"]]
-
-
-def store(team: Team, definition: schema.StudyDefinition, *, simulated: bool = False) -> Study:
-    """Write a new study's rows."""
-    study = Study.objects.create(
-        team=team,
-        simulated=simulated,
-        system_version=_system_version(team, definition.system),
-        **_values(definition, _STUDY),
-        **{name: getattr(definition, name).to_data() for name in _SETTINGS},
-    )
-    excluded = list(team.studies.filter(slug__in=definition.excludes))
+def write(study: Study, definition: StudyDefinition, renamed: Renamed) -> None:
+    """Bring the study's rows into line with `definition`. The caller saves the study itself."""
+    team, data = study.team, definition.to_data()
+    for condition in data.get("conditions", ()):
+        condition.pop("system", None)
+    study.document = {key: value for key, value in data.items() if key not in _COLUMNS}
+    study.slug, study.title = definition.slug, definition.title
+    study.system_version = _system_version(team, definition.system)
+    excluded = list(team.studies.filter(slug__in=definition.excludes).exclude(pk=study.pk))
     if missing := set(definition.excludes) - {other.slug for other in excluded}:
-        raise Refusal(f"excludes: this team has no study '{min(missing)}'.")
+        raise Refusal(f"excludes: this team has no other study '{min(missing)}'.")
     study.excludes.set(excluded)
-    groups: dict[str | None, StakeholderGroup] = {
-        group.name: study.groups.create(**_values(group, _GROUP)) for group in definition.groups
-    }
-    conditions: dict[str | None, Condition] = {
-        condition.name: study.conditions.create(
-            group=groups.get(condition.group),
-            system_version=_system_version(team, condition.system),
-            **_values(condition, _CONDITION),
-            **_values(condition.stimulus, _STIMULUS),
-        )
-        for condition in definition.conditions
-    }
-
-    def ask(stage: str, entries: Iterable[questions.Question], page: Questionnaire | None = None) -> None:
-        for entry in entries:
-            limits = {"group": groups.get(entry.group), "condition": conditions.get(entry.condition)}
-            study.questions.create(stage=stage, questionnaire=page, key=entry.id, **limits, **_values(entry, _QUESTION))
-
-    ask(Question.Stage.SCREENING, definition.screening)
-    ask(Question.Stage.QUIZ, definition.quiz)
-    for position, entry in enumerate(definition.questionnaires):
-        instrument = library.adopt(team, entry.instrument) if entry.instrument else None
-        page = study.questionnaires.create(position=position, instrument=instrument, **_values(entry, _QUESTIONNAIRE))
-        ask(Question.Stage.QUESTIONNAIRE, entry.questions, page)
-        for check in entry.checks:
-            study.questions.create(
-                stage=Question.Stage.CHECK, questionnaire=page, key=check.id, **_values(check, _CHECK)
-            )
-    return study
+    _write_rows(study.groups, "group", {group.name: {} for group in definition.groups}, renamed.get("groups", {}))
+    conditions = {each.name: {"system_version": _system_version(team, each.system)} for each in definition.conditions}
+    _write_rows(study.conditions, "condition", conditions, renamed.get("conditions", {}))
+    for page in definition.questionnaires:
+        if page.instrument:
+            library.adopt(team, page.instrument)
 
 
-def _system_version(team: Team, named: schema.SystemVersion | None) -> SystemVersion | None:
-    if named is None:
+def _write_rows(rows: Any, noun: str, wanted: Mapping[str, dict[str, Any]], renamed: Mapping[str, str]) -> None:
+    kept = {}
+    for row in rows.all():
+        name = renamed.get(row.name, None if row.name in renamed.values() else row.name)
+        if name in wanted:
+            kept[name] = row
+            continue
+        try:
+            row.delete()
+        except RestrictedError:
+            raise Refusal(
+                f"The {noun} '{row.name}' has responses or invited people (pilots count too), so it cannot be removed. "
+                "Stop offering it to new participants instead. In a study file, 'was: OLD NAME' renames it."
+            ) from None
+    for name, fields in wanted.items():
+        if name in kept:
+            rows.filter(pk=kept[name].pk).update(name=name, **fields)
+        else:
+            rows.create(name=name, **fields)
+
+
+def _system_version(team: Team, version: design.SystemVersion | None) -> SystemVersion | None:
+    if version is None:
         return None
-    system, _ = System.objects.get_or_create(team=team, name=named.name)
-    return system.versions.get_or_create(name=named.version)[0]
+    system, _ = System.objects.get_or_create(team=team, name=version.name)
+    return system.versions.get_or_create(name=version.version)[0]
+
+
+def prepare_tallies(study: Study, orders: int) -> None:
+    """Make a tally for every group and arm, so that allocation always has rows to lock.
+
+    Those without a group or condition serve a study that has none, or had none when a participant began.
+    """
+    known = set(study.tallies.values_list("kind", "group_id", "condition_id", "order"))
+    groups = [None, *study.groups.values_list("pk", flat=True)]
+    conditions = [None, *study.conditions.values_list("pk", flat=True)]
+    Tally.objects.bulk_create(
+        Tally(study=study, kind=kind, group_id=group, condition_id=condition, order=order)
+        for kind in (study.main_kind, Kind.PILOT)
+        for group in groups
+        for condition in conditions
+        for order in range(orders)
+        if (kind, group, condition, order) not in known
+    )

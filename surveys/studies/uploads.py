@@ -1,4 +1,4 @@
-"""The images, videos and captions that conditions show."""
+"""The images, videos and captions that steps show."""
 
 import re
 import shutil
@@ -137,8 +137,7 @@ def keep(names: Iterable[str]) -> None:
 
 
 def files_of(revisions: Iterable[Revision]) -> set[str]:
-    conditions = [condition for revision in revisions for condition in revision.flow.conditions]
-    return {name for condition in conditions for name in condition.stimulus.files.values()}
+    return {name for revision in revisions for name in revision.flow.files}
 
 
 def team_files(team: Team) -> set[str]:

@@ -9,9 +9,8 @@ from itertools import islice, zip_longest
 import numpy as np
 import pandas as pd
 
-from surveys.importing import labels
 from surveys.refusal import Refusal
-from surveys.tables import limits
+from surveys.tables import labels, limits
 from surveys.tables.files import Row, Sheet, Source, read_sheets
 from surveys.tables.words import folded, letters, listed, number, quoted, tidy, words
 

@@ -11,10 +11,11 @@ from django.template.loader import get_template
 from django.utils.safestring import SafeString
 from django.views.decorators.csrf import csrf_exempt
 
+from surveys.definitions.kinds.field import Field
+from surveys.definitions.route import BEFORE_ALLOCATION
 from surveys.definitions.study import Flow
+from surveys.definitions.words import Words
 from surveys.fieldwork import journey, pages
-from surveys.fieldwork.fields import Field
-from surveys.fieldwork.translation import Words
 from surveys.models import Response
 from surveys.stimuli.access import task_address
 from surveys.views.markdown import to_html
@@ -38,7 +39,7 @@ View = Callable[..., HttpResponseBase]
 @cache
 def plain_words() -> Words:
     """For pages that are shown when no study can be read."""
-    return Words(Flow(title="Clarimeter"), "en")
+    return Flow(title="Clarimeter").words("en")
 
 
 def participant_view(view: View) -> View:
@@ -97,8 +98,9 @@ def draw_page(
     **context: Any,
 ) -> HttpResponse:
     """The page that the response is on, with any answers just posted and what is wrong with them."""
-    words, page = pages.words_in(response.revision_id, response.language), journey.current_page(response)
-    fields = journey.shown_fields(response)
+    words, route = pages.words_in(response.revision_id, response.language), response.route
+    page = pages.page_at(response, route[response.page], every_question="preview" in context)
+    fields = journey.shown_fields(response, page)
     if posted and problems:
         drawn = [
             _field_html(field, words, posted.get(field.name, ()), problems.get(field.name, ""), number)
@@ -107,14 +109,14 @@ def draw_page(
         context["problems"] = [(number, field) for number, field in enumerate(fields, 1) if field.name in problems]
     else:
         drawn = [_blank_field_html(field, words) for field in fields]
-    steps = [name for name in pages.pages_for(response) if name not in pages.BEFORE_ALLOCATION]
-    if page.name in steps:
-        context["step"] = words.phrase("step", number=steps.index(page.name) + 1, total=len(steps))
-        context["last"] = page.name == steps[-1]
+    if page.name not in BEFORE_ALLOCATION:
+        uncounted = sum(name in route.places for name in BEFORE_ALLOCATION)
+        number, total = route.places[page.name] + 1 - uncounted, len(route.stops) - uncounted
+        context |= {"step": words.phrase("step", number=number, total=total), "last": number == total}
     if stimulus := page.stimulus:
         context |= {
             "stimulus": stimulus,
-            "files": {kind: f"{context['here']}{kind}/" for kind in stimulus.files},
+            "files": {kind: f"{context['here']}{kind}/?page={page.name}" for kind in stimulus.files},
             "image_description": words.say(stimulus.image_description),
             "frame" if stimulus.embed or stimulus.search_interface else "link": task_address(stimulus, response),
             "minimum": stimulus.minimum_seconds and words.phrase("minimum_time", seconds=stimulus.minimum_seconds),
@@ -138,5 +140,4 @@ def _blank_field_html(field: Field, words: Words) -> str:
 
 def _field_html(field: Field, words: Words, values: Sequence[str], problem: str, number: int) -> str:
     context = {"field": field, "values": values, "problem": problem, "number": number, "t": words.phrases}
-    compact = field.kind == "scale" and (len(field.choices) > 7 or not all(label for _, label in field.choices))
-    return get_template("participant/field.html").render(context | {"compact": compact})
+    return get_template(f"participant/kinds/{field.template}.html").render(context).strip()

@@ -12,9 +12,10 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.http import urlencode
 from django.utils.translation import get_language_info
 
+from surveys.definitions import platforms
+from surveys.definitions.translation import language_in
 from surveys.fieldwork import enrolment, pages, recruitment, sittings
 from surveys.fieldwork.enrolment import Arrival, TurnedAway
-from surveys.fieldwork.translation import language_in, languages
 from surveys.models import Kind, Status
 from surveys.models.teams import new_key
 from surveys.studies.setup import Setup, setup_by_slug
@@ -33,7 +34,7 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
         raise Http404
     arrival = arrival_of(request, setup)
     if link := _earlier_link(request, setup, arrival):
-        submission = urlencode({recruitment.platform_of(setup.recruitment).submission_parameter: arrival.submission_id})
+        submission = urlencode({platforms.platform_of(setup.recruitment).submission_parameter: arrival.submission_id})
         return HttpResponseRedirect(f"/p/{link}/{'?' + submission if arrival.submission_id else ''}", status=303)
     if interruption := ask_consent(request, setup, arrival):
         if arrival.at_kiosk:
@@ -53,7 +54,7 @@ def arrival_of(request: HttpRequest, setup: Setup) -> Arrival:
     return Arrival(
         kind=Kind.PILOT if _holds(query, "pilot", study.pilot_key) else study.main_kind,
         at_kiosk=_holds(query, "kiosk", study.kiosk_key),
-        language=language_in(setup.flow, query.get("lang", "")),
+        language=language_in(setup.flow.offered_languages, query.get("lang", "")),
         platform_id=recruitment.platform_id(setup.recruitment, query)
         or recruitment.platform_id(setup.recruitment, typed),
         submission_id=recruitment.submission_id(setup.recruitment, query),
@@ -96,7 +97,7 @@ def ask_consent(request: HttpRequest, setup: Setup, arrival: Arrival) -> HttpRes
     """The page to show instead of enrolling, unless this request gives consent to the current text."""
     words, platform = (
         pages.words_in(setup.study.revision_id, arrival.language),
-        recruitment.platform_of(setup.recruitment),
+        platforms.platform_of(setup.recruitment),
     )
     needs_id = platform.needs_id and not (
         arrival.platform_id or arrival.at_kiosk or arrival.invited or arrival.kind == Kind.PILOT
@@ -129,7 +130,7 @@ def consent_version(setup: Setup, language: str) -> str:
 
 
 def draw_consent(request: HttpRequest, setup: Setup, language: str, **context: Any) -> HttpResponse:
-    words, flow, offered = pages.words_in(setup.study.revision_id, language), setup.flow, languages(setup.flow)
+    words, flow, offered = pages.words_in(setup.study.revision_id, language), setup.flow, setup.flow.offered_languages
     if len(offered) > 1:
         context["languages"] = [
             (code, _language_name(code), urlencode(links.query_of(request) | {"lang": code})) for code in offered

@@ -7,6 +7,7 @@ from django import forms
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 
+from surveys.definitions.route import STIMULUS
 from surveys.fieldwork import enrolment, invitations, journey, pages, recruitment, retest, sittings, withdrawal
 from surveys.fieldwork.sittings import Sitting
 from surveys.models import Response, Status
@@ -152,4 +153,8 @@ def stimulus_file(request: HttpRequest, link: str, kind: str) -> HttpResponseBas
     response = _found(link).response
     if response is None or response.status != Status.STARTED:
         raise Http404
-    return stimuli.serve(request, response.flow, response.condition_id, kind)
+    route, page = response.route, request.GET.get("page", STIMULUS)
+    # A later page's file would give away what is to come.
+    if route.places.get(page, 0) > route.places.get(response.page, -1):
+        raise Http404
+    return stimuli.serve(request, route, page, kind)

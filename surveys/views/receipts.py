@@ -9,11 +9,12 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.encoding import iri_to_uri
 
+from surveys.definitions import platforms
 from surveys.definitions.settings import WayOut
+from surveys.definitions.words import Words
 from surveys.fieldwork import invitations, pages, recruitment, retest
 from surveys.fieldwork.enrolment import Arrival
 from surveys.fieldwork.sittings import Sitting
-from surveys.fieldwork.translation import Words
 from surveys.models import Contact, Response, Status
 from surveys.studies.setup import Setup
 from surveys.views.drawing import notice, plain_words
@@ -34,7 +35,7 @@ def turned_away(setup: Setup, arrival: Arrival, way: str) -> HttpResponse:
     if arrival.at_kiosk:
         return notice(words, way, kiosk=setup.study.kiosk_link)
     # To the platform, a study that closed under someone's feet is a full one.
-    way_back = recruitment.exit_for(
+    way_back = platforms.exit_for(
         setup.recruitment, cast(WayOut, way.replace("closed", "study_full")), arrival.platform_id
     )
     return _leaving(setup, words, way, way_back, automatic=way != "closed")
@@ -42,9 +43,9 @@ def turned_away(setup: Setup, arrival: Arrival, way: str) -> HttpResponse:
 
 def receipt(sitting: Sitting, response: Response, personal_link: str, **context: Any) -> HttpResponse:
     setup, participant = sitting.setup, sitting.participant
-    words, way_back = pages.words_in(response.revision_id, response.language), recruitment.Exit(response.code, "")
+    words, way_back = pages.words_in(response.revision_id, response.language), platforms.Exit(response.code, "")
     if recruitment.is_recruited(setup.recruitment, participant):
-        way_back = recruitment.exit_for(
+        way_back = platforms.exit_for(
             setup.recruitment, recruitment.way_out(response), participant.platform_id, response.code
         )
     if response.status == Status.COMPLETE:
@@ -61,7 +62,7 @@ def receipt(sitting: Sitting, response: Response, personal_link: str, **context:
 def nothing_due(sitting: Sitting, response: Response, **context: Any) -> HttpResponse:
     """Without a code, which the new submission would hand in and be paid for."""
     words = pages.words_in(response.revision_id, response.language)
-    by_hand = words.phrase("return_by_hand", platform=recruitment.platform_of(sitting.setup.recruitment).name)
+    by_hand = words.phrase("return_by_hand", platform=platforms.platform_of(sitting.setup.recruitment).name)
     return notice(words, "nothing_due", by_hand=by_hand, **_next_wave(sitting, words, personal=False), **context)
 
 
@@ -77,9 +78,9 @@ def _next_wave(sitting: Sitting, words: Words, *, personal: bool) -> dict[str, A
 
 
 def _leaving(
-    setup: Setup, words: Words, name: str, way_back: recruitment.Exit, *, automatic: bool, **context: Any
+    setup: Setup, words: Words, name: str, way_back: platforms.Exit, *, automatic: bool, **context: Any
 ) -> HttpResponse:
-    platform = recruitment.platform_of(setup.recruitment)
+    platform = platforms.platform_of(setup.recruitment)
     automatic = automatic and bool(way_back.address)
     if way_back.address:
         context["return_label"] = words.phrase(

@@ -18,9 +18,9 @@ from django.utils.crypto import salted_hmac
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from surveys.definitions.study import Stimulus
+from surveys.definitions.steps import Stimulus
+from surveys.definitions.words import Words
 from surveys.fieldwork.pages import words_in
-from surveys.fieldwork.translation import Words
 from surveys.models import Response
 from surveys.models.interaction import Event
 from surveys.refusal import Refusal

@@ -1,4 +1,4 @@
-"""A condition's image, video and captions."""
+"""A stimulus's image, video and captions."""
 
 from mimetypes import guess_type
 
@@ -7,15 +7,15 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import MissingFileError, StaticFile
 
-from surveys.definitions.study import FrozenFlow
+from surveys.definitions.route import Route
 
 KINDS = "image|video|captions"
 
 
-def serve(request: HttpRequest, flow: FrozenFlow, condition_id: int | None, kind: str) -> HttpResponseBase:
+def serve(request: HttpRequest, route: Route, page: str, kind: str) -> HttpResponseBase:
     """Answers range requests, without which phones neither seek nor play. The file can never run as a page."""
-    condition = flow.condition_by_id.get(condition_id)
-    if not condition or not (name := condition.stimulus.files.get(kind)):
+    stimulus = route[page].show if page in route.places else None
+    if not stimulus or not (name := stimulus.files.get(kind)):
         raise Http404
     headers = [
         ("Content-Type", guess_type(name)[0] or "application/octet-stream"),

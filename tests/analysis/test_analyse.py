@@ -15,6 +15,7 @@ from django.core.management import call_command
 from surveys.instruments.schema import Instrument
 from surveys.refusal import Refusal
 from tests.analysis.reports import simulated
+from tests.factories import add_responses, make_study
 from tests.shared import shared_file
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
@@ -137,8 +138,10 @@ def test_each_output_is_written(file, tmp_path):
     assert json.loads(paths[3].read_text()) == found
 
 
-def test_a_simulated_export_stays_labelled(file):
-    pd.read_csv(file).assign(kind="simulated").to_csv(file, index=False)
+def test_a_simulated_export_stays_labelled(team, tmp_path):
+    study, file = make_study(team, simulated=True), tmp_path / "data.csv"
+    add_responses(study, 10)
+    call_command("export_study", study.slug, "--out", file)
     assert "Simulated data" in analyse(file, "--scores-only")
 
 

@@ -21,7 +21,7 @@ def enter(browser, live_server, team):
         page.goto(f"{live_server.url}/s/{name}/")
         press(page, "I agree to take part")
         # As if they had read everything.
-        study.responses.update(started_at=F("started_at") - timedelta(minutes=study.minutes))
+        study.responses.update(started_at=F("started_at") - timedelta(minutes=study.revision.flow.minutes))
         return study, page
 
     return enter

@@ -6,7 +6,7 @@ from celery import Celery
 from django.conf import settings
 from kombu.simple import Empty
 
-from config.operations.services import QUEUES
+from config.broker import QUEUES
 from surveys.jobs.kinds import KINDS
 
 

@@ -23,7 +23,7 @@ from surveys import columns
 from surveys.fieldwork.screening import rescreen
 from surveys.models import Study
 from surveys.spreadsheets import small_csv
-from surveys.studies import revisions
+from surveys.studies import history
 
 RESULTS = ("results.json", "report.pdf", "tables.xlsx")
 
@@ -31,21 +31,26 @@ RESULTS = ("results.json", "report.pdf", "tables.xlsx")
 def write_supplement(study: Study, path: Path, progress: Progress) -> None:
     progress("Analysing", 0, 1)
     rescreen(study)
-    run = runs.up_to_date(study) if revisions.instruments(study) else None
+    run = runs.up_to_date(study) if history.instruments(study) else None
     responses = AnalysisInput.of(study)
-    if run and run.fingerprint != responses.fingerprint:
+    if run and (run.fingerprint, [each.instrument for each in run.source.scales]) != (
+        responses.fingerprint,
+        responses.instruments,
+    ):
         run = _analysed(responses, progress)
     data = _deidentified(study, responses.frame, progress)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        context = {"title": study.title, "notice": data.notice, "run": run}
+        context = {"title": study.title, "notice": data.notice, "run": run, "revised": len(responses.history.past) > 1}
         archive.writestr("README.txt", render_to_string("admin/downloads/supplement.txt", context))
         archive.writestr("codebook.csv", small_csv(codebook.HEADER, codebook.codebook(data.variables)))
-        definition.add_to(archive, study, definition.publishable(study))
+        definition.add_publishable(archive, study)
         if run:
             progress("Drawing the report", 0, 1)
             header, first_wave = [each.name for each in data.variables], min(responses.frame[columns.WAVE], default=1)
             contents = {name: results.drawn(run, Path(name).suffix) for name in RESULTS}
-            for name, content in (contents | reproduction.files(run.source.scales, header, first_wave)).items():
+            for name, content in (
+                contents | reproduction.files(run.source.scales, header, first_wave, responses.history)
+            ).items():
                 archive.writestr(name, content)
         with archive.open(_stamped(archive, "data.csv"), "w") as file:
             file.writelines(stream_csv(data))

@@ -276,7 +276,9 @@ comparison <- function(score, group, labels, scale) {
 
 analyse <- function(data, items, labels, scale) {
   raw <- as.data.frame(lapply(data[as.integer(items$column)], as.numeric), col.names = paste0("v", seq_len(nrow(items))))
-  chosen <- data$wave == scale$wave & data$included == "true" & complete.cases(raw)
+  answered <- function(revisions) data$revision %in% strsplit(revisions, " ")[[1]]
+  chosen <- data$wave == scale$wave & data$included == "true" & complete.cases(raw) & answered(scale$revisions)
+  if (length(labels)) data[!answered(scale$group_revisions), as.integer(scale$group_column)] <- ""
   raw <- raw[chosen, , drop = FALSE]
   if (!nrow(raw)) return(c(n.complete = 0))
   keyed <- raw

@@ -15,12 +15,13 @@ from analysis.reports.source import Scale
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import Formula, formulas, system_without
 from surveys.spreadsheets import inert, small_csv
+from surveys.studies.history import History
 
 SCRIPT = Path(__file__).with_name("reproduce.R")
 _SCALES = (
     *("scale", "lowest", "highest", "score_offset", "system_offset"),
     *("wave", "group_column", "a", "b", "models", "custom_model"),
-    *("ordinal", "ordinal_models", "polychoric_factors"),
+    *("ordinal", "ordinal_models", "polychoric_factors", "revisions", "group_revisions"),
 )
 _KEYS = ("scale", "model", "syntax")
 _CHECKS = ("scale", "check", "column", "model", "group", "weights_without")
@@ -30,7 +31,7 @@ _ITEMS = ("scale", "id", "column", "factor", "reverse", "score_weight", "system_
 Figures = Iterator[tuple[str, float | None]]
 
 
-def files(scales: Sequence[Scale], header: Sequence[str], first_wave: int) -> dict[str, bytes]:
+def files(scales: Sequence[Scale], header: Sequence[str], first_wave: int, history: History) -> dict[str, bytes]:
     """`header` is that of data.csv, whose columns go by number so that no name need suit R."""
     places = {name: place for place, name in enumerate(header, 1)}
     figures = [
@@ -41,7 +42,9 @@ def files(scales: Sequence[Scale], header: Sequence[str], first_wave: int) -> di
     ]
     return {
         SCRIPT.name: SCRIPT.read_bytes(),
-        "reproduce/scales.csv": small_csv(_SCALES, [_scale(scale, places, first_wave) for scale in scales]),
+        "reproduce/scales.csv": small_csv(
+            _SCALES, [_scale(scale, places, first_wave) + _revisions(scale, history) for scale in scales]
+        ),
         "reproduce/items.csv": small_csv(_ITEMS, [row for scale in scales for row in _items(scale, places)]),
         "reproduce/groups.csv": small_csv(("scale", "group"), [row for scale in scales for row in _groups(scale)]),
         "reproduce/keys.csv": small_csv(_KEYS, [row for scale in scales for row in _keys(scale)]),
@@ -66,6 +69,14 @@ def _formulas(scale: Scale) -> tuple[Formula, Formula]:
     """The score that groups are compared on, and the system score."""
     found, tests = formulas(scale.instrument, scale.results.plan.factor_weights), scale.results.comparison
     return found.system if isinstance(tests, Comparison) and tests.weighted else found.person, found.system
+
+
+def _revisions(scale: Scale, history: History) -> list[str]:
+    """Those that answered this version of the scale, and those in which the compared question meant the same."""
+    question = getattr(scale.results.comparison, "column", "").removeprefix("chosen ")
+    meant = history.with_latest_meaning(question) if question in history.fields else history.past
+    numbers = (sorted(history.scales[scale.instrument.name].numbers), [revision.number for revision in meant])
+    return [" ".join(map(str, each)) for each in numbers]
 
 
 def _group_column(tests: Comparison, places: Mapping[str, int]) -> int:

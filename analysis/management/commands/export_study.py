@@ -76,7 +76,9 @@ def _export(study: Study, offer: Offer, choices: Choices, path: Path) -> None:
             bar.update(done / total - bar.n)
 
         files.write(study, offer, choices, draft, show)
-        for name, stored in list(definition.stimulus_files(study)) if offer.holds == "definition" else ():
+        for name, stored in (
+            list(definition.stimulus_files(definition.stimuli(study))) if offer.holds == "definition" else ()
+        ):
             (path.parent / name).parent.mkdir(exist_ok=True)
             with replacing(path.parent / name) as copy:
                 shutil.copyfile(stored, copy)

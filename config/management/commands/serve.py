@@ -11,6 +11,7 @@ import django
 from django.conf import settings
 from django.core.management import BaseCommand
 
+from config.broker import QUEUES
 from config.operations import addresses, services
 from config.operations.supervision import Service, supervise
 
@@ -46,7 +47,7 @@ class Command(BaseCommand):
         if demo:
             supervise([Service("demo", partial(_seed, team.pk), restarts=False)])
         announcer = Service("announcer", partial(_announce, host, port), restarts=False)
-        supervise([services.web(host, port), *services.workers(list(services.QUEUES)), services.beat(), announcer])
+        supervise([services.web(host, port), *services.workers(list(QUEUES)), services.beat(), announcer])
 
 
 def _announce(host: str, port: int) -> None:

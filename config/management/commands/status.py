@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from config.broker import QUEUES
 from config.operations import heartbeats
-from config.operations.services import QUEUES
 from surveys.jobs import scheduling
 from surveys.refusal import Refusal
 

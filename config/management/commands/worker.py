@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from config.broker import QUEUES
 from config.operations import services
 
 
@@ -14,9 +15,9 @@ class Command(BaseCommand):
         parser.add_argument(
             "--queue",
             action="append",
-            choices=services.QUEUES,
+            choices=QUEUES,
             help="Work on this queue. Repeat it for more processes. Default: one process for each queue.",
         )
 
     def handle(self, *, queue: list[str] | None, **_: Any) -> None:
-        services.run(services.workers(queue or list(services.QUEUES)))
+        services.run(services.workers(queue or list(QUEUES)))

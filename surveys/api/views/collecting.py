@@ -57,10 +57,16 @@ class PersonSerializer(Strict):
     group = _name("Their stakeholder group.")
 
 
+class GivenBlockSerializer(Strict):
+    levels = serializers.DictField(child=serializers.CharField(), help_text="By within-person variable, or `occasion`.")
+    answers = serializers.DictField(child=AnswerField(allow_null=True))
+
+
 class SubmissionSerializer(PersonSerializer):
     participant = _name("In place of `platform_id`: the name that the study gave someone it knows.")
     consent = serializers.BooleanField(help_text="True, to say that the person agreed to the study's consent text.")
     answers = serializers.DictField(child=AnswerField(allow_null=True), help_text="By item or question id.")
+    blocks = GivenBlockSerializer(many=True, required=False, help_text="What was repeated, in the order met.")
     condition = _name("What they saw. Needed, like `group`, if the study has more than one.")
     wave = serializers.IntegerField(min_value=1, max_value=1000, default=1)
     language = _name("One of the study's languages. By default, its main one.")
@@ -101,7 +107,7 @@ class Responses(CollectingView):
         responses=ResponseSerializer(many=True),
     )
     def get(self, request: Request, slug: str) -> Answer:
-        return self.page_of(self.chosen().defer("shown", "page_seconds"))
+        return self.page_of(self.chosen().defer("shown", "page_seconds").prefetch_related("blocks"))
 
     @extend_schema(
         operation_id="submit_response",

@@ -58,12 +58,20 @@ class RowSerializer(serializers.Serializer):
         return getattr(self.context["setup"].conditions.get(response.condition_id), "name", None)
 
 
+class BlockSerializer(serializers.Serializer):
+    position = serializers.IntegerField(help_text="In the order met.")
+    levels = serializers.DictField(child=serializers.CharField())
+    answers = serializers.JSONField()
+    seconds = serializers.FloatField(allow_null=True)
+
+
 class ResponseSerializer(RowSerializer):
     exclusion = serializers.CharField(help_text="The rule that excludes it, `override`, or empty.")
     flags = serializers.DictField(child=serializers.CharField(), help_text="Signs of careless answering, by rule.")
     source = serializers.ChoiceField(Response.Source.values)  # type: ignore[assignment]
     language = serializers.CharField()
     answers = serializers.JSONField(help_text="By item or question id, as given: no item is reversed.")
+    blocks = BlockSerializer(source="all_blocks", many=True, help_text="The answers to what was repeated.")
     seconds = serializers.FloatField(allow_null=True)
     started_at = serializers.DateTimeField()
     finished_at = serializers.DateTimeField(allow_null=True)

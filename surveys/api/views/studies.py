@@ -12,6 +12,7 @@ from rest_framework.response import Response as Answer
 
 from surveys.api.bodies import Json, Yaml
 from surveys.api.views.base import TeamView
+from surveys.definitions.short_form import SHORT_KEYS
 from surveys.definitions.study import StudyDefinition
 from surveys.fieldwork.progress import recent_progress
 from surveys.instruments import schema
@@ -19,6 +20,7 @@ from surveys.models import AuditEntry, Instrument, Study
 from surveys.records import Definition
 from surveys.refusal import Refusal
 from surveys.studies import files, library, lifecycle
+from surveys.studies.setup import setup_of
 
 STUDY_EXAMPLE = {
     "slug": "loan-assistant",
@@ -33,11 +35,11 @@ INSTRUMENT_EXAMPLE = {
 }
 
 
-def _file_of(record: type[Definition], example: dict[str, Any]) -> dict[str, Any]:
+def _file_of(record: type[Definition], example: dict[str, Any], short: tuple[str, ...] = ()) -> dict[str, Any]:
     """Only the keys: the files allow short forms, which the records' own schemas would forbid."""
     keys = {
         "type": "object",
-        "properties": {name: {} for name in record.model_fields},
+        "properties": {name: {} for name in (*record.model_fields, *short)},
         "required": [name for name, field in record.model_fields.items() if field.is_required()],
         "additionalProperties": False,
         "examples": [example],
@@ -81,8 +83,10 @@ class StudyDetailSerializer(StudySerializer):
 
     @extend_schema_field(InstrumentSerializer(many=True))
     def get_instruments(self, study: Study) -> Any:
-        asked = study.questionnaires.exclude(instrument=None).select_related("instrument")
-        return InstrumentSerializer([page.instrument for page in asked], many=True).data
+        asked = {
+            page.instrument.name: page.instrument for page in setup_of(study).flow.questionnaires if page.instrument
+        }
+        return InstrumentSerializer([library.holding(study.team, each) for each in asked.values()], many=True).data
 
     def get_definition(self, study: Study) -> dict[str, Any]:
         return files.study_data(study)
@@ -121,7 +125,7 @@ class Studies(TeamView):
     @extend_schema(
         operation_id="create_study",
         summary="Create a draft from a study file",
-        request=_file_of(StudyDefinition, STUDY_EXAMPLE),
+        request=_file_of(StudyDefinition, STUDY_EXAMPLE, SHORT_KEYS),
         responses={201: StudyDetailSerializer},
     )
     def post(self, request: Request) -> Answer:

@@ -1,6 +1,8 @@
-"""`load_study FILE_OR_TEMPLATE`: create a study, all or nothing."""
+"""`load_study FILE_OR_TEMPLATE`: create a study or update one, all or nothing."""
 
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,18 @@ from django.db import transaction
 
 from surveys.accounts import teams
 from surveys.models import Study, Team
-from surveys.records import MAX_BYTES
+from surveys.records import MAX_BYTES, read_yaml
 from surveys.refusal import Refusal
-from surveys.studies import files, lifecycle, templates, uploads
+from surveys.sentences import listed
+from surveys.studies import files, lifecycle, revisions, templates, uploads
+from surveys.studies.history import History
 
 ACTOR = "command line"
 FIRST_TEAM = "My team"
 
 
 class Command(BaseCommand):
-    help = "Create a study from a study file or a template."
+    help = "Create a study from a study file or a template, or apply a file to the study of its slug."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -27,21 +31,33 @@ class Command(BaseCommand):
         )
         parser.add_argument("--team", metavar="NAME", help="created if it is new; needed once there are several")
         parser.add_argument("--open", action="store_true", help="open the study to participants")
+        parser.add_argument("--update", action="store_true", help="apply the file to the existing study of its slug")
+        parser.add_argument(
+            "--same-meaning", action="store_true", help="with --update: what is reworded means what it did before"
+        )
+        parser.add_argument(
+            "--confirm-language",
+            metavar="CODE",
+            action="append",
+            default=[],
+            help="with --update: this language's outdated translations are still right",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        stored: set[str] = set()
+        if not options["update"] and (options["same_meaning"] or options["confirm_language"]):
+            raise Refusal("--same-meaning and --confirm-language go with --update.")
+        stored: dict[Team, set[str]] = {}
         try:
             with transaction.atomic():
-                team = _team(options["team"])
-                study = _create(options["source"], team, stored)
+                study, outcome = _update(options, stored) if options["update"] else _create(options, stored)
                 if options["open"]:
                     lifecycle.open_study(study, ACTOR)
         except Refusal:
-            if stored:
-                uploads.discard_unused(team, stored)
+            # A rollback does not remove the stimulus files.
+            for team, names in stored.items():
+                uploads.discard_unused(team, names)
             raise
-        state = "Opened" if options["open"] else "Created a draft of"
-        self.stdout.write(f"{state} '{study.title}' in the team '{study.team}'.\n{study.link}")
+        self.stdout.write(f"{outcome}\n{study.link}")
 
 
 def _team(name: str | None) -> Team:
@@ -56,19 +72,55 @@ def _team(name: str | None) -> Team:
     return found[0] if found else teams.create(name or FIRST_TEAM, User.objects.filter(is_superuser=True), ACTOR)
 
 
-def _create(source: str, team: Team, stored: set[str]) -> Study:
-    """Adds the study's stimulus files to `stored`, since a rollback does not remove them."""
-    path = Path(source)
-    if source in templates.names() and not path.is_file():
-        return templates.create_from(source, team, ACTOR)
+def _create(options: dict[str, Any], stored: dict[Team, set[str]]) -> tuple[Study, str]:
+    source, team = options["source"], _team(options["team"])
+    if source in templates.names() and not Path(source).is_file():
+        study = templates.create_from(source, team, ACTOR)
+    else:
+        with _reading(source) as data:
+            definition = files.parse_study(data, team, Path(source).parent)
+        stored[team] = definition.files
+        study = lifecycle.create(team, definition, ACTOR)
+    return study, f"{'Opened' if options['open'] else 'Created a draft of'} '{study.title}' in the team '{team}'."
+
+
+def _update(options: dict[str, Any], stored: dict[Team, set[str]]) -> tuple[Study, str]:
+    with _reading(options["source"]) as data:
+        slug = str(data.get("slug", "")).strip() if isinstance(data, dict) else ""
+        studies = Study.objects.filter(team__name__iexact=options["team"].strip()) if options["team"] else Study.objects
+        if not (study := studies.filter(slug__iexact=slug).first()):
+            raise Refusal(f"there is no study '{slug}' to update. Check the slug and the team, or leave out --update.")
+        definition = files.parse_study(data, study.team, Path(options["source"]).parent)
+    stored[study.team], before = definition.files, History(study).past
+    same, checked = options["same_meaning"], [code.lower() for code in options["confirm_language"]]
+    if not files.update_study(study, data, definition, ACTOR, same_meaning=same, checked=checked):
+        study.refresh_from_db()
+        return study, f"'{study.title}' is as the file says already."
+    lines, revision = [f"Updated '{study.title}'."], study.revision
+    assert revision
+    reworded = revisions.rewordings([each.pk for each in reversed(before)], revisions.fields_in(revision.pk))
+    if not revision.same_meaning and (keys := [after.key for _, after in reworded]):
+        lines.append(
+            f"Reworded, and taken to have a new meaning: {listed(keys)}. "
+            "If the meaning is the same, say so in the admin under Design, History."
+        )
+    if withheld := [code for code in revision.flow.languages if code not in revision.flow.offered_languages]:
+        lines.append(
+            f"Not offered until its consent text is translated again, "
+            f"or confirmed with --confirm-language: {listed(withheld)}."
+        )
+    return study, "\n".join(lines)
+
+
+@contextmanager
+def _reading(source: str) -> Iterator[Any]:
+    """Gives the file's data. A refusal in the block gets the file's name."""
     try:
-        with path.open("rb") as content:
-            definition = files.read_study(content.read(MAX_BYTES + 1), team, path.parent)
+        with Path(source).open("rb") as content:
+            yield read_yaml(content.read(MAX_BYTES + 1))
     except FileNotFoundError:
         raise Refusal(f"'{source}' is neither a file nor a template ({', '.join(templates.names())}).") from None
     except OSError as error:
         raise Refusal(f"{error.filename or source} cannot be used: {error.strerror}.") from None
     except Refusal as refusal:
-        raise Refusal(f"{path.name}: {refusal}") from None
-    stored.update(name for condition in definition.conditions for name in condition.stimulus.files.values())
-    return lifecycle.create(team, definition, ACTOR)
+        raise Refusal(f"{Path(source).name}: {refusal}") from None

@@ -32,7 +32,7 @@ def test_home_and_overview_count_the_people_in_the_readers_own_results(client, s
 
 def test_an_expert_review_links_to_its_results(owner_client, team):
     study = templates.create_from("xeq-expert-review", team, "test")
-    record(study, [Entry(dict.fromkeys(study.revision.flow.answer_ids[:1], 4))], "api")
+    record(study, [Entry(dict.fromkeys(list(study.revision.flow.within_of)[:1], 4))], "api")
     assert reverse("admin:expert_review", args=[study.pk]) in owner_client.get("/admin/").text
 
 

@@ -21,8 +21,8 @@ from surveys.importing.reader import read_responses
 from surveys.instruments import catalogue
 from surveys.models import Contact, Response, Status
 from surveys.stimuli import engagement
-from surveys.studies import lifecycle, revisions
-from tests.factories import add_responses, edit_study, make_study
+from surveys.studies import lifecycle
+from tests.factories import add_responses, edit_study, editing, make_study
 
 XEQ = [f"xeq_{number}" for number in range(1, 19)]
 ODD_IDS = ["1st item", "ALL", "größe?", "a-b", "a_b", "=sum", "问题"]
@@ -130,15 +130,18 @@ def test_changed_rules_and_weights_apply_at_once(study):
 
 
 def test_answers_to_a_question_or_option_that_was_later_removed_stay(odd_study):
-    odd_study.questions.filter(key="change").delete()
-    odd_study.questions.filter(key="uses").update(options=["Work", "Study"])
-    lifecycle.revise(odd_study, "test", "Edited.")
+    asked = odd_study.revision.flow.within_of
+    with editing(odd_study, same_meaning=True) as data:
+        for page in data["questionnaires"]:
+            page["questions"] = [each for each in page.get("questions", ()) if each["id"] != "change"]
+            for question in page["questions"]:
+                question |= {"options": ["Work", "Study"]} if question["id"] == "uses" else {}
     answer(odd_study, {"uses": ["Study"]})
     first, _, last = csv_rows(odd_study)
     ticks = ["uses_option_1", "uses_option_2", "uses_option_3"]
     assert (first["change"], first["uses"], first["revision"], last["revision"]) == ("-1.5", "Home", "1", "2")
     assert [[row[name] for name in ticks] for row in (first, last)] == [["0", "", "1"], ["0", "1", ""]]
-    assert set(revisions.answer_ids(odd_study)) <= {name.lstrip("'") for name in first}
+    assert set(asked) <= {name.lstrip("'") for name in first}
 
 
 def test_csv_has_a_byte_order_mark_and_no_formula_yet_keeps_negative_numbers(odd_study):
@@ -183,7 +186,7 @@ def test_spss_labels_an_imported_option_that_the_study_never_offered(odd_study, 
 
 @given(st.lists(st.text(min_size=1, max_size=100) | st.sampled_from(["to", "TO", "a" * 70, "a" * 71, "x.", "x"])))
 def test_spss_names_are_legal_and_distinct(ids):
-    names = spss_names(distinct(Variable(key, "", str) for key in ids))
+    names = spss_names(distinct(Variable(key, "", read=str) for key in ids))
     assert len({name.lower() for name in names} - {"to"}) == len(ids)
     for name in names:
         assert name.isascii() and name[0].isalpha() and name[-1] != "." and len(name) <= 64
@@ -194,7 +197,7 @@ def test_spss_names_are_legal_and_distinct(ids):
 def test_exports_are_read_back_by_the_importer(odd_study, study, tmp_path, extension):
     add_responses(study, 12, condition="Blamed")
     for each in (study, odd_study):
-        [instrument] = revisions.instruments(each).values()
+        [instrument] = each.revision.flow.instruments.values()
         frame = read_responses(written(each, tmp_path / f"data{extension}"), [instrument], for_study=True).frame
         stored = each.responses.order_by("pk")
         ids = list(instrument.item_ids)
@@ -220,7 +223,7 @@ def test_a_task_s_columns_sum_up_its_events(team):
     busy, _ = add_responses(study, 2, condition="Live")
     for seconds, (kind, detail) in enumerate([("start", ""), ("query", "a"), ("query", "b"), ("done", "=42")]):
         busy.events.create(type=kind, detail=detail, at=busy.started_at + datetime.timedelta(seconds=seconds))
-    cells = [[row[name] for name in engagement.COLUMNS] for row in csv_rows(study)]
+    cells = [[row[name] for name in engagement.Task._fields] for row in csv_rows(study)]
     assert cells == [["", "'=42", "3.0", "2", "0"], [""] * 5]
 
 

@@ -7,6 +7,7 @@ from statistics import fmean
 import openpyxl
 import pyreadstat
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import call_command
 from pypdf import PdfReader
 
@@ -56,14 +57,15 @@ def test_the_study_file_loads_elsewhere_with_its_stimuli(team, tmp_path, setting
         conditions: [{name: A, stimulus: {image: screen.png, image_description: A screen}}]}"""
     study = lifecycle.create(team, read_study(source, team, tmp_path), "test")
     (out := tmp_path / "out").mkdir()
-    text, stored = export(study, out / "study.yaml").read_text(), study.conditions.get().image.read()
+    [name] = study.revision.flow.files
+    text, stored = export(study, out / "study.yaml").read_text(), default_storage.open(name).read()
     definition.write_zip(study, tmp_path / "study.zip")
-    assert zipfile.ZipFile(tmp_path / "study.zip").namelist() == ["study.yaml", study.conditions.get().image.name]
+    assert zipfile.ZipFile(tmp_path / "study.zip").namelist() == ["study.yaml", name]
 
     settings.MEDIA_ROOT = tmp_path / "another server"
     other = make_team("Elsewhere")
     copy = lifecycle.create(other, read_study(text.replace("slug: shown", "slug: copy"), other, out), "test")
-    assert copy.conditions.get().image.read() == stored
+    assert [default_storage.open(each).read() for each in copy.revision.flow.files] == [stored]
     assert storage.definition_of(copy).questionnaires == storage.definition_of(study).questionnaires
 
 

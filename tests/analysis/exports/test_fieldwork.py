@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from surveys.fieldwork import withdrawal
 from surveys.studies import lifecycle
-from tests.factories import make_study
+from tests.factories import make_study, set_stimuli
 from tests.visitor import Visitor, arrive
 
 START = datetime(2027, 3, 1, 12, tzinfo=UTC)
@@ -36,8 +36,7 @@ def study(team, time_machine):
     screened("c")
     screened("d").finish()
     withdrawal.erase(study.participants.get(platform_id="d" * 24), "test")
-    study.conditions.update(text="Reworded.")
-    lifecycle.revise(study, "test", "Edited.")
+    set_stimuli(study, text="Reworded.")
     screened("e").finish()
     time_machine.move_to(START + timedelta(days=29))
     Visitor(returning.personal_link).post().finish()

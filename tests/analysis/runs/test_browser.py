@@ -111,4 +111,4 @@ def test_only_the_chosen_divisions_groups_are_offered(team, owner, visit):
     page.get_by_role("button", name="Save and run").click()
     expect(page.get_by_text("A new run is waiting")).to_be_visible()
     study.refresh_from_db()
-    assert study.analysis == {"compare": "stakeholder_group", "contrast": ["Sales", "Customers"]}
+    assert study.document["analysis"] == {"compare": "stakeholder_group", "contrast": ["Sales", "Customers"]}

@@ -88,7 +88,7 @@ def save(client, study, **changes):
     data = {field.name: field.value() for field in form if field.value() not in (None, False)} | changes
     response = client.post(reverse("admin:validation", args=[study.pk]), data)
     study.refresh_from_db()
-    return response.context["form"].errors if response.status_code == 200 else study.analysis
+    return response.context["form"].errors if response.status_code == 200 else study.document.get("analysis", {})
 
 
 def test_settings_are_saved_from_real_choices(team, owner_client):
@@ -114,7 +114,7 @@ def test_settings_are_saved_from_real_choices(team, owner_client):
 )
 def test_unusable_settings_are_explained_and_not_saved(study, owner_client, changes, complaint):
     assert complaint in str(save(owner_client, study, **changes))
-    assert study.analysis == {}
+    assert study.document.get("analysis", {}) == {}
 
 
 @pytest.mark.usefixtures("undrawn")

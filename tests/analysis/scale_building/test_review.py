@@ -11,8 +11,8 @@ from surveys.fieldwork import withdrawal
 from surveys.fieldwork.recording import Entry, record
 from surveys.instruments.schema import Instrument
 from surveys.models import Response, Role
-from surveys.studies import library, lifecycle, templates
-from tests.factories import make_member, make_team
+from surveys.studies import library, templates
+from tests.factories import edit_study, make_member, make_team
 
 # The XEQ paper's 18 items, by how many of its 13 experts found them relevant, and 14 that fall short.
 AGREEING = [13] * 4 + [12] * 5 + [11] * 5 + [10] * 4 + [6] * 14
@@ -54,7 +54,7 @@ def test_decisions_make_one_new_version_and_leave_the_study_alone(study, team, o
     assert saved.definition.item_ids == (*(f"bank_{n}" for n in range(2, 15)), "bank_32")
     assert saved.definition.items[0].text == "It was clear."
     assert [item.id for item in saved.definition.factors["Learning"]] == ["bank_2", "bank_3"]
-    assert study.questionnaires.get().instrument.version == 1
+    assert library.holding(study.team, review.pools(study)["xeq-item-bank"]).version == 1
 
 
 @pytest.mark.parametrize(("changes", "cause"), [({"name": "xeq"}, "built-in"), ({"text0": " "}, "Give the wording")])
@@ -83,8 +83,7 @@ def test_a_new_expert_is_taken_in_and_a_pilot_is_not(study, open_tab):
 def test_ratings_of_an_earlier_wording_do_not_count_for_the_new_one(study, team):
     data = review.pools(study)["xeq-item-bank"].to_data()
     data["items"][0]["text"] = "Other words."
-    study.questionnaires.update(instrument=library.save(team, Instrument.parse(data)))
-    lifecycle.revise(study, "test", "Reworded.")
+    edit_study(study, questionnaires=[{"instrument": data, "review": True}])
     record(study, [Entry({"bank_1_relevance": 1, "bank_2_relevance": 1})], Response.Source.API)
     work.review_up_to_date(study)
     assert [(item.agreeing, item.experts) for item in list(validity(study).items.values())[:2]] == [(0, 1), (13, 14)]

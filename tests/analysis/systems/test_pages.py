@@ -117,8 +117,8 @@ def test_adding_renaming_and_deleting(team, owner_client, rate):
 
     study = rate("1", summarise=False)
     assert study.title in owner_client.get(address).text
-    assert "Point that study" in post(version=first.pk, action="delete")
-    assert "Point that study" in post(subject="system", action="delete")
+    assert "Change that under its Design" in post(version=first.pk, action="delete")
+    assert "Change that under its Design" in post(subject="system", action="delete")
     post(version=second.pk, action="delete")
     post(subject="system", name="Quotations")
     assert [str(version) for version in SystemVersion.objects.all()] == ["Quotations 1"]

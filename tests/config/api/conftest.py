@@ -1,6 +1,7 @@
 import pytest
 
 from analysis.exports import delivery
+from analysis.publishing import publications
 from analysis.runs import runs
 from surveys.importing import batches
 from surveys.instruments.schema import Instrument
@@ -24,4 +25,5 @@ def stocked(team, program, answers_file):
     download = delivery.fetch(study, "data.sav", program.maker)
     do_one_job("download")
     ids = {"responses": response["id"], "instruments": instrument.pk, "imports": batch.pk, "prepared": download.pk}
+    ids["publications"] = publications.preview(study, run).pk
     return study, ids | {"runs": run.number, "studies": study.slug, "downloads": "data.csv", "files": "tables.xlsx"}

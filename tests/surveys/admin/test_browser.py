@@ -49,4 +49,4 @@ def test_a_new_researcher_designs_and_opens_a_study(browser, live_server, owner,
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     made = storage.definition_of(Study.objects.get(state="open"))
     assert ([question.id for question in made.screening], errors) == (["height", "age"], [])
-    assert made.conditions[0].stimulus.image.endswith(".png")
+    assert made.stimuli[0].image.endswith(".png")

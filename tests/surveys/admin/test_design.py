@@ -8,9 +8,10 @@ from PIL import Image
 
 from surveys.admin.design import SECTIONS
 from surveys.models import System
+from surveys.records import read_yaml
 from surveys.studies import files, library, lifecycle, storage, templates
 from tests.factories import add_responses, make_study, make_team
-from tests.researcher import Form, section
+from tests.researcher import Form, outline, press, section, step
 
 
 def picture():
@@ -23,11 +24,16 @@ def definition(study):
     return storage.definition_of(study)
 
 
+def every_form(client, study):
+    steps = [step(client, study, place) for place in range(len(outline(client, study).select("ol form")))]
+    return [*(section(client, study, name) for name in SECTIONS), *steps]
+
+
 @pytest.mark.parametrize("template", templates.names())
 def test_saving_untouched_sections_changes_nothing(owner_client, team, template):
     study = templates.create_from(template, team, "test")
     before, edition = definition(study), study.edition
-    assert [name for name in SECTIONS if section(owner_client, study, name).send()] == []
+    assert [form.faults for form in every_form(owner_client, study) if form.send()] == []
     assert (definition(study), study.edition) == (before, edition)
 
 
@@ -76,33 +82,32 @@ def test_the_forms_say_everything_that_the_study_file_can(owner_client, team):
     version = System.objects.create(team=team, name="Loans").versions.create(name="2").pk
 
     def save(name, changes=None, **rows):
-        form = section(owner_client, study, name)
+        form = (section if name in SECTIONS else step)(owner_client, study, name)
         for prefix, fields in rows.items():
             form.add(prefix, **fields)
         again = form.send(changes)
         assert not again, again.faults
 
     texts = {"slug": "renamed", "title": "Loans", "consent": "One.\r\nTwo.", "terminology": "Terms.", "debrief": "Bye."}
-    save("basics", texts | {"language": "DE", "minutes": 9, "time_limit_minutes": 30, "system_version": version})
+    save("basics", texts | {"language": "DE", "minutes": 9, "time_limit_minutes": 30, "system": version})
     save("groups", group={"name": "Staff", "description": "We work here."})
-    group = study.groups.get().pk
-    live = {"name": "Live", "polarity": "positive", "domain": "Loans", "group": group, "system_version": version}
-    link = {"link": "https://example.org/", "embed": "on", "track": "on", "minimum_seconds": 5, "minimum_events": 2}
-    save("conditions", condition=live | link | {"text": "Try it."})
-    age = {"text": "How old are you now?", "kind": "number", "minimum": 18, "options": "Hidden", "group": group}
-    save("screening", screening_question=age)
-    topic = {"key": "topic", "text": "Topic", "kind": "multiple", "options": "Loans\r\n\r\nCats", "accept": "Loans"}
-    save("quiz", {"quiz_mistakes_allowed": 1}, quiz_question=topic | {"condition": study.conditions.get().pk})
     save(
-        "questionnaires",
-        questionnaire={"instrument": library.find(team, "sse").pk, "title": "Search", "order": "random"},
-        question={"text": "Status", "kind": "text", "optional": "on"},
-        attention_check={"text": "Pick 7.", "answer": 7},
+        "conditions",
+        condition={"name": "Live", "polarity": "positive", "domain": "Loans", "group": "Staff", "system": version},
     )
+    age = {"text": "How old are you now?", "kind": "number", "minimum": 18, "options": "Hidden", "group": "Staff"}
+    save("screening", screening_question=age)
+    sse = {"instrument": library.find(team, "sse").pk, "title": "Search", "order": "random"}
+    save("ask", sse, attention_check={"text": "Pick 7.", "answer": 7})
+    save("ask", question={"text": "Status", "kind": "text", "optional": "on"})
+    topic = {"id": "topic", "text": "Topic", "kind": "multiple", "options": "Loans\r\n\r\nCats", "accept": "Loans"}
+    save("quiz", {"mistakes_allowed": 1}, quiz_question=topic | {"condition": "Live"})
+    link = {"link": "https://example.org/", "embed": "on", "track": "on", "minimum_seconds": 5, "minimum_events": 2}
+    save("show", link | {"text": "Try it.", "condition": "Live"})
     shares = {"condition-0-cap": 10, "condition-0-weight": 2, "group-0-cap": 20}
     save("size", shares | {"allocation-method": "simple", "allocation-cap": 50})
     ways = {"recruitment-codes-complete": "0123", "recruitment-returns-screened_out": "https://example.org/out"}
-    save("recruitment", ways | {"recruitment-platform": "sona", "excludes": [earlier.pk]})
+    save("recruitment", ways | {"recruitment-platform": "sona", "excludes": [earlier.slug]})
     save("rules", {"rules-pattern": "exclude", "rules-long_string_limit": 6})
     save("retest", {"retest-waves": 2, "retest-by_mail": []})
     french = Form(owner_client, reverse("admin:translations", args=[study.pk]) + "?language=FR")
@@ -112,23 +117,22 @@ def test_the_forms_say_everything_that_the_study_file_can(owner_client, team):
 
 def test_the_log_names_what_changed_but_not_its_value(owner_client, owner, study):
     form = section(owner_client, study, "conditions").add("condition", name="Third")
-    form.send({"condition-0-text": "Secret.", "condition-1-DELETE": "on"})
+    form.send({"condition-0-domain": "Secret.", "condition-1-DELETE": "on"})
     entry = study.audit_entries.first()
     assert (entry.who, entry.what) == (
         owner.email,
-        "Edited Conditions: removed the condition 'Blamed'; what participants read of the condition 'Praised'; "
+        "Edited Conditions: removed the condition 'Blamed'; domain of the condition 'Praised'; "
         "added the condition 'Third'.",
     )
 
 
 def test_a_refusal_rolls_back_and_keeps_what_was_typed_and_uploaded(owner_client, study):
     before = definition(study)
-    form = section(owner_client, study, "conditions").add("condition", name="praised", text="Long text")
-    again = form.send({"condition-0-image": picture(), "condition-0-image_description": "Bars"})
-    assert "'praised' is named twice" in again.faults
-    assert (again.values["condition-2-text"], definition(study)) == (["Long text"], before)
-    assert not again.send({"condition-2-name": "Third"})
-    image = definition(study).conditions[0].stimulus.image
+    again = step(owner_client, study, 0).send({"text": "Long text", "image": picture()})
+    assert "needs a description" in again.faults
+    assert (again.values["text"], definition(study)) == (["Long text"], before)
+    assert not again.send({"image_description": "Bars"})
+    image = definition(study).stimuli[0].image
     assert default_storage.exists(image) and "negative" not in image
 
 
@@ -136,16 +140,15 @@ def test_a_replaced_file_goes_unless_a_revision_shows_it(owner_client, team, dja
     study = make_study(team, opened=False)
 
     def upload():
-        changes = {"condition-0-image": picture(), "condition-0-image_description": "Bars"}
-        section(owner_client, study, "conditions").send(changes)
-        return study.conditions.first().image.name
+        step(owner_client, study, 0).send({"image": picture(), "image_description": "Bars"})
+        return definition(study).stimuli[0].image
 
     with django_capture_on_commit_callbacks(execute=True):
         drafted, shown = upload(), upload()
         lifecycle.open_study(study, "test")
-        section(owner_client, study, "conditions").send({"condition-0-image_removed": "on"})
+        step(owner_client, study, 0).send({"image_removed": "on"})
     assert (default_storage.exists(drafted), default_storage.exists(shown)) == (False, True)
-    assert definition(study).conditions[0].stimulus.image == ""
+    assert definition(study).stimuli[0].image == ""
 
 
 @pytest.mark.parametrize(
@@ -154,14 +157,15 @@ def test_a_replaced_file_goes_unless_a_revision_shows_it(owner_client, team, dja
         ("basics", {"consent": ""}, "needs a consent text"),
         ("basics", {"minutes": 0}, "greater than or equal to 1"),
         ("basics", {"title": "a\x07b"}, "characters that are not allowed"),
-        ("conditions", {"condition-0-link": "example.org"}, "must start with https://"),
-        ("conditions", {"condition-0-image": SimpleUploadedFile("a.png", b"<svg/>")}, "PNG or JPEG"),
-        ("conditions", {"condition-0-video_stored": "../secret-key"}, "Upload it again"),
+        ("show", {"link": "example.org"}, "must start with https://"),
+        ("show", {"image": SimpleUploadedFile("a.png", b"<svg/>")}, "PNG or JPEG"),
+        ("show", {"video_stored": "../secret-key"}, "Upload it again"),
         ("conditions", {"condition-1-DELETE": "on"}, "condition 'Blamed' has responses"),
         ("conditions", {"condition-TOTAL_FORMS": "x"}, "Nothing was saved"),
         ("groups", {"group-0-DELETE": "on"}, "group 'Staff' has responses"),
-        ("groups", {"group-1-DELETE": "on"}, "while the condition 'Praised' refers to it"),
-        ("questionnaires", {"questionnaire-0-DELETE": "on"}, "needs a questionnaire"),
+        ("groups", {"group-1-DELETE": "on"}, "'Praised' is for the stakeholder group 'Public'"),
+        ("ask", {}, "needs an instrument or questions"),
+        ("show", {}, "shows nothing"),
         ("size", {"condition-0-weight": 0}, "greater than or equal to 1"),
         ("recruitment", {"recruitment-platform": "prolific"}, "completion code"),
         ("retest", {"retest-time_zone": "London"}, "such as Europe/London"),
@@ -172,7 +176,7 @@ def test_a_faulty_edit_names_its_cause_and_changes_nothing(owner_client, team, n
     study = make_study(team, groups=["Staff", "Public"], conditions=conditions)
     add_responses(study, 1, condition="Blamed", group="Staff")
     before = definition(study)
-    assert cause in section(owner_client, study, name).send(changes).faults
+    assert cause in (section if name in SECTIONS else step)(owner_client, study, name).send(changes).faults
     assert definition(study) == before
 
 
@@ -200,13 +204,34 @@ def test_the_second_of_two_edits_is_warned_before_it_replaces_the_first(owner_cl
 def test_a_repeated_post_adds_one_row(owner_client, study):
     form = section(owner_client, study, "screening").add("screening_question", text="Age", kind="number")
     form.send(), form.send()
-    assert study.questions.count() == 1
+    assert len(definition(study).screening) == 1
+    form = step(owner_client, study, "show")
+    assert not form.send({"text": "More."})
+    assert "the steps have changed" in form.send({"text": "More."}).faults
+    assert len(definition(study).stimuli) == 3
 
 
-def test_rows_can_be_rearranged(owner_client, team):
-    study = make_study(team, questionnaires=["xeq", "sus"])
-    section(owner_client, study, "questionnaires").send({"questionnaire-0-position": 1, "questionnaire-1-position": 0})
-    assert list(definition(study).instruments) == ["sus", "xeq"]
+def test_steps_can_be_moved_and_a_second_click_moves_nothing(owner_client, team):
+    study = make_study(team, conditions=[], questionnaires=["xeq", "sus", "scs"])
+    page = outline(owner_client, study)
+    press(owner_client, study, 2, "up", page)
+    assert "The steps had changed" in press(owner_client, study, 2, "up", page).text
+    assert list(definition(study).instruments) == ["xeq", "scs", "sus"]
+
+
+def test_the_last_questionnaire_of_an_open_study_stays(owner_client, study):
+    assert "needs a questionnaire" in press(owner_client, study, 2, "remove").text
+    assert list(definition(study).instruments) == ["xeq"]
+
+
+def test_an_old_tab_finds_its_step_after_a_move_and_never_overwrites_another(owner_client, study):
+    moved, changed = step(owner_client, study, 0), step(owner_client, study, 1)
+    press(owner_client, study, 0, "down")
+    step(owner_client, study, 0).send({"text": "Theirs."})
+    assert not moved.send({"text": "Mine."})
+    warned = changed.send({"text": "Late."})
+    assert ("the steps have changed" in warned.faults, warned.values["text"]) == (True, ["Late."])
+    assert [stimulus.text for stimulus in definition(study).stimuli] == ["Theirs.", "Mine."]
 
 
 def test_choices_and_rows_are_those_of_this_study_and_team(owner_client, owner, study):
@@ -215,16 +240,16 @@ def test_choices_and_rows_are_those_of_this_study_and_team(owner_client, owner, 
     own = {"name": "Hidden", "scale": {1: "No", 2: "Yes"}, "items": [{"id": "h", "text": "?"}]}
     system = {"name": "Hidden", "version": "1"}
     other = make_study(elsewhere, title="Hidden", groups=["Hidden"], questionnaires=[own], system=system)
-    assert [name for name in SECTIONS if "Hidden" in str(section(owner_client, study, name).page)] == []
+    assert not any("Hidden" in str(form.page) for form in every_form(owner_client, study))
     for name, changes in [
-        ("basics", {"system_version": other.system_version_id}),
-        ("conditions", {"condition-0-group": other.groups.get().pk}),
-        ("questionnaires", {"questionnaire-0-instrument": other.questionnaires.get().instrument_id}),
-        ("recruitment", {"excludes": [other.pk]}),
+        ("basics", {"system": other.system_version_id}),
+        ("conditions", {"condition-0-group": "Hidden"}),
+        ("ask", {"instrument": elsewhere.instruments.get().pk}),
+        ("recruitment", {"excludes": [other.slug]}),
     ]:
-        assert "valid choice" in section(owner_client, study, name).send(changes).faults
+        assert "valid choice" in (section if name in SECTIONS else step)(owner_client, study, name).send(changes).faults
     before = definition(other)
-    stolen = {"condition-0-row": other.conditions.first().pk, "condition-0-name": "Stolen"}
+    stolen = {"condition-0-row": "Hidden", "condition-0-name": "Stolen"}
     section(owner_client, study, "conditions").send(stolen)
     assert definition(other) == before
 
@@ -241,7 +266,7 @@ def test_translations_keep_other_languages_and_can_be_removed(owner_client, team
 
 def test_every_key_survives_a_save_of_every_section(owner_client, team):
     make_study(team, slug="earlier")
-    data = files.read_study(EXPECTED, team).to_data()
+    data = read_yaml(EXPECTED)
     data["groups"].append({"name": "Retired", "offered": False})
     data["conditions"].append({"name": "Old", "offered": False, "stimulus": {"text": "    code\n\nEnd.  \n"}})
     data["screening"].append({"id": "height", "text": "Height", "kind": "number", "minimum": 0, "maximum": 1e-05})
@@ -258,5 +283,5 @@ def test_every_key_survives_a_save_of_every_section(owner_client, team):
     lifecycle.open_study(study, "test")
     before, edition = definition(study), study.edition
     assert before == files.parse_study(data, team)
-    assert [name for name in SECTIONS if section(owner_client, study, name).send()] == []
+    assert [form.faults for form in every_form(owner_client, study) if form.send()] == []
     assert (definition(study), study.edition) == (before, edition)

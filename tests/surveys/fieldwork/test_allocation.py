@@ -12,7 +12,7 @@ from surveys.fieldwork.progress import progress
 from surveys.models import Response, Tally
 from surveys.refusal import Refusal
 from surveys.studies.setup import setup_of
-from tests.factories import edit_study, make_study
+from tests.factories import edit_study, editing, make_study
 from tests.racing import tallies_match_a_recount
 from tests.visitor import arrive, complete
 
@@ -129,10 +129,9 @@ def test_pilots_are_kept_apart(team):
 
 def test_a_retired_condition_keeps_its_responses_and_gets_no_more(study):
     complete(study), complete(study)
-    study.conditions.filter(name="Blamed").update(offered=False)
-    edit_study(study)
+    with editing(study) as data:
+        data["conditions"][1]["offered"] = False
     complete(study), complete(study)
     assert placed(study) == {"Praised": 3, "Blamed": 1}
-    study.conditions.update(offered=False)
-    with pytest.raises(Refusal, match="No condition is offered"):
-        edit_study(study)
+    with pytest.raises(Refusal, match="No condition is offered"), editing(study) as data:
+        data["conditions"][0]["offered"] = False

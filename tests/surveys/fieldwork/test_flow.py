@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from surveys.fieldwork.translation import built_in_phrases
+from surveys.definitions.words import built_in_phrases
 from surveys.models import Participant, Response
 from tests.factories import make_study
 from tests.visitor import Visitor, arrive, complete

@@ -10,7 +10,7 @@ from surveys.jobs import mail
 from surveys.models import AuditEntry, Contact, Event, Invitation, Participant, Response
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
-from tests.factories import edit_study, make_study
+from tests.factories import edit_study, make_study, set_stimuli
 from tests.racing import tallies_match_a_recount
 from tests.visitor import Visitor, arrive, complete
 from tests.worker import do_jobs
@@ -46,7 +46,7 @@ def test_the_second_wave_shows_the_same_condition_in_the_same_words(study, clock
     first = arrive(study).agree()
     stimulus = first.page.select_one(".prose").text
     first.finish().post(email="p@example.org", time_zone="UTC")
-    study.conditions.update(text="Reworded.")
+    set_stimuli(study, text="Reworded.")
     lifecycle.close_study(study, "test")
     clock(days=27, hours=23)
     assert "opens on 2027-03-29" in Visitor(first.personal_link).text and not mailbox.messages

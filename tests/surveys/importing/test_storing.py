@@ -22,6 +22,7 @@ from surveys.instruments.scoring import formulas
 from surveys.models import Contact, Participant, PendingWork, Response
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
+from surveys.studies.setup import setup_of
 from tests.factories import add_responses, make_study
 from tests.shared import shared_file
 from tests.surveys.importing.files import SSE, SUS, TLX, XEQ, as_csv
@@ -290,7 +291,9 @@ def test_an_exports_exclusions_stand_under_other_rules(team, run, tmp_path):
     strict, lenient = make_study(team, rules={"pattern": "exclude"}), make_study(team, conditions=[], opened=False)
     record(strict, [Entry(dict.fromkeys(XEQ.item_ids, 5), "a", condition_id=strict.conditions.first().pk)], "api")
     run(lenient, export_file(strict, tmp_path / "data.csv"))
-    assert stored(lenient, "included", "condition__polarity") == [("a", False, "positive")]
+    assert stored(lenient, "included") == [("a", False)]
+    lenient.refresh_from_db()
+    assert setup_of(lenient).conditions[lenient.responses.get().condition_id].polarity == "positive"
 
 
 def test_simulated_responses_never_become_real(study, team, run, tmp_path):

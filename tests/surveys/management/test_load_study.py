@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
@@ -40,7 +38,7 @@ def test_a_study_that_cannot_open_leaves_nothing_behind(transactional_db, tmp_pa
         call_command("load_study", path, "--open")
     assert not Team.objects.exists() and not list(settings.MEDIA_ROOT.rglob("*.png"))
     call_command("load_study", path)
-    assert Path(Study.objects.get().conditions.get().image.path).is_file()
+    assert [(settings.MEDIA_ROOT / name).is_file() for name in Study.objects.get().revision.flow.files] == [True]
 
 
 @pytest.mark.parametrize(("source", "cause"), [("xeq-quik", "neither a file nor a template"), (".", "cannot be used")])

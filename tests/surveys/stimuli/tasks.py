@@ -32,7 +32,7 @@ def arrive(study):
 
 
 def stimulus_of(response):
-    return response.flow.conditions[0].stimulus
+    return response.flow.stimuli[0]
 
 
 def address(response):

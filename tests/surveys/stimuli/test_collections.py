@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surveys.models import Role
+from surveys.models.interaction import Collection
 from surveys.refusal import Refusal
 from surveys.stimuli import collections, reading, results
-from surveys.studies import storage
+from surveys.studies import lifecycle, storage
 from tests.factories import make_member, make_team
 from tests.surveys.stimuli.tasks import address, arrive, searching, study_with
 from tests.worker import do_jobs
@@ -28,7 +29,7 @@ def upload(client, team, name="Science", documents=DOCUMENTS, topics=TOPICS):
 
 def test_an_upload_is_searched_by_its_teams_participants(owner_client, client, team):
     upload(owner_client, team)
-    assert collections.names(team) == ["harbour-news", "harbour-news-quiz", "Science"]
+    assert Collection.names_for(team) == ["harbour-news", "harbour-news-quiz", "Science"]
     assert "2 documents, 2 topics (1 closed)" in owner_client.get("/admin/collections/").text
     listed = results.listing(collections.find(team.pk, "Science"), "sun", 1).results
     assert [result.title for result in listed] == ["Document 2", "Tides"]
@@ -48,8 +49,8 @@ def test_other_teams_and_viewers_neither_see_use_nor_delete_it(owner_client, tea
     with pytest.raises(Refusal, match="missing"):
         collections.find(other.pk, "Science")
     flow = storage.definition_of(study_with(team, searching(collection="Science")))
-    assert collections.obstacles(team, flow) == []
-    assert "no search collection 'Science'" in collections.obstacles(other, flow)[0]
+    assert lifecycle.obstacles(team, flow) == []
+    assert "no search collection 'Science'" in lifecycle.obstacles(other, flow)[0]
 
 
 def test_a_collection_in_use_stays_and_an_unused_one_goes_with_its_files(
@@ -63,7 +64,7 @@ def test_a_collection_in_use_stays_and_an_unused_one_goes_with_its_files(
         for row in rows:
             owner_client.post(f"/admin/collections/{row.pk}/delete/")
     assert {row.name: row.folder.exists() for row in rows} == {"Used": True, "Unused": False}
-    assert collections.names(team)[2:] == ["Used"]
+    assert Collection.names_for(team)[2:] == ["Used"]
     assert "already a collection" in upload(owner_client, team, "used").text
 
 
@@ -82,9 +83,9 @@ def test_a_collection_in_use_stays_and_an_unused_one_goes_with_its_files(
 def test_a_faulty_upload_names_its_cause_and_can_be_replaced(owner_client, team, files, cause):
     upload(owner_client, team, **files)
     assert cause in team.collections.get().problem
-    assert "Science" not in collections.names(team)
+    assert "Science" not in Collection.names_for(team)
     upload(owner_client, team)
-    assert "Science" in collections.names(team)
+    assert "Science" in Collection.names_for(team)
 
 
 def test_headers_may_be_spelled_as_people_do():

@@ -2,8 +2,8 @@ import pytest
 
 from surveys.models import Response, Study
 from surveys.refusal import Refusal
-from surveys.studies import files, library, lifecycle, revisions, storage
-from tests.factories import add_responses, edit_study, make_study, make_team
+from surveys.studies import files, history, lifecycle, storage
+from tests.factories import TWO_CONDITIONS, add_responses, edit_study, make_study, make_team
 
 EVERYTHING = """
 slug: everything
@@ -36,7 +36,7 @@ def test_a_study_file_survives_the_database_and_export(team):
     study = lifecycle.create(team, definition, "test")
     assert storage.definition_of(study) == definition
     assert files.read_study(files.write_study(study), make_team("Elsewhere")) == definition
-    assert (study.recruitment["codes"], study.system_version.name) == ({"complete": "0123456"}, "2.10")
+    assert (definition.recruitment.codes, study.system_version.name) == ({"complete": "0123456"}, "2.10")
     assert [condition.name for condition in study.conditions.all()] == ["No", "P"]
 
 
@@ -49,26 +49,23 @@ def test_a_response_keeps_the_wording_it_answered(study):
 
 
 def test_caps_weights_and_rules_make_no_revision(study):
-    study.conditions.update(weight=3, cap=10, polarity="")
-    edit_study(study, rules={"pattern": "exclude"}, allocation={"cap": 5})
+    conditions = [each | {"weight": 3, "cap": 10, "polarity": ""} for each in TWO_CONDITIONS]
+    edit_study(study, conditions=conditions, rules={"pattern": "exclude"}, allocation={"cap": 5})
     assert study.revisions.count() == 1
 
 
 def test_a_removed_questionnaire_is_still_analysed(team):
     study = make_study(team, questionnaires=["xeq", "sus"])
     add_responses(study, 1)
-    study.questionnaires.filter(instrument__name="sus").delete()
-    study.questionnaires.update(instrument=library.find(team, "xeq-3d"))
-    lifecycle.revise(study, "test", "Edited.")
-    assert list(revisions.instruments(study)) == ["xeq-3d", "sus"]
+    edit_study(study, questionnaires=["xeq-3d"])
+    assert list(history.instruments(study)) == ["xeq", "sus", "xeq-3d"]
 
 
 def test_an_answered_item_cannot_move_to_another_scale(team):
     study = make_study(team, questionnaires=["rtlx"])
     add_responses(study, 1)
-    study.questionnaires.update(instrument=library.find(team, "rtlx-100"))
     with pytest.raises(Refusal, match="from 0 to 20, so it cannot become a scale from 0 to 100"):
-        lifecycle.revise(study, "test", "Edited.")
+        edit_study(study, questionnaires=["rtlx-100"])
 
 
 @pytest.mark.parametrize(
@@ -102,8 +99,8 @@ def test_a_duplicate_is_a_draft_without_responses_or_codes(team):
     add_responses(study, 2)
     copy = lifecycle.duplicate(study, "test")
     assert (copy.slug, copy.state, copy.responses.count()) == ("loans-2", "draft", 0)
-    assert copy.recruitment == {"platform": "prolific"}
-    assert storage.definition_of(copy).conditions == storage.definition_of(study).conditions
+    assert copy.document["recruitment"] == {"platform": "prolific"}
+    assert storage.definition_of(copy).steps == storage.definition_of(study).steps
 
 
 def test_deleting_a_study_leaves_the_others(team, study):

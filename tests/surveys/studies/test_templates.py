@@ -32,7 +32,7 @@ def test_an_unknown_template_is_refused_with_the_choices(team):
 @pytest.mark.parametrize("name", ["xeq-pilot", "sse-search"])
 def test_no_text_gives_a_condition_away_and_every_stimulus_says_it_is_an_illustration(name, team):
     study = definition(name, team)
-    stimuli = [condition.stimulus.text for condition in study.conditions]
+    stimuli = [stimulus.text for stimulus in study.stimuli]
     seen = " ".join([study.title, study.consent, study.terminology, study.debrief, *stimuli])
     secrets = ["positive", "negative", *(condition.name for condition in study.conditions)]
     assert not re.search("|".join(secrets), seen, re.IGNORECASE)
@@ -42,12 +42,16 @@ def test_no_text_gives_a_condition_away_and_every_stimulus_says_it_is_an_illustr
 @pytest.mark.parametrize("name", templates.names())
 def test_no_paragraph_is_broken_into_lines(name, team):
     study = definition(name, team)
-    for text in (study.consent, study.terminology, study.debrief, *(entry.stimulus.text for entry in study.conditions)):
+    for text in (study.consent, study.terminology, study.debrief, *(stimulus.text for stimulus in study.stimuli)):
         assert not re.search(r"[^>|\n]\n(> )?[^>|\n]", text)
 
 
+def by_condition(study):
+    return {step.when["condition"].options[0]: step.show for step in study.steps if step.show}
+
+
 def test_the_two_forms_of_an_experience_take_about_as_long_to_read(team):
-    words = {entry.name: len(entry.stimulus.text.split()) for entry in definition("xeq-pilot", team).conditions}
+    words = {name: len(each.text.split()) for name, each in by_condition(definition("xeq-pilot", team)).items()}
     for domain in ("CourseAssist", "AssistHub"):
         assert words[f"{domain}-N"] == pytest.approx(words[f"{domain}-P"], rel=0.1)
 
@@ -69,7 +73,9 @@ APPLICANT = {"applicant_age": 31, "household_size": 3, "housing": "Social housin
     ],
 )
 def test_the_pilot_screens_as_the_papers_table_3(team, group, fitting, unfitting):
-    asked = [question for question in definition("xeq-pilot", team).screening if question.group == group]
+    asked = [
+        question for question in definition("xeq-pilot", team).screening if group in question.when["group"].options
+    ]
     assert [question.admits(fitting[question.id]) for question in asked] == [True] * 4
     assert [question.admits(answer) for question, answer in zip(asked, unfitting, strict=True)] == [False] * 4
 
@@ -94,7 +100,7 @@ def test_the_item_bank_is_quoted_exactly(team):
 def test_the_search_study_has_the_papers_design(team):
     study = definition("sse-search", team)
     sse, workload = study.questionnaires
-    assert {entry.name: entry.stimulus.search_interface for entry in study.conditions} == {
+    assert {name: each.search_interface for name, each in by_condition(study).items()} == {
         "BASELINE": "plain",
         "BARS": "bars",
     }

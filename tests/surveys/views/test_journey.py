@@ -10,7 +10,7 @@ from django.utils import timezone
 from surveys.fieldwork import enrolment, sittings
 from surveys.models import Participant, PendingWork, Response, Tally
 from surveys.studies import lifecycle
-from tests.factories import edit_study, make_study
+from tests.factories import edit_study, make_study, set_stimuli
 from tests.visitor import Visitor, arrive, complete
 
 XEQ = {f"xeq_{number}": number % 4 + 1 for number in range(1, 19)}
@@ -29,7 +29,7 @@ def test_consent_stimulus_questionnaire_receipt(study):
     response = Response.objects.get()
     assert (visitor.heading, visitor.code) == ("Thank you", response.code)
     assert (response.status, response.included, response.answers) == ("complete", True, XEQ)
-    assert response.consented_at and response.flow.consent == study.consent
+    assert response.consented_at and response.flow.consent == study.revision.flow.consent
     assert PendingWork.objects.filter(response_id=response.pk).exists()
 
 
@@ -97,9 +97,7 @@ def test_a_finished_person_sees_the_same_receipt(study):
 
 def test_an_edit_does_not_reach_someone_half_way(study):
     visitor = at_the_questionnaire(study)
-    study.questionnaires.all().delete()
-    study.questions.create(key="why", text="Why?", kind="text")
-    lifecycle.revise(study, "test", "Edited.")
+    edit_study(study, questionnaires=[{"questions": [{"id": "why", "text": "Why?", "kind": "text"}]}])
     lifecycle.close_study(study, "test")
     assert visitor.post(**XEQ).heading == "Thank you"
     assert (Response.objects.get().answers, arrive(study).heading) == (XEQ, "This study is not open")
@@ -120,9 +118,7 @@ def test_another_site_cannot_consent_for_someone(study):
 
 
 def test_nothing_gives_the_condition_away(study):
-    for condition in study.conditions.all():
-        condition.video.save(f"{condition.polarity}-{condition.name}.mp4", ContentFile(b"0123456789"))
-    lifecycle.revise(study, "test", "Edited.")
+    set_stimuli(study, video=ContentFile(b"0123456789", "positive-Praised.mp4"))
     for _ in range(2):
         visitor = arrive(study).agree()
         part = visitor.client.get(visitor.page.video["src"], headers={"Range": "bytes=2-4"})

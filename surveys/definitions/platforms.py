@@ -1,0 +1,83 @@
+"""Recruitment platforms: one mechanism of entry parameters, codes and return addresses, and a preset for each."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from surveys.definitions.settings import Recruitment, WayOut
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str
+    id_parameter: str
+    submission_parameter: str = ""
+    placeholders: tuple[tuple[str, str], ...] = ()
+    """What the platform replaces in the link. An empty name stands for the id parameter."""
+    return_address: str = ""
+    """Where a code is handed in, if that is the same for every study."""
+    needs_id: bool = True
+    ignores_case: bool = False
+    allows_contact: bool = True
+    approves_submissions: bool = False
+
+
+PLATFORMS = {
+    "other": Platform("", "id", needs_id=False),
+    "prolific": Platform(
+        "Prolific",
+        "PROLIFIC_PID",
+        "SESSION_ID",
+        (("", "{{%PROLIFIC_PID%}}"), ("STUDY_ID", "{{%STUDY_ID%}}"), ("SESSION_ID", "{{%SESSION_ID%}}")),
+        "https://app.prolific.com/submissions/complete?cc={code}",
+        ignores_case=True,
+        allows_contact=False,
+        approves_submissions=True,
+    ),
+    "sona": Platform("SONA", "id", placeholders=(("", "%SURVEY_CODE%"),)),
+    "connect": Platform("Connect", "participantId", "assignmentId", ignores_case=True),
+}
+
+
+@dataclass(frozen=True)
+class Exit:
+    code: str
+    address: str
+
+
+def platform_of(settings: Recruitment) -> Platform:
+    return PLATFORMS[settings.platform]
+
+
+def code_for(settings: Recruitment, way: WayOut) -> str:
+    """A retest is paid like a completion unless it has a code of its own. No other way out borrows one."""
+    return settings.codes.get(way) or (settings.codes.get("complete", "") if way == "retest" else "")
+
+
+def exit_for(settings: Recruitment, way: WayOut, person: str, code: str = "") -> Exit:
+    """The code to show and the address to go back to. `code` is the one that this person was given, if any."""
+    code = code or code_for(settings, way)
+    address = settings.returns.get(way) or (platform_of(settings).return_address if code_for(settings, way) else "")
+    if way == "retest" and not address:
+        address = settings.returns.get("complete", "")
+    # SONA's own address ends in a placeholder, which researchers paste as it is or cut off.
+    address = re.sub(r"(survey_code=)(X*|%SURVEY_CODE%)$", r"\1{id}", address)
+    if "{id}" in address and not person:
+        address = ""
+    return Exit(code, address.replace("{code}", quote(code, safe="")).replace("{id}", quote(person, safe="")))
+
+
+def obstacles(settings: Recruitment) -> list[str]:
+    """Settings that would leave a finisher unpaid, or pay someone who did not finish."""
+    faults = []
+    platform = platform_of(settings)
+    if platform.needs_id and not (settings.codes.get("complete") or settings.returns.get("complete")):
+        faults.append(f"Enter the completion code or return address from {platform.name}, so that people can be paid.")
+    if platform.return_address and settings.returns.get("complete") and not settings.codes.get("complete"):
+        faults.append(f"Enter the completion code from {platform.name} too, for people whose return fails.")
+    paid = exit_for(settings, "complete", "id")
+    for way in sorted({*settings.codes, *settings.returns} - {"complete", "retest"}):
+        other = exit_for(settings, way, "id")
+        if (other.code and other.code == paid.code) or (other.address and other.address == paid.address):
+            faults.append(f"The code and address for '{way.replace('_', ' ')}' must differ from those for completion.")
+    return faults

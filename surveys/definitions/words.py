@@ -1,0 +1,45 @@
+"""A study's texts and the pages' own phrases, in one language."""
+
+from collections.abc import Collection, Mapping
+from functools import cache
+from pathlib import Path
+
+from surveys.records import read_yaml
+
+LONG_TEXTS = ("title", "consent", "terminology", "debrief")
+"""A translation names these. It gives every other text by its wording."""
+
+_FOLDER = Path(__file__).with_name("phrases")
+
+
+@cache
+def built_in_phrases(language: str = "en") -> dict[str, str]:
+    """English stands in for a language without a file."""
+    path = _FOLDER / f"{language.partition('-')[0]}.yaml"
+    return read_yaml(path.read_bytes()) if path.is_file() else built_in_phrases()
+
+
+class Words:
+    """Whatever has no translation, or an outdated one, is shown as written."""
+
+    def __init__(
+        self, language: str, long: Mapping[str, str], table: Mapping[str, str], outdated: Collection[str] = ()
+    ) -> None:
+        self.language, self._outdated = language, set(outdated)
+        self._table = {key: text for key, text in table.items() if key not in self._outdated}
+        self.long = {name: self._table.get(name) or self.say(text) for name, text in long.items()}
+        own = built_in_phrases(language)
+        self.phrases = {key: self._table.get(text) or own[key] for key, text in built_in_phrases().items()}
+
+    def say(self, text: str, in_instrument: str | None = None) -> str:
+        """The study's translation comes first, then the one that an instrument brings along."""
+        if text in self._outdated:
+            return text
+        return (self._table.get(text) if text not in LONG_TEXTS else "") or in_instrument or text
+
+    def phrase(self, key: str, **values: object) -> str:
+        # Not str.format: a researcher's translation may hold any braces.
+        text = self.phrases[key]
+        for name, value in values.items():
+            text = text.replace(f"{{{name}}}", str(value))
+        return text
