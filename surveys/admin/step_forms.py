@@ -192,7 +192,10 @@ class QuizStepForm(StepForm):
     part = "ask"
 
     mistakes_allowed = forms.IntegerField(
-        min_value=0, initial=0, help_text="With more than this, the person's study ends."
+        min_value=0, initial=0, help_text="With more than this on both tries, the person's study ends."
+    )
+    recall = forms.BooleanField(
+        label="Recall test: one try, without the stimulus", required=False, help_text="Prolific forbids this."
     )
 
     def values(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from surveys.definitions.steps import Questionnaire, Questions, Step, Stimulus, 
 from surveys.records import Definition, Name
 
 MAX_QUESTIONNAIRES = 20
-SHORT_KEYS = ("quiz", "quiz_mistakes_allowed", "questionnaires")
+SHORT_KEYS = ("quiz", "quiz_mistakes_allowed", "quiz_recall", "questionnaires")
 
 
 class _Shown(Definition):
@@ -31,6 +31,7 @@ class ShortForm(Definition):
     conditions: Annotated[tuple[_Shown, ...], Field(max_length=MAX_CONDITIONS)] = ()
     quiz: Questions = ()
     quiz_mistakes_allowed: Annotated[int, Field(ge=0, le=200)] = 0
+    quiz_recall: bool = False
     questionnaires: Annotated[tuple[Questionnaire, ...], Field(max_length=MAX_QUESTIONNAIRES)] = ()
     steps: tuple[Step, ...] = ()
 
@@ -52,7 +53,9 @@ def expand(data: dict[str, Any]) -> dict[str, Any]:
     ]
     steps = [*shown, *short.steps, *(Step(ask=page) for page in short.questionnaires)]
     if short.quiz:
-        quiz = Questionnaire(questions=short.quiz, quiz=True, mistakes_allowed=short.quiz_mistakes_allowed)
+        quiz = Questionnaire(
+            questions=short.quiz, quiz=True, mistakes_allowed=short.quiz_mistakes_allowed, recall=short.quiz_recall
+        )
         steps.insert(next((place for place, step in enumerate(steps) if not step.show), len(steps)), Step(ask=quiz))
     bare = [{key: value for key, value in each.items() if key != "stimulus"} for each in data.get("conditions", ())]
     rest = {key: value for key, value in data.items() if key not in SHORT_KEYS}
@@ -89,7 +92,11 @@ def _without_steps(data: dict[str, Any]) -> dict[str, Any] | None:
     pages = [step["ask"] for step in steps]
     if pages and isinstance(pages[0], dict) and pages[0].get("quiz") and "title" not in pages[0]:
         quiz = pages.pop(0)
-        short = {"quiz": quiz["questions"], "quiz_mistakes_allowed": quiz.get("mistakes_allowed")}
+        short = {
+            "quiz": quiz["questions"],
+            "quiz_mistakes_allowed": quiz.get("mistakes_allowed"),
+            "quiz_recall": quiz.get("recall"),
+        }
     if len(pages) > MAX_QUESTIONNAIRES:
         return None
     short |= {"questionnaires": pages}

@@ -73,8 +73,15 @@ class Questionnaire(Definition):
     checks: Annotated[tuple[Check, ...], Field(max_length=20)] = ()
     questions: Questions = ()
     quiz: bool = False
-    """The questions check understanding, and too many mistakes end the study. A retest leaves the page out."""
+    """The questions check understanding, and failing twice ends the study. A retest leaves the page out."""
     mistakes_allowed: Annotated[int, Field(ge=0, le=200)] = 0
+    recall: bool = False
+    """The quiz tests memory: it has one try, and does not show the stimulus again."""
+
+    @property
+    def is_comprehension_check(self) -> bool:
+        """Whether it is a quiz with two tries and the stimulus to read again."""
+        return self.quiz and not self.recall
 
     @property
     def scored(self) -> Instrument | None:
@@ -94,6 +101,8 @@ class Questionnaire(Definition):
             raise ValueError("an expert review needs an instrument to review")
         if self.quiz and self.instrument:
             raise ValueError("a quiz holds only questions of your own, so ask the instrument in another step")
+        if self.recall and not self.quiz:
+            raise ValueError("only a quiz can be a recall test")
         for check in self.checks:
             if not self.instrument or self.review:
                 raise ValueError(f"the attention check '{check.id}' needs an instrument's items to stand among")

@@ -198,6 +198,12 @@ class FrozenFlow(Flow):
     group_ids: dict[Name, int] = {}
     condition_ids: dict[Name, int] = {}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, data: Any) -> Any:
+        """Only version 0.1.0 stored revisions in the short form, and its every quiz was a recall test."""
+        return short_form.expand({"quiz_recall": True} | data) if isinstance(data, dict) else data
+
     @cached_property
     def group_by_id(self) -> dict[int | None, Group]:
         return {self.group_ids[group.name]: group for group in self.groups}

@@ -38,7 +38,17 @@ class PageErrors:
 
 def marker(response: Response) -> str:
     """Names the page in its own form, so that a replay of an earlier one can be told apart."""
-    return f"{response.wave}.{response.page}"
+    return f"{response.wave}.{response.page}" + ".again" * is_second_try(response)
+
+
+def is_second_try(response: Response) -> bool:
+    """Whether the person has failed once at the quiz that they are on."""
+    return _first_try(response.page) in response.page_seconds
+
+
+def _first_try(page: str) -> str:
+    """The name under which `page_seconds` keeps a failed first try."""
+    return f"{page} (first try)"
 
 
 def shown_fields(response: Response, page: Page) -> list[Field]:
@@ -63,13 +73,18 @@ def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, s
     if (notice := _too_early(response, page, spent)) or problems:
         return PageErrors(sitting, notice, problems)
 
-    if page.name == GROUP:
+    # A question that was left out counts against its criterion.
+    status = page.way_out({question.id: answers.get(question.id) for question in page.asks})
+    if status and page.stop.ask and page.stop.ask.is_comprehension_check and not is_second_try(response):
+        response.page_seconds[_first_try(page.name)], response.page_started_at = round(spent, 3), now
+        if response.holds_place:
+            allocation.renew(sitting.setup, response)
+    elif page.name == GROUP:
         response.page_seconds[page.name] = round(spent, 3)
         _join_group(sitting.setup, response, answers[GROUP], now)
     else:
         _store_page(response, page, answers, [entry.key for entry in fields], spent)
-        # A question that was left out counts against its criterion.
-        if status := page.way_out({question.id: answers.get(question.id) for question in page.asks}):
+        if status:
             _leave(sitting.setup, response, status, now)
         else:
             advance(sitting.setup, response, now)

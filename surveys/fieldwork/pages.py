@@ -11,7 +11,7 @@ from surveys.definitions.fields import Sheet, sheets
 from surveys.definitions.kinds.choice import SingleChoice
 from surveys.definitions.kinds.field import Field
 from surveys.definitions.questions import Question
-from surveys.definitions.route import TERMINOLOGY, Stop
+from surveys.definitions.route import TERMINOLOGY, Stop, walk
 from surveys.definitions.steps import Stimulus
 from surveys.definitions.study import SCREENING
 from surveys.definitions.when import GROUP
@@ -96,6 +96,22 @@ def page_at(response: Response, stop: Stop, *, every_question: bool = False) -> 
     title = words.say(stop.ask.title) or words.phrase(f"{usual}_title")
     questions = tuple(field for field in sheet.questions if field.key in ids)
     return Page(stop, title, sheet.instructions, sheet.items, sheet.checks, questions, tuple(asks))
+
+
+def to_reread(response: Response, page: Page) -> list[Page]:
+    """What a quiz shows again: the last pages of reading before it, back to any earlier quiz."""
+    if not page.stop.ask or not page.stop.ask.is_comprehension_check:
+        return []
+    read: list[Stop] = []
+    quizzed = False
+    for stop in walk(response.route, response.answers_in):
+        if response.route.places[stop.name] >= response.route.places[page.name]:
+            break
+        if stop.show or stop.name == TERMINOLOGY:
+            read, quizzed = [stop] if quizzed else [*read, stop], False
+        elif stop.ask and stop.ask.quiz:
+            quizzed = True
+    return [page_at(response, stop) for stop in read]
 
 
 @lru_cache(maxsize=256)

@@ -93,10 +93,22 @@ def mark_outdated_consent(study: Any) -> None:
         study.revision = study.revisions.create(number=revisions[-1].number + 1, data=revisions[-1].data | marks)
 
 
+def settle_quiz(study: Any) -> None:
+    """A quiz had one try and no stimulus to read again. It stays so, except on Prolific, which forbids that."""
+    if not study.document["quiz"]:
+        return
+    recall = {"quiz_recall": study.recruitment.get("platform") != "prolific"}
+    study.document |= recall
+    if not recall["quiz_recall"]:
+        last = study.revisions.order_by("number").last()
+        study.revision = study.revisions.create(number=last.number + 1, data=last.data | recall)
+
+
 def to_documents(apps: Any, schema_editor: Any) -> None:
     for study in apps.get_model("surveys", "Study").objects.all():
         study.document, study.edition = document(study), uuid.uuid4()
         mark_outdated_consent(study)
+        settle_quiz(study)
         study.save()
         for row in (*study.groups.all(), *study.conditions.all()):
             row.name = name_of(row)

@@ -120,6 +120,8 @@ def obstacles(team: Team, definition: StudyDefinition) -> list[str]:
         for variable in definition.variables
         if variable.within and variable.name not in repeated
     ]
+    if definition.recruitment.platform == "prolific" and any(page.recall for page in definition.asks.values()):
+        faults.append("Prolific forbids a quiz that is a recall test. Give it two tries, with the stimulus to read.")
     known = Collection.names_for(team) if definition.collections else []
     faults += [
         f"There is no search collection '{name}'. Upload it first, or choose from {', '.join(known)}."

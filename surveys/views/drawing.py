@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from surveys.definitions.kinds.field import Field
 from surveys.definitions.route import BEFORE_ALLOCATION
+from surveys.definitions.steps import Stimulus
 from surveys.definitions.study import Flow
 from surveys.definitions.words import Words
 from surveys.fieldwork import journey, pages
@@ -79,7 +80,8 @@ def draw(template: str, words: Words, *, status: int = 200, **context: Any) -> H
     """`text` is the researcher's Markdown. Its images and `frame` are the only third parties a page may contact."""
     context["text"] = to_html(context.get("text", ""))
     context |= page_language(words)
-    policy = POLICY + (" https:" if "<img" in context["text"] else "")
+    texts = [context["text"], *(each["text"] for each in context.get("reread", ()))]
+    policy = POLICY + (" https:" if any("<img" in text for text in texts) else "")
     if frame := context.get("frame"):
         # A policy that named the system's host would also stop its redirects, to www or to a sign-in page.
         policy += "; frame-src 'self'" if frame.startswith("/") else "; frame-src http: https:"
@@ -114,13 +116,13 @@ def draw_page(
         number, total = route.places[page.name] + 1 - uncounted, len(route.stops) - uncounted
         context |= {"step": words.phrase("step", number=number, total=total), "last": number == total}
     if stimulus := page.stimulus:
-        context |= {
+        context |= _media(page, stimulus, words, context["here"]) | {
             "stimulus": stimulus,
-            "files": {kind: f"{context['here']}{kind}/?page={page.name}" for kind in stimulus.files},
-            "image_description": words.say(stimulus.image_description),
             "frame" if stimulus.embed or stimulus.search_interface else "link": task_address(stimulus, response),
             "minimum": stimulus.minimum_seconds and words.phrase("minimum_time", seconds=stimulus.minimum_seconds),
         }
+    elif page.stop.ask and page.stop.ask.quiz:
+        context |= _quiz(response, page, words, context["here"])
     fields_html = SafeString("".join(drawn))
     return draw(
         "page",
@@ -131,6 +133,28 @@ def draw_page(
         marker=journey.marker(response),
         **context,
     )
+
+
+def _media(page: pages.Page, stimulus: Stimulus, words: Words, here: str) -> dict[str, Any]:
+    return {
+        "files": {kind: f"{here}{kind}/?page={page.name}" for kind in stimulus.files},
+        "image_description": words.say(stimulus.image_description),
+    }
+
+
+def _quiz(response: Response, page: pages.Page, words: Words, here: str) -> dict[str, Any]:
+    """What to read again, and how many tries are left. A live system becomes a link; a search task is over."""
+    reread = []
+    for earlier in pages.to_reread(response, page):
+        shown: dict[str, Any] = {"text": to_html(earlier.text)}
+        if stimulus := earlier.stimulus:
+            shown |= _media(earlier, stimulus, words, here)
+            shown["link"] = "" if stimulus.search_interface else task_address(stimulus, response)
+        if shown["text"] or shown.get("files") or shown.get("link"):
+            reread.append(shown)
+    if journey.is_second_try(response):
+        return {"reread": reread, "notice": words.phrase("quiz_again")}
+    return {"reread": reread, "two_tries": page.stop.ask and page.stop.ask.is_comprehension_check}
 
 
 @lru_cache(maxsize=8192)

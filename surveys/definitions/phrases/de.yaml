@@ -25,6 +25,9 @@ too_soon: Bitte bleiben Sie noch etwas auf dieser Seite. In {seconds} Sekunden k
 task_unfinished: Bitte nutzen Sie das System noch etwas, bevor Sie fortfahren.
 search_unfinished: Bitte speichern Sie Ihre Antwort in der Suchaufgabe, bevor Sie fortfahren.
 quiz_title: Zu dem, was Sie gesehen haben
+quiz_tries: Sie haben für diese Fragen zwei Versuche.
+quiz_reread: Was Ihnen gezeigt wurde
+quiz_again: Einige Ihrer Antworten waren nicht richtig. Bitte sehen Sie noch einmal nach und antworten Sie erneut. Dies ist Ihr letzter Versuch.
 questionnaire_title: Ihre Einschätzung
 optional: freiwillig
 tick_all: Wählen Sie alles Zutreffende aus.

@@ -25,6 +25,9 @@ too_soon: Please spend a little longer on this page. You can continue in {second
 task_unfinished: Please use the system a little more before you continue.
 search_unfinished: Please save your answer in the search task before you continue.
 quiz_title: About what you saw
+quiz_tries: You have two tries at these questions.
+quiz_reread: What you were shown
+quiz_again: Some of your answers were not right. Please look again, and answer once more. This is your last try.
 questionnaire_title: Your views
 optional: optional
 tick_all: Select all that apply.

@@ -4,8 +4,10 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from surveys.definitions.study import FrozenFlow
 from surveys.definitions.words import built_in_phrases
 from surveys.models import Participant, Response
+from surveys.refusal import Refusal
 from tests.factories import make_study
 from tests.visitor import Visitor, arrive, complete
 
@@ -56,8 +58,48 @@ def test_screening_follows_the_group(team):
     ],
 )
 def test_a_failed_quiz_ends_early_and_frees_the_place(team, answers, allowed, status):
-    arrive(make_study(team, quiz=QUIZ, quiz_mistakes_allowed=allowed)).agree().post().post(**answers)
+    arrive(make_study(team, quiz=QUIZ, quiz_mistakes_allowed=allowed, quiz_recall=True)).agree().post().post(**answers)
     assert Response.objects.values_list("status", "holds_place").get() == (status, status == "started")
+
+
+@pytest.mark.parametrize(("second", "status"), [("Loans", "started"), ("Cats", "failed_quiz")])
+def test_a_quiz_gives_two_tries_with_the_stimulus_to_read(team, second, status):
+    conditions = [{"name": "P", "stimulus": {"text": "It lends money."}}]
+    visitor = arrive(make_study(team, quiz=QUIZ, conditions=conditions)).agree().post()
+    assert "It lends money." in visitor.text and "two tries" in visitor.text
+    wrong = visitor.form(about="Cats", seen="Chat")
+    visitor.send(*wrong).send(*wrong)  # A double click is one try.
+    assert "It lends money." in visitor.text and "your last try" in visitor.text
+    visitor.post(about=second, seen="Chat")
+    response = Response.objects.get()
+    assert (response.status, response.answers["about"]) == (status, second)
+    assert "quiz (first try)" in response.page_seconds
+
+
+def test_a_quiz_in_a_repeat_shows_its_own_round_and_has_its_own_tries(team):
+    shows = [{"show": {"text": f"Text {level}."}, "when": {"style": level}} for level in "ab"]
+    inner = [*shows, {"ask": {"quiz": True, "questions": QUIZ[:1]}}]
+    steps = [{"repeat": "style", "order": "fixed", "steps": inner}, {"ask": {"instrument": "sse"}}]
+    variables = {"style": {"levels": ["a", "b"], "within": True}}
+    visitor = arrive(make_study(team, variables=variables, steps=steps, conditions=[], questionnaires=[])).agree()
+    for level in "ab":
+        visitor.post().post(about="Cats")
+        assert visitor.page.details.get_text(" ", strip=True) == f"What you were shown Text {level}."
+        visitor.post(about="Loans")
+    assert visitor.finish().heading == "Thank you"
+
+
+def test_a_recall_test_hides_the_stimulus_and_is_not_for_prolific(team):
+    visitor = arrive(make_study(team, quiz=QUIZ, quiz_recall=True)).agree()
+    assert "The assistant" in visitor.text and "The assistant" not in visitor.post().text
+    prolific = {"platform": "prolific", "codes": {"complete": "DONE"}}
+    with pytest.raises(Refusal, match="Prolific forbids"):
+        make_study(team, slug="other", quiz=QUIZ, quiz_recall=True, recruitment=prolific)
+
+
+def test_a_quiz_in_a_revision_from_the_first_release_stays_a_recall_test():
+    flow = FrozenFlow.parse({"title": "Old", "quiz": QUIZ})
+    assert [page.recall for page in flow.asks.values()] == [True]
 
 
 def test_minimum_viewing_time(team, time_machine):

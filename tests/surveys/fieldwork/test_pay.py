@@ -37,7 +37,7 @@ def test_a_code_and_a_return_for_each_way_out(team):
         quiz=[{"id": "read", **YES_OR_NO}],
     )
     leavers = [
-        arrive(study, link("a")).agree().post(adult="Yes").post().post(read="No"),
+        arrive(study, link("a")).agree().post(adult="Yes").post().post(read="No").post(read="No"),
         arrive(study, link("b")).post(consent="no"),
         arrive(study, link("c")).agree().post(adult="No"),
         arrive(study, link("d")).agree().post(adult="Yes").post().post(read="Yes").finish(),
