@@ -30,6 +30,8 @@ def remember(reader: Reader, published: Source) -> None:
     for scores in _scored(published.scales):
         for groups in (*scores.breakdowns.values(), {}):
             reader.read(Tally.of(scores), _tallies(groups))
+    for total in _over_versions([Tally.of(scores) for scores in _scored(published.scales)]):
+        reader.read(total, {})
 
 
 def shareable(source: Source, reader: Reader) -> Source:
@@ -46,7 +48,7 @@ def shareable(source: Source, reader: Reader) -> Source:
 
 
 def everyone(source: Source, instrument: str) -> Tally | None:
-    """All who count on an instrument, whichever version of it they answered."""
+    """All who count on the scale of this name."""
     scored = _scored(scale for scale in source.scales if scale.instrument.name == instrument)
     return reduce(operator.add, map(Tally.of, scored)) if scored else None
 
@@ -63,15 +65,23 @@ def _tallies(groups: Mapping[str, ScoreSummary]) -> dict[str, Tally]:
     return {name: Tally.of(group) for name, group in groups.items()}
 
 
+def _over_versions(totals: list[Tally]) -> list[Tally]:
+    """The versions of a scale added up, as a reader could. Another report may have them as one."""
+    together = ([other for other in totals if other.answers.keys() & total.answers.keys()] for total in totals)
+    return [reduce(operator.add, versions) for versions in together if len(versions) > 1]
+
+
 def _check_enough_changed(source: Source, reader: Reader) -> None:
     """If one scale has enough new people, the report goes ahead, and any scale that has too few is hidden in it."""
     totals = [Tally.of(scores) for scores in _scored(source.scales) if scores.overall.n >= SMALLEST_GROUP]
     if not totals:
         raise Refusal("A report can be published once at least five people count in its scores.")
     changed = [reader.singled_out(total) for total in totals]
-    if any(changed) and all(few or reader.knows(total) for few, total in zip(changed, totals, strict=True)):
+    pooled = [reader.singled_out(total) for total in _over_versions(totals)]
+    nothing_new = all(few or reader.knows(total) for few, total in zip(changed, totals, strict=True))
+    if any(pooled) or (any(changed) and nothing_new):
         raise Refusal(
-            f"Publishing has to wait. These results differ by only {counted(max(changed), 'person', 'people')} from an "
+            f"Publishing has to wait. These results differ by only {counted(max(changed + pooled), 'person', 'people')} from an "
             "earlier report that someone has opened, and subtracting one from the other would reveal their answers. "
             "You can publish again once at least five people have joined or left."
         )

@@ -139,7 +139,7 @@ class History:
             every = [
                 Wording(
                     forms[0][1],
-                    tuple(revision for revision, _ in forms),
+                    tuple(revision for revision, _ in forms if counts[key, revision.pk] or len(by_words) == 1),
                     meanings(self.past)[forms[0][0].pk][key],
                     sum(counts[key, revision.pk] for revision, _ in forms) if len(by_words) > 1 else None,
                 )

@@ -17,9 +17,10 @@ from surveys.importing import batches
 from surveys.instruments import catalogue
 from surveys.models import Role
 from surveys.refusal import Refusal
+from surveys.studies import corrections
 from tests.analysis.reports.reading import figures, table
 from tests.analysis.reports.subtraction import smallest_recoverable
-from tests.factories import add_responses, make_member, make_study
+from tests.factories import add_responses, edit_study, make_member, make_study
 from tests.program import Program
 from tests.publishing import preview, publish
 from tests.worker import do_jobs
@@ -287,3 +288,19 @@ def test_a_program_previews_publishes_and_takes_down(study):
     assert opened(study).people == 6
     assert program.send("DELETE", f"{address}publish/", {}).status_code == 204
     assert opened(study) is None
+
+
+def test_joining_two_versions_of_a_scale_singles_nobody_out(team):
+    scale = XEQ.to_data() | {"name": "Mine"}
+    study = make_study(team, conditions=[], questionnaires=[scale])
+    add_responses(study, 6)
+    scale["items"][0]["text"] = "Other words."
+    edit_study(study, same_meaning=False, questionnaires=[scale])
+    add_responses(study, 7, seed=1)
+    publish(study)
+    assert figures(opened(study).document)["People counted"].value.value == 7
+    add_responses(study, 1, seed=2)
+    corrections.correct_meaning(study.revision, True, "test")
+    study.refresh_from_db()
+    with pytest.raises(Refusal, match="only 1 person"):
+        publish(study)
