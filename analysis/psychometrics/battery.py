@@ -16,6 +16,7 @@ from analysis.psychometrics.results.invariance import FEWEST_IN_A_GROUP
 from analysis.psychometrics.sample import Sample, select
 from analysis.psychometrics.scores import scores
 from analysis.psychometrics.threads import one_thread
+from surveys import columns
 from surveys.instruments.schema import Instrument
 
 Progress = Callable[[str, int, int], None]
@@ -30,9 +31,10 @@ def score(frame: pd.DataFrame, instrument: Instrument, plan: Plan | None = None)
 
 def with_invariance(results: Results, frame: pd.DataFrame, instrument: Instrument) -> Results:
     """Add the invariance checks to what `score` gave, so that a gap between groups comes with any doubt about it."""
-    if results.n.complete < 2 * FEWEST_IN_A_GROUP:
+    usual = (frame[column] for column in (columns.LANGUAGE, columns.GROUP) if column in frame)
+    if not results.plan.invariance and all((cells.value_counts() >= FEWEST_IN_A_GROUP).sum() < 2 for cells in usual):
         return results
-    from analysis.psychometrics.invariance import checks  # Slow to import, and a small study cannot use it.
+    from analysis.psychometrics.invariance import checks  # Slow to import, and most studies do without it.
 
     with one_thread():
         first, *rest = checks(select(frame, instrument, results.plan))

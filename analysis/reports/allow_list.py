@@ -20,7 +20,7 @@ SECTIONS = {
     *("checks", "consistency", "efa", "cfa", "invariance", "comparison", "answering", "methods"),
 }
 
-COLUMNS = (columns.GROUP, columns.CONDITION, columns.POLARITY)
+COLUMNS = (columns.GROUP, columns.CONDITION, columns.POLARITY, columns.LANGUAGE)
 """What people may be grouped by. Where two groupings give each other away, the first is shown."""
 
 FIELDS = {
@@ -30,7 +30,7 @@ FIELDS = {
     "Flow": "stages drop_out",
     "DropOut": "started finished",
     "Run": "name versions fingerprint",
-    "Scale": "instrument results",
+    "Scale": "instrument results translations",
     "Results": "instrument plan validated n scores findings reliability efa cfa comparison pairs companions "
     "invariance other_invariance",
     "Plan": "factor_weights factors draws seed model signed_rank ordinal polychoric_efa",

@@ -7,7 +7,17 @@ from analysis.psychometrics.results.base import Skipped
 from analysis.reports import allow_list, sharing, wording
 from analysis.reports.document import ALL_PARTS, Document, Notice, Paragraph, Part
 from analysis.reports.outline import Outline, Piece, assemble
-from analysis.reports.sections import apa, change, consistency, development, experiment, participants, scores, trend
+from analysis.reports.sections import (
+    apa,
+    change,
+    consistency,
+    development,
+    experiment,
+    invariance,
+    participants,
+    scores,
+    trend,
+)
 from analysis.reports.sections.comparison import comparison
 from analysis.reports.sections.confirmation import confirmation
 from analysis.reports.sections.exploration import exploration
@@ -44,7 +54,9 @@ def brief_report(source: Source) -> Document:
             pieces = chain(scores.overall(scored), scores.by_group(scored, detailed=False))
             outlines.append(Outline("scores", "Scores", "scores", pieces))
         if main.results.validated:
-            checks = chain(experiment.each_level(main.results.repeated), at_a_glance(as_reported(source, main.results)))
+            checks = chain(
+                experiment.each_level(main.results.repeated), at_a_glance(source, as_reported(source, main.results))
+            )
             outlines.append(Outline("checks", "Validation", "validation", checks))
     return assemble(source.cover, outlines, charts=False)
 
@@ -139,9 +151,8 @@ def _scores(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
         return
     notes: list[Piece] = list(wording.cautions(scored.scores.cautions)) if position else []
     notes += [Paragraph(text=scale.instrument.note, small=True)] if position and scale.instrument.note else []
-    yield Outline(
-        f"scores{key}", f"Scores{title}", "scores", chain(notes, scores.overall(scored), scores.by_group(scored))
-    )
+    pieces = chain(notes, scores.overall(scored), invariance.warnings(scored), scores.by_group(scored))
+    yield Outline(f"scores{key}", f"Scores{title}", "scores", pieces)
     yield Outline(f"items{key}", f"Items{title}", "scores", items(scored))
     if scale.versions:
         yield _change(f"change{key}", title, scale.versions, scored.ruler)
@@ -152,6 +163,12 @@ def _change(key: str, title: str, versions: Versions, ruler: ScoreUnits) -> Outl
     return Outline(key, f"Change {span}{title}", "scores", change.tables(versions, ruler))
 
 
+def _compared(scored: Scored) -> Iterator[Piece]:
+    if not isinstance(found := as_reported(scored.source, scored.scale.results).comparison, Skipped):
+        yield from invariance.warnings(scored, found.column)
+    yield from comparison(scored)
+
+
 def _validation(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
     results, ruler, scored = as_reported(source, scale.results), ScoreUnits(scale.instrument), Scored.of(source, scale)
     key, title = _naming(scale, position)
@@ -160,11 +177,17 @@ def _validation(source: Source, scale: Scale, position: int) -> Iterator[Outline
     reversed_items = any(item.reverse for item in scale.instrument.items)
     groups_title = "Scores of individuals" if isinstance(results.comparison, Skipped) else "Telling groups apart"
     sections = [
-        ("checks", "Validation", chain(experiment.each_level(results.repeated), at_a_glance(results)), True),
+        ("checks", "Validation", chain(experiment.each_level(results.repeated), at_a_glance(source, results)), True),
         ("consistency", "Internal consistency", consistency.reliability(results, ruler), in_full),
         ("efa", "Exploratory factor analysis", exploration(results.efa, ruler), in_full),
         ("cfa", "Confirmatory factor analysis", confirmation(results.cfa, reversed_items=reversed_items), in_full),
-        ("comparison", groups_title, comparison(scored) if isinstance(scored, Scored) else (), True),
+        (
+            "invariance",
+            "Measurement invariance",
+            invariance.invariance(scored) if isinstance(scored, Scored) else (),
+            in_full,
+        ),
+        ("comparison", groups_title, _compared(scored) if isinstance(scored, Scored) else (), True),
         ("retest", "Stability over time", consistency.retest(results, ruler), in_full),
         ("answering", "How people answered", consistency.answering(results), in_full),
     ]

@@ -38,7 +38,7 @@ def shareable(source: Source, reader: Reader) -> Source:
     """The source of a published report, for a reader who remembers the earlier ones. Refuses if it has to wait."""
     _check_enough_changed(source, reader)
     source = allow_list.listed(source)
-    scales = tuple(scale.model_copy(update={"results": _results(scale.results, reader)}) for scale in source.scales)
+    scales = tuple(_scale(scale, reader) for scale in source.scales)
     shown = [scores.breakdowns for scores in _scored(scales)]
     conditions = {name for breakdowns in shown for name in breakdowns.get(columns.CONDITION, ())}
     drop_out = {name: each for name, each in source.flow.drop_out.items() if name in conditions}
@@ -85,6 +85,12 @@ def _check_enough_changed(source: Source, reader: Reader) -> None:
             "earlier report that someone has opened, and subtracting one from the other would reveal their answers. "
             "You can publish again once at least five people have joined or left."
         )
+
+
+def _scale(scale: Scale, reader: Reader) -> Scale:
+    results = _results(scale.results, reader)
+    quoted = isinstance(results.invariance_by_column.get(columns.LANGUAGE), Invariance)
+    return scale.model_copy(update={"results": results, "translations": scale.translations if quoted else {}})
 
 
 def _results(results: Results, reader: Reader) -> Results:

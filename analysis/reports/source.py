@@ -55,6 +55,8 @@ class Scale(Record):
     """The system score with excluded responses counted too (`Plan.count_excluded`)."""
     versions: Versions | None = None
     benchmark: Benchmark | None = None
+    translations: dict[str, dict[str, str]] = {}
+    """By language and id: the words that a study's participants read, for the items that differ between languages."""
 
 
 class DropOut(Record):

@@ -14,22 +14,27 @@ from analysis.psychometrics import battery
 from analysis.psychometrics.means import summarise
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
+from analysis.psychometrics.results.invariance import Invariance
 from analysis.psychometrics.results.scores import Scores, ScoreSummary
 from analysis.psychometrics.sample import select
 from analysis.psychometrics.scores import scores
 from analysis.reports.source import Cover, DropOut, Engagement, Flow, Run, Scale, Source, Wording, library_versions
 from surveys import columns
+from surveys.definitions.fields import sheets
 from surveys.definitions.settings import Analysis
 from surveys.fieldwork.careless import REASONS
 from surveys.fieldwork.progress import Progress, progress
 from surveys.instruments.schema import Instrument
 from surveys.models import Study, SystemVersion
+from surveys.models.studies import flow_of
 from surveys.sentences import listed
 from surveys.stimuli import engagement
 from surveys.studies.history import History, span
 from surveys.studies.setup import setup_of
 
 WITHDREW = "Withdrew"
+MOST_ORDINAL_POINTS = 7
+"""A scale of up to this many points is also analysed as ordered categories."""
 
 Report = Callable[[str, int], None]
 """Called with the step that is starting and the percentage done."""
@@ -76,11 +81,15 @@ class AnalysisInput:
         scales = []
         for place, instrument in enumerate(self.instruments):
             own = plan.model_copy(update={"factors": None, "model": ""}) if place else plan
+            own = own.model_copy(update={"ordinal": len(instrument.points) <= MOST_ORDINAL_POINTS})
             rows = self.rows_of(instrument, frame)
             results = self._results(rows, place, own, positions, validating)
             everyone = select(rows, instrument, own.model_copy(update={"count_excluded": True}))
             with_excluded = summarise(everyone.apply(everyone.formulas.system)) if everyone.n else None
-            scales.append(Scale(instrument=instrument, results=results, with_excluded=with_excluded))
+            words = self._translations(rows, results)
+            scales.append(
+                Scale(instrument=instrument, results=results, with_excluded=with_excluded, translations=words)
+            )
         return Source(
             cover=cover(self.study),
             reported_apart=self._reported_apart(),
@@ -91,6 +100,18 @@ class AnalysisInput:
             column_names=names,
             run=Run(versions=_LIBRARIES, fingerprint=self.fingerprint),
         )
+
+    def _translations(self, rows: pd.DataFrame, results: Results) -> dict[str, dict[str, str]]:
+        """Of the items that differ between languages, as most people read them: one may have been mended since."""
+        found = results.invariance_by_column.get(columns.LANGUAGE)
+        if not isinstance(found, Invariance) or not found.differing:
+            return {}
+        flows, words = {each.number: flow_of(each.pk) for each in self.history.past}, {}
+        for language in found.groups:
+            flow = flows[rows.loc[rows[columns.LANGUAGE] == language, columns.REVISION].mode().max()]
+            items = (item for sheet in sheets(flow, flow.words(language)).values() for item in sheet.items)
+            words[language] = {item.key: item.text for item in items if item.key in found.differing}
+        return words
 
     def _reported_apart(self) -> str:
         """A reader of page one must know when its score leaves out people who answered another version."""
@@ -124,7 +145,8 @@ class AnalysisInput:
             column = f"chosen {division.column}"
             frame = frame.assign(**{column: frame[division.column].where(frame[division.column].isin(chosen))})
             names[column] = f"{names.get(division.column, division.title.lower())} (chosen groups)"
-        return frame, plans.plan_of(self.settings, column, chosen), names
+        multilingual = frame[columns.LANGUAGE].nunique() > 1
+        return frame, plans.plan_of(self.settings, column, chosen, multilingual=multilingual), names
 
     def _results(
         self, frame: pd.DataFrame, place: int, plan: Plan, positions: pd.DataFrame | None, validating: Report | None
@@ -141,6 +163,8 @@ class AnalysisInput:
 
             return battery.analyse(frame, instrument, plan, positions=positions, companions=companions, progress=step)
         results = battery.score(frame, instrument, plan)
+        if not place:
+            results = battery.with_invariance(results, frame, instrument)
         if not companions:
             return results
         from analysis.psychometrics.validation import companion  # Slow to import, and most studies do without it.

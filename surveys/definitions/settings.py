@@ -100,12 +100,15 @@ class Analysis(Definition):
         {}, title="Weight", description="Each dimension's share of the system score. Equal unless you set them."
     )
     compare: Name = Field("polarity", title="Compare by")
-    """`polarity`, `condition`, `stakeholder_group`, or the id of a single-choice question."""
+    """`polarity`, `condition`, `stakeholder_group`, `page_language`, or the id of a single-choice question."""
     contrast: Annotated[tuple[str, ...], Field(max_length=50)] = Field(
         (), title="Groups to compare", description="Differences are the first minus the second. Empty for all."
     )
     factors: Annotated[int, Field(ge=1, le=50)] | None = Field(
         None, title="Factors to explore", description="Empty for as many as parallel analysis finds."
+    )
+    polychoric_efa: bool = Field(
+        False, title="Explore polychoric correlations", description="Take the answers as ordered categories there too."
     )
     model: Prose = Field("", title="Your own CFA model", description="In lavaan syntax, with item ids.")
     precision: Annotated[float, Field(gt=0)] | None = Field(

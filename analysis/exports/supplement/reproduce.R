@@ -111,7 +111,9 @@ model_figures <- function(syntax, keyed, ids) {
 }
 
 ordinal_figures <- function(syntax, keyed, ids) {
-  fit <- fit_model(syntax, keyed, "WLSMV")
+  # An ordinal item's error variance follows from its loadings, so the lines that free one go.
+  lines <- unlist(strsplit(syntax, "\n"))
+  fit <- fit_model(lines[!grepl("^(v[0-9]+) ~~ NA\\*\\1$", lines)], keyed, "WLSMV")
   if (is.null(fit)) return(c(admissible = 0))
   indices <- c(chi2 = "chisq.scaled", df = "df", cfi = "cfi.scaled", tli = "tli.scaled", rmsea = "rmsea.scaled",
                srmr = "srmr")

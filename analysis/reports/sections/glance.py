@@ -1,6 +1,7 @@
 """Validation at a glance: each main figure beside its bar, with its estimator's name and a verdict in plain words."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import ChiSquare, Skipped, TTest
@@ -18,10 +19,9 @@ from surveys.sentences import counted
 Row = list[Cell]
 
 
-def at_a_glance(results: Results, source: Source | None = None) -> Iterator[Piece]:
-    checks = (_consistency, _factors, _models, _comparison, _retest)
+def at_a_glance(source: Source, results: Results) -> Iterator[Piece]:
+    checks = (_consistency, _factors, _models, partial(invariance.glance, source), _comparison, _retest)
     rows = [row for check in checks for row in check(results)]
-    rows += invariance.glance(source, results) if source else []
     yield Paragraph(
         text="These checks ask whether the scale worked as a measure among these people. They do not rate the system."
     )

@@ -20,7 +20,7 @@ from analysis.reports.sections.confirmation import fit_verdict
 from analysis.reports.sections.scored import Scored, column_name, group_name
 from analysis.reports.source import Source
 from analysis.reports.wording import GAP_COLUMNS, INTERVAL, count, index, interval, item_name, named, number, p_value
-from surveys.instruments.schema import Item
+from surveys.instruments.schema import Item, Translation
 from surveys.sentences import counted, listed
 
 _STEPS = {
@@ -116,8 +116,8 @@ def _described(scored: Scored, found: Invariance, item_id: str) -> str:
 
 def _wording(scored: Scored, item: Item, group: str) -> str:
     """A group that is named for a language read the translation into it."""
-    translation = scored.scale.instrument.translations.get(group.lower())
-    return (translation and translation.items.get(item.id)) or item.text
+    own = scored.scale.instrument.translations.get(group.lower(), Translation()).items
+    return (own | scored.scale.translations.get(group, {})).get(item.id) or item.text
 
 
 def _how(scored: Scored, item_id: str, measured: DifferingItem) -> tuple[list[str], str]:

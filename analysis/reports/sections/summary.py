@@ -23,7 +23,7 @@ _MOST_GROUPS = 4
 _MOST_CHARTED = 8
 _FEWEST_FOR_PRECISION = 5
 _FEW = 10
-_MOST_QUOTED = 4
+_MOST_QUOTED = 5
 """Items that differ between groups, whose wordings take the place of the chart."""
 _READING = "An interval is the range in which the true figure probably lies. “Clearly” means more than chance explains."
 _REVERSED = " once reversed"
@@ -166,10 +166,13 @@ def _dimensions(scored: Scored) -> str:
 
 
 def _items(scored: Scored) -> Point:
+    differing = {key for found in invariance.doubtful(scored.scale.results).values() for key in found.differing}
+
     def describe(standing: Standing) -> str:
         item = scored.ruler.items[standing.a]
         mean = f"{scored.ruler.answers.score(standing.mean_a)}{_REVERSED * item.reverse}"
-        return f"{named(item_name(item))}, “{named(item.text.rstrip('.'), 150)}” ({mean})"
+        doubt = "; works differently between groups" * (item.id in differing)
+        return f"{named(item_name(item))}, “{named(item.text.rstrip('.'), 150)}” ({mean}{doubt})"
 
     standings, units = scored.findings.items, scored.ruler.overall
     weaker, weakest = units.comparatives[0], "worst" if units.lower_is_better else "weakest"
