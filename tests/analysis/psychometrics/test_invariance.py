@@ -7,6 +7,8 @@ from scipy import stats
 from analysis.psychometrics import battery
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
+from surveys.instruments.catalogue import builtin
+from surveys.instruments.scoring import formulas, system_without
 from surveys.refusal import Refusal
 from tests.analysis.psychometrics.languages import LANGUAGE, XEQ, speakers, two_languages
 from tests.analysis.psychometrics.studies import BATTERIES, likert, make_instrument, reference
@@ -114,3 +116,12 @@ def test_answers_that_no_model_fits_name_no_item():
 def test_a_column_that_is_not_there_is_refused():
     with pytest.raises(Refusal, match="no column 'tongue'"):
         checked(two_languages(), invariance="tongue")
+
+
+@pytest.mark.parametrize("name", ["xeq", "sus", "sse"])
+def test_a_score_without_some_items_keeps_its_range(name):
+    instrument = builtin(name)
+    full, rest = formulas(instrument).system, system_without(instrument, instrument.item_ids[:3])
+    best = {item.id: instrument.keyed(item, instrument.highest) for item in instrument.items[3:]}
+    worst = {item.id: instrument.keyed(item, instrument.lowest) for item in instrument.items[3:]}
+    assert [rest.apply(worst), rest.apply(best)] == approx([full.low, full.high])
