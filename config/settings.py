@@ -18,6 +18,7 @@ DEBUG = False
 _other_hosts = environment.text("CLARIMETER_OTHER_HOSTS").replace(",", " ").split()
 ALLOWED_HOSTS = [_address.hostname, "127.0.0.1", "localhost", "[::1]", *_other_hosts]
 CSRF_TRUSTED_ORIGINS = [CLARIMETER_URL]
+CSRF_FAILURE_VIEW = "surveys.admin.posting.csrf_failure"
 
 # Hosted, a proxy ends HTTPS and says who called. Otherwise anyone could send those headers, so they count for nothing.
 ALLAUTH_TRUSTED_PROXY_COUNT = environment.number("CLARIMETER_PROXIES", int(HOSTED), lowest=0)

@@ -46,34 +46,62 @@ function refresh() {
   }
 }
 
-let unsaved = Boolean(document.querySelector("[data-guard] .cm-problem"));
+// Every form that posts: see surveys/admin/posting.py for the server's part.
+const posts = (form) => form?.getAttribute("method") === "post";
+const unsaved = new Set(document.querySelectorAll("form[data-unsaved], form:has(.cm-problem, .errorlist)"));
+
+// A red button asks first, unless its form already makes the user tick or type something to confirm.
+function question(button) {
+  if ("confirm" in button.dataset) return button.dataset.confirm;
+  if (!button.matches(".cm-danger") || !posts(button.form) || button.form.querySelector("[name=confirm], [name=slug]")) return null;
+  return `${button.ariaLabel ?? button.textContent.trim()}? This cannot be undone.`;
+}
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
-  if ("confirm" in button.dataset && !confirm(button.dataset.confirm)) event.preventDefault();
+  if (button.form?.ariaBusy || (question(button) && !confirm(question(button)))) return event.preventDefault();
   if ("copy" in button.dataset) copy(button);
   if ("add" in button.dataset) addRow(button.closest("[data-rows]"));
-  if ("move" in button.dataset) moveRow(button);
-  unsaved ||= "move" in button.dataset;
+  if ("move" in button.dataset) {
+    moveRow(button);
+    unsaved.add(button.form);
+  }
   refresh();
 });
 document.addEventListener("change", refresh);
-document.addEventListener("input", (event) => (unsaved ||= event.target.form?.matches("[data-guard]")));
+document.addEventListener("input", ({ target }) => posts(target.form) && unsaved.add(target.form));
+
+let sending = null;
 document.addEventListener("submit", (event) => {
-  if (!event.target.matches("[data-guard]")) return;
-  // A second click while a video uploads would create everything twice.
-  if (event.target.ariaBusy) event.preventDefault();
-  event.target.ariaBusy = "true";
-  unsaved = false;
+  const form = event.target;
+  if (!posts(form)) return;
+  if (form.ariaBusy) return event.preventDefault();
+  if ([...unsaved].some((other) => other !== form) && !confirm("What you changed in another part of this page is not saved, and will be lost. Go on?")) {
+    return event.preventDefault();
+  }
+  // Signing in again, in another tab, has replaced the token that the page was drawn with.
+  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  if (token) form.querySelector("[name=csrfmiddlewaretoken]")?.setAttribute("value", token);
+  sending = form;
+  form.ariaBusy = "true";
+  // The page stays if the user stops the request. The server acts once, however often the form is sent.
+  setTimeout(release, 10_000);
 });
-addEventListener("pageshow", () => document.querySelectorAll("[data-guard]").forEach((form) => (form.ariaBusy = null)));
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+function release() {
+  if (sending) sending.ariaBusy = null;
+  sending = null;
+}
+
+addEventListener("pageshow", release);
+addEventListener("beforeunload", (event) => unsaved.size && !sending && event.preventDefault());
+for (const form of unsaved) form.closest("details")?.setAttribute("open", "");
 refresh();
 
 // The page is hidden until it has loaded, and nothing hidden takes the focus.
 addEventListener("load", () => {
-  const fault = document.querySelector("[data-guard] .errorlist");
+  const fault = document.querySelector("form .errorlist");
   const target = fault ? fault.parentElement.querySelector(":is(input:not([type=hidden], [type=checkbox]), select, textarea)") : document.querySelector(".cm-problem");
   target?.focus();
   (fault ?? target)?.scrollIntoView({ block: "center" });

@@ -33,8 +33,23 @@
     for (const [kept, node] of pairs) if (kept) update(kept, node);
   }
 
+  // While the page cannot be checked, a warning takes the place of its "Up to date".
+  const UNREACHABLE = "The server does not answer. The page keeps trying.";
+  const warning = Object.assign(document.createElement("p"), { className: "cm-notice", role: "alert", hidden: true });
+  status.before(warning);
+  function warn(why) {
+    const text = why && `These figures may be out of date. ${why}`;
+    if (warning.textContent !== text) warning.textContent = text;
+    warning.hidden = !why;
+    status.style.display = why && "none";
+  }
+
   async function look() {
-    const reply = await fetch(`${location.pathname}?shown=${status.dataset.shown}`, { redirect: "error" });
+    const reply = await fetch(`${location.pathname}?shown=${status.dataset.shown}`, { redirect: "manual" });
+    if (reply.type === "opaqueredirect") return warn("Your session has ended, or this page has moved. Reload it.");
+    if (reply.status === 404) return warn("Your role in the team no longer allows this page, or the study is deleted.");
+    if (!reply.ok) return warn(UNREACHABLE);
+    warn("");
     if (reply.status !== 200) return;
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     for (const element of page.querySelectorAll("noscript")) element.remove();
@@ -43,7 +58,7 @@
 
   async function watch() {
     // A reader who is selecting text to copy it must not have it change.
-    if (!document.hidden && getSelection().isCollapsed) await look().catch(() => {});
+    if (!document.hidden && getSelection().isCollapsed) await look().catch(() => warn(UNREACHABLE));
     setTimeout(watch, PAUSE);
   }
   setTimeout(watch, PAUSE);

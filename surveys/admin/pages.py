@@ -4,15 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 
+from surveys.admin.posting import AdminPage
 from surveys.models import Membership, Role, Study
-from surveys.refusal import Refusal
 
 View = Callable[..., HttpResponseBase]
 
@@ -31,7 +30,7 @@ class Page:
         reading = request.method in ("GET", "HEAD")
         role = self.role if reading else max(self.role, Role.RESEARCHER)
         study = get_object_or_404(Study.within_reach(request.user, role), pk=study_id)
-        return _answer(self.view, request, study, **arguments)
+        return self.view(request, study, **arguments)
 
 
 @dataclass(frozen=True)
@@ -48,15 +47,7 @@ class SitePage:
     def serve(self, request: HttpRequest, **arguments: Any) -> Any:
         if not self.admits(request.user):
             raise Http404
-        return _answer(self.view, request, **arguments)
-
-
-def _answer(view: View, request: HttpRequest, *subjects: Any, **arguments: Any) -> Any:
-    try:
-        return view(request, *subjects, **arguments)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return redirect(reverse("admin:index") if request.method in ("GET", "HEAD") else request.get_full_path())
+        return self.view(request, **arguments)
 
 
 PAGES: list[Page] = []
@@ -89,7 +80,7 @@ def study_page(
 ) -> Callable[[View], View]:
     """Serve `view(request, study, ...)` at /admin/studies/ID/ROUTE, under the name `admin:NAME`.
 
-    `role` is needed to look; posting always needs a researcher. A `Refusal` becomes a message on the same page.
+    `role` is needed to look; posting always needs a researcher. `surveys.admin.posting` shows any `Refusal`.
     """
 
     def register(view: View) -> View:
@@ -125,7 +116,7 @@ def show_page(request: HttpRequest, template: str, **context: Any) -> TemplateRe
     """Render a template that extends admin/page.html."""
     from surveys.admin.site import site  # The site imports this module for its routes.
 
-    return TemplateResponse(request, template, site.each_context(request) | context)
+    return AdminPage(request, template, site.each_context(request) | context)
 
 
 def yaml_download(text: str, name: str) -> HttpResponse:

@@ -1,12 +1,15 @@
 """The admin site. Anyone signed in may enter; what they find there depends on their teams."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
 from unfold.sites import UnfoldAdminSite
 
+from surveys.admin import posting
 from surveys.admin.pages import PAGES, SITE_PAGES
 
 
@@ -26,7 +29,14 @@ class Site(UnfoldAdminSite):
     def extra_urls(self) -> list[Any]:
         routes: list[Any] = [(page.route, page.serve, page.name) for page in SITE_PAGES]
         routes += [(f"studies/<int:study_id>/{page.route}", page.serve, page.name) for page in PAGES]
-        return [path(route, self.admin_view(view), name=name) for route, view, name in routes]
+        return [path(route, self._serving(view), name=name) for route, view, name in routes]
+
+    def _serving(self, view: Any) -> Any:
+        @self.admin_view
+        def signed_in(request: HttpRequest, **arguments: Any) -> Any:
+            return posting.answer(partial(view, **arguments), request, shared=bool(arguments))
+
+        return never_cache(lambda request, **arguments: posting.signed_out(request) or signed_in(request, **arguments))
 
     def get_urls(self) -> list[Any]:
         # Django's "view on site" looks up any record by its number, whoever asks.

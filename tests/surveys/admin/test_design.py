@@ -207,7 +207,9 @@ def test_a_repeated_post_adds_one_row(owner_client, study):
     assert len(definition(study).screening) == 1
     form = step(owner_client, study, "show")
     assert not form.send({"text": "More."})
-    assert "the steps have changed" in form.send({"text": "More."}).faults
+    assert not form.send({"text": "More."})
+    assert [each.text for each in definition(study).stimuli].count("More.") == 1
+    assert "the steps have changed" in form.send({"text": "Other."}).faults
     assert len(definition(study).stimuli) == 3
 
 
@@ -215,7 +217,8 @@ def test_steps_can_be_moved_and_a_second_click_moves_nothing(owner_client, team)
     study = make_study(team, conditions=[], questionnaires=["xeq", "sus", "scs"])
     page = outline(owner_client, study)
     press(owner_client, study, 2, "up", page)
-    assert "The steps had changed" in press(owner_client, study, 2, "up", page).text
+    assert "done once" in press(owner_client, study, 2, "up", page).text
+    assert "The steps had changed" in press(owner_client, study, 1, "up", page).text
     assert list(definition(study).instruments) == ["xeq", "scs", "sus"]
 
 
