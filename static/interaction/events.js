@@ -3,7 +3,7 @@
  *   <script src="https://YOUR-CLARIMETER/static/interaction/events.js"></script>
  *   clarimeter.query("words"); clarimeter.view("id"); clarimeter.click("what"); await clarimeter.done("answer");
  *
- * Each call returns a promise of whether the event was accepted. It never throws.
+ * An object or array is stored as JSON. Each call returns a promise of whether the event was accepted. It never throws.
  */
 (() => {
   const endpoint = new URL("/events/", document.currentScript.src);
@@ -18,12 +18,21 @@
     // Some browsers deny a framed page its storage. This page can still report.
   }
 
+  function written(detail) {
+    try {
+      return typeof detail === "object" ? JSON.stringify(detail) : String(detail);
+    } catch {
+      return null; // It refers to itself, or holds something else that JSON cannot say.
+    }
+  }
+
   async function report(type, detail) {
-    if (!token) return false;
+    const whole = written(detail ?? "");
+    if (!token || whole == null) return false;
     // The id makes a second try harmless.
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
     // Encoding mends a character that the cut has halved.
-    const text = new TextDecoder().decode(new TextEncoder().encode(String(detail ?? "").slice(0, 5000)));
+    const text = new TextDecoder().decode(new TextEncoder().encode(whole.slice(0, 5000)));
     const body = JSON.stringify({ token, events: [{ type, detail: text, id }] });
     const options = { method: "POST", body, keepalive: true, credentials: "omit", referrerPolicy: "no-referrer" };
     for (const seconds of WAITS) {

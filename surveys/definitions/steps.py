@@ -33,6 +33,8 @@ class Stimulus(Definition):
     search_collection: Sentence = ""
     minimum_seconds: Annotated[int, Field(ge=0, le=86_400)] = 0
     minimum_events: Annotated[int, Field(ge=0, le=1000)] = 0
+    minimum_views: Annotated[int, Field(ge=0, le=100)] = 0
+    """How many different documents must be opened in the search task."""
 
     @property
     def files(self) -> dict[str, str]:
@@ -59,6 +61,8 @@ class Stimulus(Definition):
             raise ValueError("a search task needs both an interface and a collection")
         if self.minimum_events and not self.is_task:
             raise ValueError("a minimum of interaction needs a tracked link or a search task")
+        if self.minimum_views and not self.search_interface:
+            raise ValueError("a minimum of opened documents needs a search task")
         return self
 
 

@@ -18,7 +18,7 @@ from surveys.fieldwork.pages import Page
 from surveys.fieldwork.sittings import Sitting
 from surveys.models import Block, PendingWork, Response, Status, prepared
 from surveys.models.participants import new_code
-from surveys.stimuli.access import lacks_search_answer, task_is_done
+from surveys.stimuli import access, search_answer
 from surveys.studies.setup import Setup
 
 _PROGRESS = (
@@ -29,7 +29,7 @@ _PROGRESS = (
 
 @dataclass
 class PageErrors:
-    """Why a page was not accepted. Nothing was stored."""
+    """Why a page was not accepted. Nothing was stored, except the answer to a search task."""
 
     sitting: Sitting
     notice: str = ""
@@ -52,6 +52,8 @@ def _first_try(page: str) -> str:
 
 
 def shown_fields(response: Response, page: Page) -> list[Field]:
+    if page.stimulus and page.stimulus.search_interface:
+        return search_answer.fields(page.stimulus, response, pages.words_in(response.revision_id, response.language))
     return page.arranged(f"{response.participant.key} {response.wave}")
 
 
@@ -69,9 +71,16 @@ def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, s
     now, page = timezone.now(), pages.page_at(response, response.route[response.page])
     fields = shown_fields(response, page)
     spent = (now - (response.page_started_at or now)).total_seconds()
+    search = page.stimulus if page.stimulus and page.stimulus.search_interface else None
+    if search:
+        posted = {**search_answer.so_far(response), **posted}
     answers, problems = read_answers(fields, posted, pages.words_in(response.revision_id, response.language))
-    if (notice := _too_early(response, page, spent)) or problems:
-        return PageErrors(sitting, notice, problems)
+    if search and answers:
+        search_answer.store(search, response, answers.pop(search_answer.NAME))
+    if problems:
+        return PageErrors(sitting, problems=problems)
+    if notice := _too_early(response, page, spent):
+        return PageErrors(sitting, notice)
 
     # A question that was left out counts against its criterion.
     status = page.way_out({question.id: answers.get(question.id) for question in page.asks})
@@ -118,8 +127,8 @@ def _too_early(response: Response, page: Page, spent: float) -> str:
     words = pages.words_in(response.revision_id, response.language)
     if page.stimulus and page.stimulus.minimum_seconds > max(spent, 0):
         return words.phrase("too_soon", seconds=ceil(page.stimulus.minimum_seconds - spent))
-    if page.stimulus and not task_is_done(page.stimulus, response):
-        return words.phrase("search_unfinished" if lacks_search_answer(page.stimulus, response) else "task_unfinished")
+    if page.stimulus and (reason := access.still_to_do(page.stimulus, response)):
+        return words.phrase(reason)
     return ""
 
 

@@ -26,7 +26,7 @@ class Event(TeamOwned):
         START = "start"
         """Written with the first event, and dated when the task's page was reached. Its detail is the topic."""
         DRAFT = "draft"
-        """An answer to the search task that has been typed but not saved."""
+        """An answer to the search task that was typed but not saved. Only version 0.1.0 wrote these."""
 
     REPORTED = (Type.QUERY, Type.VIEW, Type.CLICK, Type.DONE)
 

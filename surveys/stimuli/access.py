@@ -1,6 +1,5 @@
 """What the stimulus page needs to know about a live system or a search task."""
 
-import secrets
 from urllib.parse import urlencode, urlsplit
 
 from django.urls import reverse
@@ -8,7 +7,7 @@ from django.urls import reverse
 from surveys.definitions.steps import Stimulus
 from surveys.models import Response
 from surveys.models.interaction import Event
-from surveys.stimuli import tokens
+from surveys.stimuli import search_answer, tokens
 
 TOKEN_PARAMETER = "clarimeter"
 
@@ -20,22 +19,22 @@ def task_address(stimulus: Stimulus, response: Response) -> str:
     if response.pk:
         token = tokens.for_response(response)
     else:
-        token = tokens.for_preview(response.study.team_id, stimulus, secrets.randbits(32))
+        token = tokens.for_preview(response.study.team_id, stimulus, search_answer.PREVIEW_DRAW)
     if stimulus.search_interface:
         return reverse("search-task", args=[token])
     link = urlsplit(stimulus.link)
     return link._replace(query="&".join(filter(None, [link.query, urlencode({TOKEN_PARAMETER: token})]))).geturl()
 
 
-def lacks_search_answer(stimulus: Stimulus, response: Response) -> bool:
-    return bool(stimulus.search_interface) and not response.events.filter(type=Event.Type.DONE).exists()
-
-
-def task_is_done(stimulus: Stimulus, response: Response) -> bool:
-    """Whether the participant has done enough to go on. A search task always needs its answer."""
+def still_to_do(stimulus: Stimulus, response: Response) -> str:
+    """The key of the phrase that says why the participant cannot go on yet, or "" if they can."""
     if not response.pk:
-        return True
-    if lacks_search_answer(stimulus, response):
-        return False
-    least = stimulus.minimum_events
-    return not least or response.events.filter(type__in=Event.REPORTED).count() >= least
+        return ""
+    done, searching = response.events.values_list("detail"), bool(stimulus.search_interface)
+    if searching and not done.filter(type=Event.Type.DONE).exists():
+        return "missing"
+    if stimulus.minimum_views and done.filter(type=Event.Type.VIEW).distinct().count() < stimulus.minimum_views:
+        return "search_open_more"
+    if stimulus.minimum_events and done.filter(type__in=Event.REPORTED).count() < stimulus.minimum_events:
+        return "search_not_enough" if searching else "task_unfinished"
+    return ""

@@ -15,7 +15,6 @@ from surveys.refusal import Refusal
 
 PER_MINUTE = 600
 PER_RESPONSE = 10_000
-_ONE_ONLY = (Event.Type.DONE, Event.Type.DRAFT)
 
 
 class TaskOver(Refusal):
@@ -59,7 +58,7 @@ def record(response_id: int, reports: Sequence[Report], topic: str = "") -> None
     response, _ = at_task(response_id, search=bool(topic), lock=True)
     now = timezone.now()
     stored = response.events.aggregate(all=Count("pk"), recent=Count("pk", Q(at__gt=now - timedelta(minutes=1))))
-    fresh = _fresh(response, [report for report in reports if report.type not in _ONE_ONLY])
+    fresh = _fresh(response, [report for report in reports if report.type != Event.Type.DONE])
     if fresh and stored["all"] + len(fresh) > PER_RESPONSE:
         raise TooMany(f"A participant can have at most {PER_RESPONSE:,} events. Finish the task to go on.")
     if fresh and stored["recent"] + len(fresh) > PER_MINUTE:
@@ -67,10 +66,10 @@ def record(response_id: int, reports: Sequence[Report], topic: str = "") -> None
     if reports and not stored["all"]:
         response.events.create(type=Event.Type.START, detail=topic, at=response.page_started_at or now)
     Event.objects.bulk_create(Event(response=response, at=now, **vars(report)) for report in fresh)
-    for kind, detail in {report.type: report.detail for report in reports if report.type in _ONE_ONLY}.items():
-        event, _ = response.events.get_or_create(type=kind, defaults={"detail": detail, "at": now})
-        if event.detail != detail:
-            response.events.filter(pk=event.pk).update(detail=detail, at=now)
+    if answers := [report.detail for report in reports if report.type == Event.Type.DONE]:
+        event, _ = response.events.get_or_create(type=Event.Type.DONE, defaults={"detail": answers[-1], "at": now})
+        if event.detail != answers[-1]:
+            response.events.filter(pk=event.pk).update(detail=answers[-1], at=now)
 
 
 def _fresh(response: Response, reports: list[Report]) -> list[Report]:

@@ -3,16 +3,19 @@
 import logging
 import math
 import re
+import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
+from uuid import UUID
 
 import bm25s
 import numpy as np
+import Stemmer
 from bm25s.stopwords import STOPWORDS_EN
+from filelock import FileLock
 
-from surveys.models.interaction import Document
+from surveys.models.interaction import Collection, Document
 from surveys.refusal import Refusal
 from surveys.stimuli import collections
 from surveys.tables.words import plain
@@ -24,10 +27,13 @@ DROPOUT = 0.2
 # bm25s sets its own logger to DEBUG.
 logging.getLogger("bm25s").setLevel(logging.WARNING)
 
+_INDEX = "stems"
 _POSSESSIVE = re.compile(r"['’]s\b")
 # Indic and Thai vowel signs are not \w, but belong to their word.
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0e7f])+")
 _STOP_WORDS = frozenset(STOPWORDS_EN)
+_MISSED_PLURALS = {"buses": "bus", "busses": "bus", "gases": "gas", "lenses": "lens", "quizzes": "quiz"}
+"""Common plurals to which Snowball gives another stem than to their singular."""
 
 
 @dataclass(frozen=True)
@@ -61,19 +67,15 @@ def _words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=100_000)
-def _singular(word: str) -> str:
-    """Regular English plurals only, so that a term is still a word that people recognise."""
-    if len(word) < 4 or word.endswith(("ss", "us", "is")):
-        return word
-    if word.endswith("ies") and len(word) > 4:
-        return word[:-3] + "y"
-    return word[:-2] if word.endswith(("sses", "shes", "ches", "xes")) else word.removesuffix("s")
+def _stem(word: str) -> str:
+    # A stemmer may not be shared between threads.
+    return Stemmer.Stemmer("english", 0).stemWord(_MISSED_PLURALS.get(word, word))
 
 
 def build(documents: Iterable[Document]) -> bm25s.BM25:
     vocabulary: dict[str, int] = {}
     ids = [
-        [vocabulary.setdefault(_singular(word), len(vocabulary)) for word in _words(f"{entry.title} {entry.text}")]
+        [vocabulary.setdefault(_stem(word), len(vocabulary)) for word in _words(f"{entry.title} {entry.text}")]
         for entry in documents
     ]
     if not vocabulary:
@@ -83,21 +85,34 @@ def build(documents: Iterable[Document]) -> bm25s.BM25:
     return index
 
 
+def save(collection: Collection, documents: Iterable[Document]) -> None:
+    """The index appears whole or not at all."""
+    folder, unfinished = collection.folder / _INDEX, collection.folder / "unfinished"
+    build(documents).save(unfinished, show_progress=False)
+    shutil.rmtree(folder, ignore_errors=True)
+    unfinished.rename(folder)
+
+
 @lru_cache(maxsize=4)
-def _index(folder: Path | None) -> bm25s.BM25:
-    if folder is None:
+def _index(key: UUID | None) -> bm25s.BM25:
+    if key is None:
         return build(collections.built_in_documents())
-    return bm25s.BM25.load(folder, mmap=True, show_progress=False)
+    collection = Collection.objects.get(key=key)
+    with FileLock(collection.folder / "lock"):
+        # Version 0.1.0 indexed words, not their stems.
+        if not (collection.folder / _INDEX).exists():
+            save(collection, collection.documents.order_by("position").iterator())
+    return bm25s.BM25.load(collection.folder / _INDEX, mmap=True, show_progress=False)
 
 
 def search(corpus: collections.Corpus, query: str, start: int, count: int) -> Ranking:
     """The hits from place `start`, counting from 0. A repeated term counts once, and ties keep the file's order."""
     typed: dict[str, str] = {}
     for word in _words(query):
-        typed.setdefault(_singular(word), word)
+        typed.setdefault(_stem(word), word)
     if not typed:
         return Ranking([], 0, [])
-    index = _index(corpus.uploaded.folder if corpus.uploaded else None)
+    index = _index(corpus.uploaded.key if corpus.uploaded else None)
     parts = np.array([index.get_scores([term]) for term in typed])
     scores = parts.sum(axis=0)
     matching = np.flatnonzero(scores)

@@ -62,7 +62,7 @@ def fill(collection: Collection) -> None:
     """Store the documents, topics and index. Safe to repeat until the collection is marked ready."""
     topics = _read(read_topics, collection, "topics")
     documents = _read(read_documents, collection, "documents")
-    ranking.build(documents).save(collection.folder, show_progress=False)
+    ranking.save(collection, documents)
     collection.documents.all().delete()
     for document in documents:
         document.collection = collection

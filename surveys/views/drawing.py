@@ -9,15 +9,17 @@ from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.template.loader import get_template
 from django.utils.safestring import SafeString
+from django.utils.translation.trans_real import parse_accept_lang_header
 from django.views.decorators.csrf import csrf_exempt
 
 from surveys.definitions.kinds.field import Field
 from surveys.definitions.route import BEFORE_ALLOCATION
 from surveys.definitions.steps import Stimulus
 from surveys.definitions.study import Flow
-from surveys.definitions.words import Words
+from surveys.definitions.words import Words, built_in_languages
 from surveys.fieldwork import journey, pages
 from surveys.models import Response
+from surveys.stimuli import search_answer
 from surveys.stimuli.access import task_address
 from surveys.views.markdown import to_html
 
@@ -37,10 +39,16 @@ _HEADERS = {
 View = Callable[..., HttpResponseBase]
 
 
+def plain_words(request: HttpRequest | None = None) -> Words:
+    """For pages that are shown when no study can be read, in the language that the browser asks for."""
+    wishes = parse_accept_lang_header(request.headers.get("Accept-Language", "")) if request else ()
+    codes = (code.partition("-")[0] for code, _ in wishes)
+    return _plain_words(next((code for code in codes if code in built_in_languages()), "en"))
+
+
 @cache
-def plain_words() -> Words:
-    """For pages that are shown when no study can be read."""
-    return Flow(title="Clarimeter").words("en")
+def _plain_words(language: str) -> Words:
+    return Flow(title="Clarimeter").words(language)
 
 
 def participant_view(view: View) -> View:
@@ -54,7 +62,7 @@ def participant_view(view: View) -> View:
         try:
             answer = view(request, **arguments)
         except Http404:
-            answer = notice(plain_words(), "unknown", status=404)
+            answer = notice(plain_words(request), "unknown", status=404)
         except (OperationalError, InterfaceError):
             answer = try_again(request)
         for name, value in _HEADERS.items():
@@ -67,7 +75,7 @@ def participant_view(view: View) -> View:
 def try_again(request: HttpRequest) -> HttpResponse:
     """For when the database is down. The page holds what was posted, and can post it again."""
     posted = [(name, value) for name, values in request.POST.lists() for value in values]
-    return notice(plain_words(), "retry", status=503, retry=request.method, posted=posted)
+    return notice(plain_words(request), "retry", status=503, retry=request.method, posted=posted)
 
 
 def page_language(words: Words) -> dict[str, Any]:
@@ -86,7 +94,9 @@ def draw(template: str, words: Words, *, status: int = 200, **context: Any) -> H
         # A policy that named the system's host would also stop its redirects, to www or to a sign-in page.
         policy += "; frame-src 'self'" if frame.startswith("/") else "; frame-src http: https:"
     html = get_template(f"participant/{template}.html").render(context)
-    return HttpResponse(html, status=status, headers={"Content-Security-Policy": policy})
+    # Only a page that the browser may store comes up again, with its answers, on Back without a connection.
+    storable = {"Cache-Control": "private, max-age=0"} if context.get("unsent") else {}
+    return HttpResponse(html, status=status, headers={"Content-Security-Policy": policy, **storable})
 
 
 def notice(words: Words, name: str, **context: Any) -> HttpResponse:
@@ -109,6 +119,8 @@ def draw_page(
             for number, field in enumerate(fields, 1)
         ]
         context["problems"] = [(number, field) for number, field in enumerate(fields, 1) if field.name in problems]
+    elif page.stimulus and page.stimulus.search_interface:
+        drawn = [_field_html(each, words, search_answer.so_far(response).get(each.name, ()), "", 0) for each in fields]
     else:
         drawn = [_blank_field_html(field, words) for field in fields]
     if page.name not in BEFORE_ALLOCATION:
@@ -124,6 +136,8 @@ def draw_page(
     elif page.stop.ask and page.stop.ask.quiz:
         context |= _quiz(response, page, words, context["here"])
     fields_html = SafeString("".join(drawn))
+    if fields and not response.participant.at_kiosk and "preview" not in context:
+        context["unsent"] = f"{response.participant.key} {journey.marker(response)}"
     return draw(
         "page",
         words,

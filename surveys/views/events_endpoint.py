@@ -1,11 +1,12 @@
 """Where a live system reports events, from a browser on any origin or from its own server."""
 
-from typing import Annotated, Literal
+import json
+from typing import Annotated, Any, Literal
 
 from django.core.signing import BadSignature
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
-from pydantic import Field, StringConstraints, ValidationError
+from pydantic import Field, StringConstraints, ValidationError, field_validator
 
 from surveys.records import Definition, explain
 from surveys.stimuli import events, tokens
@@ -28,6 +29,13 @@ class _Event(Definition):
     type: Literal["query", "view", "click", "done"]
     detail: Annotated[str, StringConstraints(max_length=MAX_DETAIL)] | None = None
     id: Annotated[str, StringConstraints(max_length=64, pattern=r"^[^\x00-\x1f]*$")] = ""
+
+    @field_validator("detail", mode="before")
+    @classmethod
+    def _as_json(cls, value: Any) -> Any:
+        """In the form that the script gives it."""
+        is_text = not isinstance(value, dict | list | bool)
+        return value if is_text else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 class _Message(Definition):

@@ -108,9 +108,7 @@ def test_sse_search(enter):
     task.get_by_role("searchbox").press("Enter")
     task.get_by_role("button", name="Islanders face a winter").click()
     task.get_by_text("Silt has made the channel").wait_for()
-    task.get_by_role("textbox", name="Your answer").fill("Silt")
-    task.get_by_role("button", name="Save my answer").click()
-    task.get_by_text("Your answer is saved").wait_for()
+    page.get_by_role("textbox").fill("Silt")
     press(page, "Continue")
     sse = study.revision.flow.instruments["sse"]
     tick(page, dict.fromkeys(sse.item_ids, 7))

@@ -4,7 +4,9 @@ finish: Abschließen
 step: Schritt {number} von {total}
 language: Sprache
 duration: Die Teilnahme dauert etwa {minutes} Minuten.
+duration_one: Die Teilnahme dauert etwa eine Minute.
 time_limit: Bitte schließen Sie innerhalb von {minutes} Minuten nach dem Start ab.
+time_limit_one: Bitte schließen Sie innerhalb einer Minute nach dem Start ab.
 agree: Ich willige in die Teilnahme ein
 decline: Ich willige nicht ein
 your_id: Ihre {platform}-ID
@@ -21,9 +23,10 @@ come_back: Kehren Sie danach zu dieser Seite zurück.
 frame_title: Das System
 captions: Untertitel
 minimum_time: Bitte bleiben Sie mindestens {seconds} Sekunden auf dieser Seite.
+minimum_time_one: Bitte bleiben Sie mindestens eine Sekunde auf dieser Seite.
 too_soon: Bitte bleiben Sie noch etwas auf dieser Seite. In {seconds} Sekunden können Sie fortfahren.
+too_soon_one: Bitte bleiben Sie noch etwas auf dieser Seite. In einer Sekunde können Sie fortfahren.
 task_unfinished: Bitte nutzen Sie das System noch etwas, bevor Sie fortfahren.
-search_unfinished: Bitte speichern Sie Ihre Antwort in der Suchaufgabe, bevor Sie fortfahren.
 quiz_title: Zu dem, was Sie gesehen haben
 quiz_tries: Sie haben für diese Fragen zwei Versuche.
 quiz_reread: Was Ihnen gezeigt wurde
@@ -65,7 +68,7 @@ known_title: Sie haben bereits teilgenommen
 known_text: Ihre Antworten liegen uns vor. Hier ist nichts weiter zu tun.
 nothing_due_title: Sie waren schon einmal hier
 nothing_due_text: Zurzeit steht Ihnen kein weiterer Teil dieser Studie offen.
-withdrawn_title: Sie haben Ihre Teilnahme widerrufen
+withdrawn_title: Sie nehmen an dieser Studie nicht mehr teil
 withdrawn_text: Ihre Antworten und Kontaktdaten wurden gelöscht.
 unknown_title: Dieser Link funktioniert nicht
 unknown_text: Prüfen Sie, ob Sie die ganze Adresse kopiert haben.
@@ -80,8 +83,11 @@ return_elsewhere: Zurück zu der Website, von der Sie kamen
 returning: Sie werden in wenigen Sekunden weitergeleitet.
 return_by_hand: Bitte kehren Sie zu {platform} zurück und geben Sie Ihre Teilnahme dort zurück.
 next_participant: Nächste Person
+kiosk_over_title: Diese Sitzung ist beendet
+kiosk_over_text: Dieser Computer wird gemeinsam genutzt, daher werden die Seiten geschlossen, sobald die nächste Person beginnt. Mit Ihrem persönlichen Link kommen Sie zurück. Falls Sie gerade erst begonnen haben, erlauben Sie Cookies oder fragen Sie die Studienleitung.
 personal_link: Bewahren Sie diesen persönlichen Link auf. Damit kehren Sie hierher zurück und können jederzeit widerrufen.
 withdraw: Teilnahme widerrufen
+withdraw_elsewhere: Um Ihre Teilnahme zu widerrufen, nutzen Sie den persönlichen Link aus dem Browser, in dem Sie begonnen haben. Oder bitten Sie die Studienleitung, Ihre Antworten zu löschen, und nennen Sie die ID, mit der Sie teilgenommen haben.
 withdraw_text: Dadurch werden alle Ihre Antworten und Kontaktdaten unwiderruflich gelöscht. Es bleibt nur, was für Ihre Vergütung und zum Ausschluss einer zweiten Teilnahme nötig ist.
 withdraw_confirm: Meine Antworten löschen
 cancel: Zurück
@@ -104,7 +110,6 @@ invitation_text: Vielen Dank für Ihre Teilnahme an „{title}“. Der nächste 
 search_go: Suchen
 search_question: Ihre Frage
 search_answer: Ihre Antwort
-search_to_answer: Zu Ihrer Antwort
 search_words: Suchbegriffe
 search_begin: Geben Sie einige Wörter ein und wählen Sie Suchen.
 search_nothing: Keine weiteren Treffer. Versuchen Sie andere Wörter.
@@ -119,12 +124,8 @@ search_relevance: Relevanz
 search_confidence: Sicherheit
 search_relevance_means: Die Relevanz zeigt, wie gut ein Ergebnis im Vergleich zum besten zu Ihren Wörtern passt.
 search_confidence_means: "Die Sicherheit zeigt, wie wenig sich das ändern würde, wenn zufällig Wörter Ihrer Suche entfielen: Sie ist höher, wenn der Treffer auf mehreren Wörtern beruht."
-search_save: Antwort speichern
-search_just_saved: Ihre Antwort ist gespeichert.
-search_enough: Wählen Sie unter diesem Rahmen Weiter, wenn Sie fertig sind.
 search_not_enough: Bitte suchen und lesen Sie noch etwas, bevor Sie fortfahren.
-search_saved: Gespeichert. Sie können sie noch ändern.
-search_unsaved: Ihre Änderung ist noch nicht gespeichert.
-search_choose: Wählen Sie eine der Antworten.
-search_write: Schreiben Sie Ihre Antwort, bevor Sie sie speichern.
-search_shorten: Kürzen Sie Ihre Antwort auf {limit} Zeichen.
+search_open_more: Bitte öffnen Sie ein Ergebnis, das Sie noch nicht gelesen haben, bevor Sie fortfahren.
+search_too_many: Sie haben sehr viel gesucht. Bitte warten Sie eine Minute oder geben Sie unten Ihre Antwort ein.
+search_over: Diese Suche ist beendet. Laden Sie die Seite neu, um fortzufahren.
+search_missing: Die Dokumente für diese Suche fehlen. Bitte sagen Sie der Studienleitung Bescheid.

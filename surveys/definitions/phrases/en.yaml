@@ -4,7 +4,9 @@ finish: Finish
 step: Step {number} of {total}
 language: Language
 duration: This takes about {minutes} minutes.
+duration_one: This takes about a minute.
 time_limit: Please finish within {minutes} minutes of starting.
+time_limit_one: Please finish within one minute of starting.
 agree: I agree to take part
 decline: I do not agree
 your_id: Your {platform} ID
@@ -21,9 +23,10 @@ come_back: When you have finished there, come back to this page.
 frame_title: The system
 captions: Captions
 minimum_time: Please spend at least {seconds} seconds on this page.
+minimum_time_one: Please spend at least one second on this page.
 too_soon: Please spend a little longer on this page. You can continue in {seconds} seconds.
+too_soon_one: Please spend a little longer on this page. You can continue in one second.
 task_unfinished: Please use the system a little more before you continue.
-search_unfinished: Please save your answer in the search task before you continue.
 quiz_title: About what you saw
 quiz_tries: You have two tries at these questions.
 quiz_reread: What you were shown
@@ -80,8 +83,11 @@ return_elsewhere: Go back to the site that sent you
 returning: You will be taken there in a few seconds.
 return_by_hand: Please go back to {platform} and return your submission.
 next_participant: Next participant
+kiosk_over_title: This session is over
+kiosk_over_text: This computer is shared, so its pages are closed once the next person begins. To come back, use your personal link. If you have only just begun, allow cookies or ask the researcher.
 personal_link: Keep this personal link. It brings you back here, and lets you withdraw at any time.
 withdraw: Withdraw from this study
+withdraw_elsewhere: To withdraw from this study, use the personal link that was shown in the browser where you began. Or ask the researcher to erase your answers, and give the ID with which you took part.
 withdraw_text: This erases all your answers and contact details, and cannot be undone. Only what is needed to pay you and to prevent a second entry is kept.
 withdraw_confirm: Erase my answers
 cancel: Go back
@@ -104,7 +110,6 @@ invitation_text: Thank you for taking part in "{title}". The next part is open u
 search_go: Search
 search_question: Your question
 search_answer: Your answer
-search_to_answer: Go to your answer
 search_words: Words to search for
 search_begin: Type a few words, and choose Search.
 search_nothing: Nothing more matches. Try other words.
@@ -119,12 +124,8 @@ search_relevance: Relevance
 search_confidence: Confidence
 search_relevance_means: Relevance is how well a result matches your words, against the best result.
 search_confidence_means: "Confidence is how little that match would vary if words were left out of your search at random: it is higher when the match rests on several words."
-search_save: Save my answer
-search_just_saved: Your answer is saved.
-search_enough: Choose Continue, below this frame, when you are ready.
 search_not_enough: Please search and read a little more before you continue.
-search_saved: Saved. You can still change it.
-search_unsaved: Your change is not saved yet.
-search_choose: Choose one of the answers.
-search_write: Write your answer before you save it.
-search_shorten: Shorten your answer to {limit} characters.
+search_open_more: Please open a result that you have not read yet before you continue.
+search_too_many: You have searched a great deal. Please wait a minute, or give your answer below.
+search_over: This search is over. Reload the page to continue.
+search_missing: The documents for this search are missing. Please tell the researcher.

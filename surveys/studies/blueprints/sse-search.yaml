@@ -18,18 +18,20 @@ conditions:
   - name: BASELINE
     stimulus:
       text: &instructions |
-        Use the search engine below to answer its question. Search as often as you like, and open at least one story. When you have saved your answer, choose **Continue**.
+        Use the search engine below to answer its question. Search as often as you like, and open at least one story. Then write your answer below the search engine, and choose **Continue**.
 
         *The stories are illustrations, about a made-up town, so you will not find the answer anywhere else.*
       search_interface: plain
       search_collection: harbour-news
       minimum_events: 3
+      minimum_views: 1
   - name: BARS
     stimulus:
       text: *instructions
       search_interface: bars
       search_collection: harbour-news
       minimum_events: 3
+      minimum_views: 1
 questionnaires:
   - instrument: sse
     order: random

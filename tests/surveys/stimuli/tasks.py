@@ -40,7 +40,7 @@ def address(response):
 
 
 def is_done(response):
-    return access.task_is_done(stimulus_of(response), response)
+    return not access.still_to_do(stimulus_of(response), response)
 
 
 def stored(response):

@@ -35,6 +35,8 @@ def test_the_script_reports_across_origins_pages_and_a_lost_reply(browser, syste
     page.goto(f"{system}next")
     assert page.evaluate("async () => await clarimeter.view(12) && clarimeter.done('x'.repeat(4999) + '😀')") is True
     assert stored(response) == [("query", "café"), ("view", "12"), ("done", "x" * 4999 + "\ufffd")]
+    assert page.evaluate("clarimeter.done({choice: 'B', sure: [1, true]})") is True
+    assert stored(response)[-1] == ("done", '{"choice":"B","sure":[1,true]}')
 
 
 def test_an_embedded_system_may_redirect_to_another_host(browser, live_server, system, team):

@@ -61,6 +61,12 @@ def test_case_accents_plurals_and_common_words_do_not_matter(query, positions):
     assert [hit.position for hit in searched(texts, query).hits] == positions
 
 
+@pytest.mark.parametrize("pair", ["movie movies", "calorie calories", "bus buses", "city cities", "search searching"])
+def test_the_forms_of_a_word_find_each_other(pair):
+    for word in pair.split():
+        assert searched([*pair.split(), "other"], word).matches == 2
+
+
 @pytest.mark.parametrize("topic", collections.find(0, "harbour-news-quiz").topics, ids=lambda topic: topic.id)
 def test_a_built_in_question_finds_its_answer_but_only_inside_a_story(topic):
     answer = {

@@ -8,9 +8,10 @@ from django.test import Client
 
 from surveys.fieldwork import withdrawal
 from surveys.models import Event, Response
-from surveys.stimuli import collections, engagement
+from surveys.stimuli import collections, engagement, search_answer
 from surveys.views import search
 from tests.surveys.stimuli.tasks import address, arrive, is_done, searching, stored, study_with
+from tests.visitor import Visitor
 
 
 class Searcher:
@@ -24,8 +25,7 @@ class Searcher:
         self.status, self.page = reply.status_code, BeautifulSoup(reply.content, "html.parser")
 
     def form(self):
-        fields = {tag["name"]: tag.get("value", "") for tag in self.page.select("input:not([type=radio]), [checked]")}
-        return fields | {tag["name"]: tag.text for tag in self.page.select("textarea")}
+        return {tag["name"]: tag.get("value", "") for tag in self.page.select("input")}
 
     def do(self, action, **typed):
         self.read(self.client.post(self.address, self.form() | typed | {"do": action}, follow=True))
@@ -35,45 +35,64 @@ class Searcher:
         return [" ".join(tag.text.split()) for tag in self.page.select(selector)]
 
 
+def around_the_frame(response):
+    return Visitor(f"/p/{response.participant.key}/")
+
+
 @pytest.fixture
 def response(team):
     return arrive(study_with(team, searching(minimum_events=3)))
 
 
-def test_a_typed_answer_survives_a_database_outage(response, monkeypatch):
+def test_a_query_survives_a_database_outage(response, monkeypatch):
     person = Searcher(response)
     with monkeypatch.context() as patch:
         patch.setattr(search.events, "record", Mock(side_effect=OperationalError))
-        assert person.do("answer", answer="Silt").status == 503
+        assert person.do("search", words="ferry").status == 503
     person.read(person.client.post(person.address, person.form(), follow=True))
-    assert stored(response) == [("done", "Silt")]
+    assert stored(response) == [("query", "ferry")]
 
 
-def test_a_task_from_query_to_answer(response):
-    person = Searcher(response).do("search", words="  winter   ferry ").do("answer", answer="A guess")
-    assert not is_done(response)
-    assert "read a little more" in person.texts("[role=status]")[0]
-    person.do("open-11", answer="Silt,\r\nI think")
-    assert "Silt has made the channel" in person.texts("article")[0]
-    assert person.do("page-1").texts("textarea") == ["Silt, I think"]
-    assert "Continue" in person.do("answer").texts("[role=status]")[0]
+def test_the_answer_on_the_screen_is_the_answer(response):
+    person, page = Searcher(response).do("search", words="  winter   ferry "), around_the_frame(response)
+    assert "Please answer this question" in page.post(task_answer="").text
+    assert "read a little more" in page.post(task_answer="A guess").text
+    assert page.page.textarea.text == around_the_frame(response).page.textarea.text == "A guess"
+    assert "Silt has made the channel" in person.do("open-11").texts("article")[0]
+    assert "Please answer this question" in page.post(task_answer=" ").text
+    assert person.texts("h1 span")[1] in page.page.legend.text
+    assert page.post(task_answer="Silt,\r\nI think").heading == "Your views"
     assert stored(response) == [("query", "winter ferry"), ("done", "Silt,\nI think"), ("view", "11")]
+    assert Response.objects.get().answers == {}
     task = engagement.by_response(response.study)[response.pk]
     topics = {topic.id: topic.question for topic in collections.find(0, "harbour-news").topics}
     assert person.texts("h1 span")[1] == topics[task.task_topic]
-    assert (is_done(response), task.task_queries, task.task_views, round(task.task_seconds, -1)) == (True, 1, 1, 60)
+    assert (task.task_queries, task.task_views, round(task.task_seconds, -1)) == (1, 1, 60)
+
+
+def test_a_minimum_of_views_counts_different_documents(team):
+    response = arrive(study_with(team, searching(minimum_views=2)))
+    person, page = Searcher(response).do("open-11").do("open-11"), around_the_frame(response)
+    assert "open a result that you have not read" in page.post(task_answer="Silt").text
+    person.do("open-12")
+    assert page.post(task_answer="Silt").heading == "Your views"
+
+
+def test_a_reload_keeps_the_query(response):
+    person = Searcher(response).do("search", words="ferry").do("search", words="bees")
+    assert Searcher(response).texts(".hit") == person.texts(".hit") != []
+    assert not person.do("search", words="").texts(".hit")
 
 
 def test_opening_addresses_stores_nothing_and_keeps_the_topic(response, client):
-    pages = [client.get(address(response) + query) for query in ("", "?q=ferry", "?q=ferry&document=3", "?saved=1")]
+    pages = [client.get(address(response) + query) for query in ("", "?q=ferry", "?q=ferry&document=3")]
     assert len({BeautifulSoup(page.content, "html.parser").h1.text for page in pages}) == 1
-    assert b"is saved" not in pages[-1].content
     assert not Event.objects.exists()
 
 
 def test_topics_are_drawn_evenly():
     corpus = collections.find(0, "harbour-news")
-    counts = Counter(search.draw_topic(corpus, person).id for person in range(5000))
+    counts = Counter(search_answer.draw_topic(corpus, person).id for person in range(5000))
     assert len(counts) == 10
     assert all(380 < count < 620 for count in counts.values())
 
@@ -87,11 +106,11 @@ def test_a_double_click_is_one_event(response):
 
 def test_a_closed_question_takes_only_its_options(team):
     response = arrive(study_with(team, searching(collection="harbour-news-quiz")))
-    person = Searcher(response)
-    options = person.texts(".options label")
-    assert [person.do("answer").status, person.do("answer", answer="Other").status] == [422, 422]
+    page = around_the_frame(response)
+    options = [label.text for label in page.page.select(".options label")]
+    assert page.post().page.select(".why") and page.post(task_answer="Other").page.select(".why")
     assert not is_done(response)
-    assert person.do("answer", answer=options[2]).page.select_one("[checked]")["value"] == options[2]
+    page.choose(options[2])
     assert (is_done(response), stored(response)) == (True, [("done", options[2])])
 
 
@@ -119,14 +138,13 @@ def test_odd_input_stays_text_and_breaks_nothing(response, odd):
 
 def test_a_preview_searches_and_stores_nothing(response):
     unsaved = Response(study=response.study, revision=response.revision, condition=response.condition)
-    person = Searcher(unsaved).do("search", words="bees").do("answer", answer="Soil")
+    person = Searcher(unsaved).do("search", words="bees")
     assert person.texts(".hit")
-    assert "not stored" in person.texts("[role=status]")[0]
     assert not Event.objects.exists()
 
 
 def test_after_withdrawal_the_page_shows_and_stores_nothing(response):
-    person = Searcher(response).do("answer", answer="Private")
+    person = Searcher(response).do("search", words="Private")
     withdrawal.erase(response.participant, "test")
     assert person.do("search", words="bees").status == 410
     assert "Private" not in str(person.page)
@@ -137,4 +155,4 @@ def test_the_task_speaks_the_participants_language(response):
     Response.objects.update(language="de")
     person = Searcher(response).do("search", words="ferry")
     assert (person.page.html["lang"], person.texts(".search button")) == ("de", ["Suchen"])
-    assert person.texts(".count span")[0].startswith("Ergebnisse 1 bis ")
+    assert person.texts(".count")[0].startswith("Ergebnisse 1 bis ")

@@ -146,12 +146,16 @@ def test_a_researchers_text_stays_text(team):
 
 def test_pages_are_light_private_and_contact_no_third_party(team):
     visitor = at_the_questionnaire(make_study(team, questionnaires=["sse"]))
-    [style] = visitor.page.select("[href^='/static/'], [src]")
-    weight = len(visitor.response.content) + len(b"".join(visitor.client.get(style["href"]).streaming_content))
+    files = [
+        visitor.client.get(tag.get("href") or tag["src"]) for tag in visitor.page.select("[href^='/static/'], [src]")
+    ]
+    weight = len(visitor.response.content) + sum(len(file.getvalue()) for file in files)
     assert weight < 30_000
     assert "default-src 'none'" in visitor.response["Content-Security-Policy"]
     assert "http" not in visitor.response["Content-Security-Policy"]
-    assert (visitor.response["Referrer-Policy"], visitor.response["Cache-Control"]) == ("no-referrer", "no-store")
+    assert visitor.response["Referrer-Policy"] == "no-referrer"
+    assert visitor.response["Cache-Control"] == "private, max-age=0"
+    assert visitor.finish().response["Cache-Control"] == "no-store"
 
 
 def test_no_address_is_stored(study):
