@@ -58,7 +58,7 @@ def step(client, study, which):
     """The form of the step at this place in the outline or, given a kind, of a new one."""
     if isinstance(which, str):
         return Form(client, reverse("admin:step", args=[study.pk, which, "new"]))
-    return Form(client, outline(client, study).select("ol a.cm-title")[which]["href"])
+    return Form(client, outline(client, study).select(".cm-step:not(.cm-fixed) a.cm-title")[which]["href"])
 
 
 def press(client, study, place, action, page=None):

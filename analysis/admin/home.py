@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import HttpResponseBase
 
 from analysis.runs.counts import headcounts
@@ -18,7 +19,7 @@ def home(request: Any) -> HttpResponseBase:
     search = request.GET.get("q", "").replace("\0", "").strip()
     studies: Any = (
         Study.within_reach(request.user, Role.VIEWER)
-        .filter(title__icontains=search)
+        .filter(Q(title__icontains=search) | Q(document__internal_name__icontains=search))
         .select_related("team")
         .only("title", "state", "simulated", "document", "created_at", "team__name")
     )

@@ -12,6 +12,8 @@ from surveys.models import Study, SystemVersion
 from surveys.studies.lifecycle import Edit
 from surveys.studies.storage import named
 
+_RARE = ("offered", "group", "system")
+
 
 class VersionField(forms.ChoiceField):
     """Its value is a system and version as the study file names them."""
@@ -50,13 +52,27 @@ class ConditionForm(BareConditionForm):
     offered = forms.BooleanField(label="Give this condition to new participants", initial=True, required=False)
     group = forms.ChoiceField(label="Only for the group", required=False)
     system = VersionField(label="System version", required=False, help_text="If it differs from the study's.")
-    folds = {"Who gets it, and system version": ("offered", "group", "system")}
+    folds = {"Who gets it, and system version": _RARE}
 
-    def __init__(self, groups: list[str], versions: list[SystemVersion], **kwargs: Any) -> None:
+    def __init__(
+        self, groups: list[str], versions: list[SystemVersion], between: dict[str, list[str]], **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
+        self.variables = {f"level_{number}": name for number, name in enumerate(between)}
+        for key, name in self.variables.items():
+            choices = [("", "None: a control"), *((level, level) for level in between[name])]
+            self.fields[key] = forms.ChoiceField(label=f"Level of {name}", choices=choices, required=False)
+            self.initial[key] = self.before.get("levels", {}).get(name, "")
+        if between:
+            self.folds = {"Polarity, domain, who gets it, and system version": ("polarity", "domain", *_RARE)}
         fields: Any = self.fields
         fields["group"].choices = [("", "Everyone"), *((name, name) for name in groups)]
         fields["system"].offer(versions, "The study's")
+
+    def values(self) -> dict[str, Any]:
+        values = super().values()
+        levels = {name: level for key, name in self.variables.items() if (level := values.pop(key))}
+        return values | {"levels": levels}
 
 
 class GroupForm(EntryForm):
@@ -88,6 +104,9 @@ class Conditions(_Named):
         return {
             "groups": [group["name"] for group in self.stored.get("groups", ())],
             "versions": versions_of(self.study),
+            "between": {
+                each["name"]: each["levels"] for each in self.stored.get("variables", ()) if not each.get("within")
+            },
         }
 
     def apply(self, edit: Edit) -> list[str]:

@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import register_converter
 from django.urls.converters import StringConverter
 
-from surveys.admin import condition_forms, question_forms, study_forms
+from surveys.admin import condition_forms, question_forms, study_forms, variable_forms
 from surveys.admin.editing import FAULTS, not_saved
 from surveys.admin.pages import show, study_page
 from surveys.models import Study
@@ -51,6 +51,12 @@ def _section(title: str, form: Any, about: str = "", *more: Block, **options: An
 
 SECTIONS = {
     "basics": _section("Basics", study_forms.BasicsForm),
+    "variables": _section(
+        "Variables",
+        variable_forms.Variables,
+        "What you vary. Between-person variables are crossed into conditions: two with two levels each make four. "
+        "To leave one of those out or add a control, go on to Conditions.",
+    ),
     "conditions": _section(
         "Conditions",
         condition_forms.Conditions,
@@ -88,7 +94,6 @@ SECTIONS = {
 
 
 NAVIGATION = {
-    "basics": "Basics",
     "steps": "Steps",
     **{name: section.title for name, section in SECTIONS.items()},
     "translations": "Translations",
@@ -106,7 +111,7 @@ register_converter(_SectionName, "section")
 
 @study_page("design", "design/", tab="Design", order=20)
 def design(request: HttpRequest, study: Study) -> HttpResponseBase:
-    return edit(request, study, "basics", SECTIONS["basics"])
+    return redirect("admin:steps", study.pk)
 
 
 @study_page("design_section", "design/<section:name>/")

@@ -14,6 +14,7 @@ from surveys.admin.when_forms import Limits, WhenForm
 from surveys.definitions.kinds import QUESTION_KINDS
 from surveys.definitions.questions import Check, Question
 from surveys.definitions.when import GROUP
+from surveys.models import Study
 from surveys.studies import revisions
 from surveys.studies.lifecycle import Edit
 
@@ -86,13 +87,18 @@ class CheckForm(_AskedForm):
     id = _id_field()
 
 
+def ids_ever_used(study: Study) -> set[str]:
+    """In lower case, with the names that no id may take."""
+    used = {key.casefold() for flow in revisions.flows(study) for key in (*flow.within_of, *flow.levels)}
+    return used | {*columns.RESERVED, GROUP}
+
+
 class Asked(Rows):
     identity, heading, ordered = "id", "text", True
 
     def apply(self, edit: Edit) -> list[str]:
         """A new id is not one that was ever used, or two questions' answers would share a column."""
-        taken = {key.casefold() for flow in revisions.flows(self.study) for key in (*flow.within_of, *flow.levels)}
-        taken |= {*columns.RESERVED, GROUP, *(form.cleaned_data["id"].casefold() for form in self.kept)}
+        taken = ids_ever_used(self.study) | {form.cleaned_data["id"].casefold() for form in self.kept}
         taken |= {
             entry["id"].casefold() for key in ("questions", "checks") for entry in self.holder(edit.data).get(key, ())
         }

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, ClassVar
@@ -16,6 +16,7 @@ from surveys.admin.instruments import credit
 from surveys.admin.question_forms import Asked, CheckForm, QuestionForm, QuizForm
 from surveys.admin.stimulus_forms import StimulusForm
 from surveys.admin.when_forms import Limits, WhenForm
+from surveys.definitions.arranging import name_occasions
 from surveys.definitions.steps import Step, all_steps
 from surveys.definitions.when import GROUP
 from surveys.instruments.schema import Instrument
@@ -53,29 +54,38 @@ class Place:
     """The key of the repeat that a new step goes into."""
     condition: str = ""
     """The one that a new step is limited to at first."""
-    _located: list[tuple[Data, Data]] = field(default_factory=list)
+    before: str = ""
+    """The key of the step that a new one goes before, or "end"."""
+    located: tuple[Data, Data] | None = None
+    """An edit's data and the step in it, once `step_in` has been called."""
 
     def find(self, data: Data) -> tuple[Data, Data]:
         """The step, which is empty if it is new, and what holds it."""
         steps = {key: (step, holder) for key, step, holder in keyed_steps(data)}
         if self.key in steps and kind_of(steps[self.key][0]) == self.kind:
             return steps[self.key]
-        repeat = steps.get(self.inside, (data,))[0]
+        repeat = steps[self.before][1] if self.before in steps else steps.get(self.inside, (data,))[0]
         return {}, repeat if "repeat" in repeat and self.kind != "repeat" else data
 
     def step_in(self, data: Data) -> Data:
-        """The step in an edit's data, added if it is new. A stimulus or a quiz goes before the questionnaires."""
-        if not self._located or self._located[0][0] is not data:
+        """The step in an edit's data, added if it is new."""
+        if not self.located or self.located[0] is not data:
             step, holder = self.find(data)
             if not step:
-                steps = holder.setdefault("steps", [])
-                later = {"show": ("quiz", "ask", "repeat"), "quiz": ("ask", "repeat")}.get(self.kind, ())
-                steps.insert(next((at for at, each in enumerate(steps) if kind_of(each) in later), len(steps)), step)
-            self._located = [(data, step)]
-        return self._located[0][1]
+                holder.setdefault("steps", []).insert(self._new_place(data, holder), step)
+            self.located = (data, step)
+        return self.located[1]
+
+    def _new_place(self, data: Data, holder: Data) -> int:
+        """Where no place was chosen, a stimulus or a quiz goes before the questionnaires."""
+        steps = [(key, step) for key, step, own in keyed_steps(data) if own is holder]
+        later = {"show": ("quiz", "ask", "repeat"), "quiz": ("ask", "repeat")}.get(self.kind, ())
+        follows = (key == self.before if self.before else kind_of(step) in later for key, step in steps)
+        return next((place for place, found in enumerate(follows) if found), len(steps))
 
     def limits(self, data: Data) -> Limits:
         step, holder = self.find(data)
+        stop = step or next((each for key, each, _ in keyed_steps(data) if key == self.before), None)
         names = {
             key: [each["name"] for each in data.get(kind, ())]
             for key, kind in ((GROUP, "groups"), (columns.CONDITION, "conditions"))
@@ -88,7 +98,7 @@ class Place:
                 names[variable["name"]] = variable["levels"]
         questions = list(data.get("screening", ()))
         for earlier in all_steps(data.get("steps")):
-            if earlier is step:
+            if earlier is stop:
                 break
             questions += earlier.get("ask", {}).get("questions", ())
         return Limits(names, {each["id"]: each["text"] for each in questions if each.get("kind") != "text"})
@@ -173,7 +183,10 @@ class AskForm(StepForm):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.fields["as"] = forms.CharField(
-            label="Occasion", max_length=100, required=False, help_text="To ask the same twice: before, and then after."
+            label="Occasion",
+            max_length=100,
+            required=False,
+            help_text="Tells two askings apart. An instrument that you ask twice gets “before” and “after”.",
         )
         team, asked = self.study.team, self.before.get("instrument")
         current = library.holding(team, Instrument.parse(asked)) if asked else None
@@ -186,6 +199,11 @@ class AskForm(StepForm):
     def values(self) -> dict[str, Any]:
         values = super().values()
         return values | {"instrument": values["instrument"] and self.rows[values["instrument"]].data}
+
+    def apply(self, edit: Edit) -> list[str]:
+        changes = super().apply(edit)
+        name_occasions(edit.data)
+        return changes
 
 
 class QuizStepForm(StepForm):
@@ -213,6 +231,7 @@ class RepeatForm(StepForm):
         super().__init__(*args)
         chooser: Any = self.fields["repeat"]
         chooser.choices = [(each["name"],) * 2 for each in self.stored.get("variables", ()) if each.get("within")]
+        self.initial.setdefault("repeat", [name for name, _ in chooser.choices[:1]])
 
 
 class _InStep(Asked):

@@ -1,9 +1,13 @@
 """The inputs of a stimulus, and its uploads."""
 
+from base64 import b64encode
+from functools import lru_cache
+from io import BytesIO
 from typing import Any
 
 from django import forms
 from django.core.files import File
+from django.core.files.storage import default_storage
 from django.utils.html import format_html
 
 from surveys.admin.editing import EntryForm
@@ -11,11 +15,26 @@ from surveys.admin.settings_form import ProseField
 from surveys.refusal import Refusal
 from surveys.studies import uploads
 
+_THUMBNAIL_SIZE = (240, 160)
 _FILE_KINDS = {
     "image": ("image/png,image/jpeg,image/gif,image/webp", "PNG, JPEG, GIF or WebP"),
     "video": ("video/mp4", "MP4 with H.264"),
     "captions": (".vtt,.srt", "WebVTT or SRT"),
 }
+
+
+@lru_cache(maxsize=256)
+def thumbnail(name: str) -> str:
+    """A small copy of a stored or staged image, as an address that holds it. Empty if the file has gone."""
+    from PIL import Image
+
+    try:
+        with default_storage.open(f"staged/{name}" if uploads.is_staged("image", name) else name) as file:
+            (image := Image.open(file)).thumbnail(_THUMBNAIL_SIZE)
+            image.convert("RGBA").save(small := BytesIO(), "WEBP")
+    except OSError:
+        return ""
+    return f"data:image/webp;base64,{b64encode(small.getvalue()).decode()}"
 
 
 class StimulusInput(forms.FileInput):
@@ -26,6 +45,8 @@ class StimulusInput(forms.FileInput):
         chooser = super().render(name, None, attrs, renderer)
         kept = '<input type="hidden" name="{0}_stored" value="{1}"><div class="cm-spread"><strong>✓ Uploaded</strong>'
         removal = '<label><input type="checkbox" name="{0}_removed"> Remove</label></div>'
+        if value and self.attrs["accept"].startswith("image") and (small := thumbnail(value)):
+            chooser += format_html('<img class="cm-thumbnail" src="{}" alt="The uploaded image">', small)
         return chooser + format_html(kept + removal, name, value) if value else chooser
 
 

@@ -10,6 +10,7 @@ from surveys.admin.settings_form import ProseField
 from surveys.definitions.platforms import PLATFORMS
 from surveys.definitions.study import Flow
 from surveys.models import Study
+from surveys.studies.setup import setup_of
 
 WAYS_OUT = {
     "complete": "finished",
@@ -24,6 +25,9 @@ WAYS_OUT = {
 
 class BasicsForm(StudyForm):
     title = forms.CharField(max_length=200, help_text="Participants see it, so it should not give the conditions away.")
+    internal_name = forms.CharField(
+        max_length=200, required=False, help_text="What your team calls it. Participants never see it. Optional."
+    )
     consent = ProseField(
         label="Consent text",
         required=False,
@@ -49,12 +53,19 @@ class BasicsForm(StudyForm):
         required=False,
         help_text="The release being rated, from Systems. Stored responses keep the one that they rated.",
     )
+    primary = forms.ChoiceField(label="Leads the report", required=False)
     folds = {"Address, language, time limit and system": ("slug", "language", "time_limit_minutes", "system")}
 
     def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
         super().__init__(study, data, files)
         fields: Any = self.fields
         fields["system"].offer(versions_of(study), "None")
+        outcomes = {name: each.display_name for name, each in setup_of(study).flow.instruments.items()}
+        if (primary := self.before.get("primary")) and primary not in outcomes:
+            outcomes[primary] = primary
+        fields["primary"].choices = [("", "The first instrument after a stimulus"), *outcomes.items()]
+        if len(outcomes) < 2 and not primary:
+            del fields["primary"]
         fields["slug"].disabled = study.state != Study.State.DRAFT
 
     def is_set(self, field: forms.BoundField) -> bool:

@@ -224,6 +224,8 @@ class FrozenFlow(Flow):
 
 class StudyDefinition(Flow):
     slug: Annotated[str, StringConstraints(pattern=r"^[-a-zA-Z0-9_]{1,80}$")]
+    internal_name: Annotated[Sentence, Field(max_length=200)] = ""
+    """What the team calls the study. Participants never see it."""
     primary: Name | None = None
     """The instrument that leads the report. By default, the first of `instruments`."""
     system: SystemVersion | None = None

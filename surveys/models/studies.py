@@ -49,7 +49,12 @@ class Study(TeamOwned):
         verbose_name_plural = "studies"
 
     def __str__(self) -> str:
-        return self.title
+        return self.name
+
+    @property
+    def name(self) -> str:
+        """What the team's own pages call it."""
+        return self.document.get("internal_name") or self.title
 
     @property
     def link(self) -> str:

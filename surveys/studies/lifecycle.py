@@ -151,6 +151,7 @@ def duplicate(study: Study, actor: Any) -> Study:
     changes = {
         "slug": free_slug(study.slug),
         "title": f"{study.title[:193]} (copy)",
+        "internal_name": original.internal_name and f"{original.internal_name[:193]} (copy)",
         "recruitment": original.recruitment.model_copy(update={"codes": {}, "returns": {}}),
     }
     return create(study.team, original.model_copy(update=changes), actor)
