@@ -13,7 +13,9 @@ async function drawPreview() {
   const options = { signal: lastRequest.signal, redirect: "error" };
   for (const [name, value] of Object.entries({ ...choices, pane: 1 })) address.searchParams.set(name, value);
   const entries = stepForm ? [...new FormData(stepForm)] : [];
-  if (stepForm) Object.assign(options, { method: "POST", body: new URLSearchParams(entries.filter(([, value]) => !(value instanceof File))) });
+  // Without its stamp, the form is not taken for one that saves.
+  const typed = entries.filter(([name, value]) => !(value instanceof File) && name !== "_stamp");
+  if (stepForm) Object.assign(options, { method: "POST", body: new URLSearchParams(typed) });
   const html = await fetch(address, options).then((answer) => (answer.ok ? answer.text() : "")).catch(() => "");
   if (options.signal.aborted) return;
   const focused = pane.contains(document.activeElement) && document.activeElement.id;
@@ -59,7 +61,10 @@ async function arrange(form, button) {
   if (outline.ariaBusy) return;
   outline.ariaBusy = "true";
   try {
-    const answer = await fetch(location.href, { method: "POST", body: new URLSearchParams(new FormData(form, button)) });
+    const body = new URLSearchParams(new FormData(form, button));
+    // The form names the steps that it saw, which guards it. With a stamp, up, down and up again would be a repeat.
+    body.delete("_stamp");
+    const answer = await fetch(location.href, { method: "POST", body });
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     const [fresh, status] = [page.getElementById("outline"), document.querySelector("[role=status]")];
     history.replaceState(null, "", `?step=${fresh.querySelector("[aria-current]").dataset.step}`);

@@ -29,7 +29,7 @@ def content_of(step: Data) -> str:
         parts.append(counted(len(questions), "question"))
     parts += [counted(len(ask["checks"]), "check")] if "checks" in ask else []
     if "repeat" in step:
-        parts.append(f"For each level of {' and '.join(step['repeat'])}, {_ORDERS[step.get('order', 'balanced')]}")
+        parts.append(f"for each level of {' and '.join(step['repeat'])}, {_ORDERS[step.get('order', 'balanced')]}")
     return " · ".join(filter(None, parts))
 
 

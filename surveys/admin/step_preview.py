@@ -22,7 +22,7 @@ Path = tuple[int, ...]
 def pane(request: HttpRequest, study: Study, revision: Revision, target: Path | str) -> dict[str, Any]:
     """What admin/design/preview.html draws. `target` is a step, or the name of a page that is not one.
 
-    The query may name an `arm`, a `group` and a `page`. If that arm does not meet the step, the first that does is shown.
+    The query may name an `arm`, a `group` and a `page`. Only those who meet the step are offered.
     """
     setup, flow, asked = setup_of(study), revision.flow, request.GET
     step = _step_at(flow, target) if isinstance(target, tuple) else None

@@ -115,15 +115,17 @@ def _row(data: Data, key: str, step: Data, holder: Data) -> dict[str, Any]:
         "kind": kind_of(step),
         "path": path,
         "number": ".".join(str(place + 1) for place in path),
-        "title": _title(step),
-        "content": content_of(step),
-        "occasion": step.get("as"),
-        "when": limits_of(step),
+        **describe(step),
         "thumbnail": image and thumbnail(image),
         "inner": holder is not data,
         "moves": list(moves),
         "crossings": {name: label for name, label in MOVES.items() if name in moves},
     }
+
+
+def describe(step: Data) -> dict[str, str]:
+    """A step's kind, its content, its occasion and who is shown it, each in a few words."""
+    return {"title": _title(step), "content": content_of(step), "occasion": step.get("as", ""), "when": limits_of(step)}
 
 
 def _title(step: Data) -> str:

@@ -34,10 +34,10 @@ class WhenForm(EntryForm):
             key if key in _LABELS else f"level_{n}": key for n, key in enumerate(limits.names) if limits.names[key]
         }
         for name, key in self.keys.items():
+            self.initial[name] = when.get(key, [])
             self.fields[name] = forms.MultipleChoiceField(
                 label=_LABELS.get(key, f"Only where {key} is"),
                 choices=[(each, each) for each in limits.names[key]],
-                initial=when.get(key, []),
                 required=False,
                 widget=forms.CheckboxSelectMultiple,
             )
