@@ -109,7 +109,7 @@ def study_tabs(request: HttpRequest, study: Study) -> dict[str, Any]:
 
 def show(request: HttpRequest, study: Study, template: str, **context: Any) -> TemplateResponse:
     """Render a template that extends admin/study_page.html."""
-    return show_page(request, template, **study_tabs(request, study) | {"title": study.title} | context)
+    return show_page(request, template, **study_tabs(request, study) | {"title": study.name} | context)
 
 
 def show_page(request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
