@@ -80,8 +80,9 @@ def _check_enough_changed(source: Source, reader: Reader) -> None:
     pooled = [reader.singled_out(total) for total in _over_versions(totals)]
     nothing_new = all(few or reader.knows(total) for few, total in zip(changed, totals, strict=True))
     if any(pooled) or (any(changed) and nothing_new):
+        people = counted(max(changed + pooled), "person", "people")
         raise Refusal(
-            f"Publishing has to wait. These results differ by only {counted(max(changed + pooled), 'person', 'people')} from an "
+            f"Publishing has to wait. These results differ by only {people} from an "
             "earlier report that someone has opened, and subtracting one from the other would reveal their answers. "
             "You can publish again once at least five people have joined or left."
         )
