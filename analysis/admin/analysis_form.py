@@ -8,11 +8,12 @@ from analysis.dataset import plans
 from analysis.psychometrics.model_syntax import check_model
 from surveys import columns
 from surveys.admin.settings_form import SettingsForm
+from surveys.definitions.outcomes import possible_covariates
 from surveys.definitions.settings import Analysis
 from surveys.models import Study
 from surveys.refusal import Refusal
 from surveys.studies import history
-from surveys.studies.setup import setup_of
+from surveys.studies.setup import Setup, setup_of
 
 
 class AnalysisForm(SettingsForm[Analysis]):
@@ -23,12 +24,30 @@ class AnalysisForm(SettingsForm[Analysis]):
         own_weights = {name: size for each in weighted for name, size in each.scoring.factor_weights.items()}
         choices = {"factor_weights": {name: name for names in self.dimensions for name in names}}
         super().__init__(setup_of(study).analysis, data, choices=choices, without=("compare", "contrast"))
+        self._offer_covariates(setup_of(study))
         for key, place in self.places.items():
             if place[0] == "factor_weights":
                 self.fields[key].widget.attrs["placeholder"] = f"{own_weights.get(place[1], 1):g}"
         self.divisions = plans.divisions(study)
         self.choosing = self._choosing(*plans.compared(study, self.current)) if self.divisions else {}
         self.fields = self.choosing | self.fields
+
+    def _offer_covariates(self, setup: Setup) -> None:
+        flow, typed = setup.flow, self.fields["covariates"]
+        titles = {each.id: each.text for each in flow.questions}
+        titles |= {name: each.display_name for name, each in flow.instruments.items()}
+        leading = (setup.primary or next(iter(flow.instruments), "")).casefold()
+        names = [name for name in possible_covariates(flow) if name.casefold() != leading or name in typed.initial]
+        self.fields["covariates"] = forms.MultipleChoiceField(
+            label=typed.label,
+            help_text=typed.help_text,
+            choices=[(name, titles[name]) for name in names],
+            initial=typed.initial,
+            widget=forms.CheckboxSelectMultiple,
+            required=False,
+        )
+        if not names:
+            del self.fields["covariates"], self.places["covariates"]
 
     def _choosing(self, current: plans.Division | None, chosen: tuple[str, ...]) -> dict[str, forms.Field]:
         options = [(column, division.title) for column, division in self.divisions.items()]

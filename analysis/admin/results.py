@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from analysis.admin.analysis_form import AnalysisForm
+from analysis.dataset.designs import has_results
 from analysis.models.results import Run, Snapshot
 from analysis.reports.document import SCORE_PARTS, VALIDATION_PARTS
 from analysis.reports.formats.html import to_fragment
@@ -18,21 +19,16 @@ from analysis.views.charts import chart_response
 from surveys import jobs
 from surveys.admin.pages import role_in, show, study_page
 from surveys.models import Role, Study
-from surveys.studies import history
 
 
-def is_scored(study: Study) -> bool:
-    return bool(history.instruments(study))
-
-
-@study_page("results", "results/", role=Role.VIEWER, tab="Results", order=10, applies=is_scored)
+@study_page("results", "results/", role=Role.VIEWER, tab="Results", order=10, applies=has_results)
 def results(request: HttpRequest, study: Study) -> HttpResponseBase:
     snapshot = _snapshot(request, study, validated=False)
     state = _state(request, study, snapshot, changes.SUMMARY)
     return unchanged(request, state) or _page(request, study, "results", state, snapshot)
 
 
-@study_page("validation", "validation/", role=Role.VIEWER, tab="Validation", order=15, applies=is_scored)
+@study_page("validation", "validation/", role=Role.VIEWER, tab="Validation", order=15, applies=has_results)
 def validation(request: HttpRequest, study: Study) -> HttpResponseBase:
     form = AnalysisForm(study, request.POST) if request.method == "POST" else None
     if form and form.is_valid():
@@ -80,7 +76,7 @@ def _page(
     parts = VALIDATION_PARTS if name == "validation" else SCORE_PARTS
     charts = reverse(f"admin:{name}", args=[study.pk]) + "charts/"
     report = snapshot and to_fragment(snapshot.document, parts, charts)
-    context |= state | {"report": report, "snapshot": snapshot, "shown": digest(state), "scored": is_scored(study)}
+    context |= state | {"report": report, "snapshot": snapshot, "shown": digest(state), "scored": has_results(study)}
     return show(request, study, f"admin/results/{name}.html", **context)
 
 

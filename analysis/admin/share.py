@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
-from analysis.admin.results import digest, is_scored, unchanged
+from analysis.admin.results import digest, unchanged
+from analysis.dataset.designs import has_results
 from analysis.models.publications import ShareLink
 from analysis.models.results import Run
 from analysis.publishing import publications
@@ -23,7 +24,7 @@ class LinkForm(forms.Form):
     days = forms.IntegerField(label="Days until it expires", min_value=1, max_value=3650, initial=30)
 
 
-@study_page("share", "share/", tab="Share", order=47, applies=is_scored)
+@study_page("share", "share/", tab="Share", order=47, applies=has_results)
 def share(request: HttpRequest, study: Study) -> HttpResponseBase:
     form = LinkForm(request.POST if request.method == "POST" else None, label_suffix="")
     if form.is_valid():

@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response as Answer
 
+from analysis.dataset.designs import has_results
 from analysis.models.results import Run, Snapshot
 from analysis.runs import changes, runs
 from surveys import jobs
@@ -16,7 +17,6 @@ from surveys.api.paging import NewestFirst
 from surveys.api.refusals import Conflict
 from surveys.api.views.base import TeamView
 from surveys.models import AuditEntry, Role
-from surveys.studies import history
 
 
 class SnapshotSerializer(serializers.Serializer):
@@ -66,7 +66,7 @@ class AnalysisSerializer(serializers.Serializer):
 
 class ResultsView(TeamView):
     def check_scored(self) -> None:
-        if not history.instruments(self.study):
+        if not has_results(self.study):
             raise Conflict("not_scored", "This study asks no scale that is scored, so it has no results.")
 
     def analysis(self) -> Any:

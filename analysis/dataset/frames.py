@@ -13,10 +13,13 @@ from pydantic_core import from_json
 
 from surveys import columns
 from surveys.definitions.design import Condition
-from surveys.models import Response, Status, Study
+from surveys.models import Block, Response, Status, Study
 from surveys.studies import revisions
 from surveys.studies.history import History, ScaleVersion
 from surveys.studies.setup import setup_of
+
+BLOCK, PLACE = " block", " position"
+"""Columns of a block's id and position. No id of an item or question begins with a space."""
 
 _CHUNK = 5000
 _FIELDS = {
@@ -46,15 +49,34 @@ def study_frame(history: History, extra: Sequence[str] = (), *, complete_only: b
     study, items = history.study, history.item_ids
     wanted = _responses(study).filter(status=Status.COMPLETE) if complete_only else _responses(study)
     rows = list(wanted.values_list("pk", *_FIELDS, Cast("answers", TextField())))
-    answers = np.empty((len(rows), len(items)))
+    frame = pd.DataFrame(rows, columns=["id", *_FIELDS.values(), "text"]).drop(columns="text").set_index("id")
+    frame = pd.concat([frame, _answers(rows, items, extra)], axis=1)
+    return labelled(study, frame.astype({columns.INCLUDED: bool}).sort_index())
+
+
+def block_frame(history: History, extra: Sequence[str] = ()) -> pd.DataFrame:
+    """One row per block of the complete responses, in the order met and indexed by the response's id.
+
+    Beside the answers stand `BLOCK`, `PLACE` and each within-person variable.
+    """
+    blocks = Block.objects.filter(response__in=_responses(history.study).filter(status=Status.COMPLETE))
+    texts = (Cast(name, TextField()) for name in ("levels", "answers"))
+    rows = list(blocks.order_by("response_id", "position").values_list("response_id", "pk", "position", *texts))
+    answers = _answers(rows, history.item_ids, extra)
+    levels = {text: from_json(text) for text in {row[3] for row in rows}}
+    places = pd.DataFrame([row[1:3] for row in rows], answers.index, [BLOCK, PLACE])
+    return pd.concat([places, pd.DataFrame([levels[row[3]] for row in rows], answers.index), answers], axis=1)
+
+
+def _answers(rows: Sequence[tuple[Any, ...]], items: Sequence[str], extra: Sequence[str]) -> pd.DataFrame:
+    """From rows that begin with a response's id, which becomes the index, and end with answers as JSON."""
+    answers, index = np.empty((len(rows), len(items))), pd.Index([row[0] for row in rows], name="id")
     others: dict[str, list[Any]] = {key: [] for key in extra if key not in items}
     for span, parsed in _parsed(rows):
         answers[span] = [list(map(each.get, items)) for each in parsed]
         for key, cells in others.items():
             cells += [each.get(key) for each in parsed]
-    frame = pd.DataFrame(rows, columns=["id", *_FIELDS.values(), "text"]).drop(columns="text").set_index("id")
-    frame = pd.concat([frame, pd.DataFrame(answers, frame.index, items), pd.DataFrame(others, frame.index)], axis=1)
-    return labelled(study, frame.astype({columns.INCLUDED: bool}).sort_index())
+    return pd.concat([pd.DataFrame(answers, index, list(items)), pd.DataFrame(others, index)], axis=1)
 
 
 def of_version(frame: pd.DataFrame, version: ScaleVersion) -> pd.DataFrame:
@@ -84,13 +106,15 @@ def labelled(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**named, **levels)
 
 
-def positions(study: Study) -> pd.DataFrame | None:
-    """By response id, the place on its page at which each item was shown. None if no page was ever shuffled."""
+def positions(study: Study, *, in_blocks: bool = False) -> pd.DataFrame | None:
+    """By response or block id, the place on its page at which each item was shown. None if no page was shuffled."""
     pages = [page for flow in revisions.flows(study) for page in flow.questionnaires if page.order == "random"]
     items = list(dict.fromkeys(item_id for page in pages if page.instrument for item_id in page.instrument.item_ids))
     if not items:
         return None
-    rows = list(_responses(study).filter(wave=1).values_list("pk", Cast("shown", TextField())))
+    first_wave = _responses(study).filter(wave=1)
+    holders = Block.objects.filter(response__in=first_wave) if in_blocks else first_wave
+    rows = list(holders.values_list("pk", Cast("shown", TextField())))
     places = np.empty((len(rows), len(items)))
     for span, parsed in _parsed(rows):
         orders = ({key: place for page in shown.values() for place, key in enumerate(page, 1)} for shown in parsed)
@@ -98,13 +122,21 @@ def positions(study: Study) -> pd.DataFrame | None:
     return pd.DataFrame(places, [row[0] for row in rows], items)
 
 
-def fingerprint(frame: pd.DataFrame, items: Sequence[str]) -> str:
-    """A digest of the answers and of who counts where. It does not depend on the database's ids."""
+def fingerprint(frame: pd.DataFrame, items: Sequence[str], others: Sequence[pd.DataFrame] = ()) -> str:
+    """A digest of the answers and of who counts where. It does not depend on the database's ids.
+
+    `others` are further tables of answers, such as blocks, indexed by response.
+    """
     digest = sha256(np.nan_to_num(frame[list(items)].to_numpy(float), nan=np.inf).tobytes())
     digest.update(pd.factorize(frame[columns.PARTICIPANT])[0].astype("<i8").tobytes())
     for column in (columns.WAVE, columns.INCLUDED, columns.CONDITION, columns.POLARITY, columns.DOMAIN, columns.GROUP):
         codes, values = pd.factorize(frame[column])
         digest.update(codes.astype("<i8").tobytes() + repr(values.tolist()).encode())
+    for table in others:
+        cells = table.drop(columns=BLOCK, errors="ignore").set_axis(frame.index.get_indexer(table.index))
+        digest.update(
+            pd.util.hash_pandas_object(cells.sort_index(axis=1)).to_numpy("<u8").tobytes() if cells.size else b""
+        )
     return digest.hexdigest()
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Literal
 
+from analysis.dataset.designs import has_results
 from analysis.exports import codebook, definition, results
 from analysis.exports.dataset import Choices, Progress, dataset, unwatched, variables
 from analysis.exports.formats.delimited import stream_csv
@@ -12,7 +13,6 @@ from analysis.exports.formats.workbook import write_xlsx
 from analysis.reports.formats.files import REPORT_FORMATS
 from surveys.models import Role, Study
 from surveys.spreadsheets import small_csv
-from surveys.studies import history
 from surveys.studies.files import write_study
 
 CONTENT_TYPES = {extension: content_type for extension, (_, content_type) in REPORT_FORMATS.items()} | {
@@ -71,7 +71,7 @@ OFFERS = {
 
 
 def offered(study: Study, role: Role) -> dict[str, Offer]:
-    scored = bool(history.instruments(study))
+    scored = has_results(study)
     return {name: each for name, each in OFFERS.items() if each.role <= role and (scored or each.holds != "results")}
 
 

@@ -2,6 +2,7 @@
 
 import json
 
+from analysis.dataset.designs import has_results
 from analysis.models.development import Development
 from analysis.models.results import Snapshot
 from analysis.reports.formats.files import report_file
@@ -9,12 +10,11 @@ from analysis.runs import runs
 from analysis.scale_building import review
 from analysis.scale_building.work import review_up_to_date
 from surveys.models import Study
-from surveys.studies import history
 
 
 def up_to_date(study: Study) -> Snapshot | Development:
     """A study that only has experts review its items reports that review."""
-    if not history.instruments(study) and review.pools(study):
+    if not has_results(study) and review.pools(study):
         return review_up_to_date(study)
     return runs.up_to_date(study)
 

@@ -5,14 +5,16 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 
 from analysis.models.reports import StoredReport
 from analysis.psychometrics.results.scores import ScoreSummary
-from analysis.reports.document import Record
+from analysis.reports.document import OF_PEOPLE, Record
 from surveys import columns
 from surveys.models import Response, Study
 from surveys.models.studies import StudyPart
+from surveys.signals import erased
 
 __all__ = ["Run", "Score", "ScoringState", "Snapshot", "Summary", "VersionScores"]
 
@@ -62,7 +64,7 @@ class VersionScores(Record):
 
 
 class Snapshot(StoredReport):
-    """A study's results at one moment. It holds aggregates only."""
+    """A study's results at one moment. Its source holds aggregates only."""
 
     study_id: int
     changes = models.PositiveBigIntegerField(default=0)
@@ -91,6 +93,7 @@ class Snapshot(StoredReport):
                 scores |= {"group_column": columns.CONDITION, "groups": scores["breakdowns"][columns.CONDITION]}
         return {
             "instruments": {scale["instrument"]["name"]: scale["results"] for scale in data["scales"]},
+            **(data.get("experiment") or {}),
             "simulated": data["cover"]["simulated"],
             "flow": data["flow"],
             "run": data["run"],
@@ -98,12 +101,23 @@ class Snapshot(StoredReport):
 
 
 class Summary(Snapshot):
-    """The latest scores, without validation: what the dashboard shows a researcher."""
+    """The latest scores, without validation: what the dashboard shows a researcher.
+
+    Its document alone has charts of each person. They go as soon as anyone's answers are erased.
+    """
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="+")
 
     def __str__(self) -> str:
         return f"Summary of study {self.study_id}"
+
+
+@receiver(erased)
+def _erase_charts_of_people(study: Study, **_: Any) -> None:
+    """The next summary draws them again."""
+    summaries = Summary.objects.filter(study=study, document_data__contains=f"-{OF_PEOPLE}-")
+    if summary := summaries.only("document_data").first():
+        summaries.update(document_data=summary.document.without_people().model_dump_json())
 
 
 class Run(Snapshot):

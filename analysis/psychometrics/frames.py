@@ -6,7 +6,7 @@ is to average within a person, so that nobody can count twice.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -15,15 +15,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.psychometrics.moments import listed
-from analysis.psychometrics.results.effects import Design
-from analysis.psychometrics.sample import MAX_GROUPS, Grouping, counted_rows
+from analysis.psychometrics.results.effects import MAX_CELLS, MAX_COVARIATES, MAX_VARIABLES, Design
+from analysis.psychometrics.sample import Grouping, counted_rows
 from surveys import columns
 from surveys.refusal import Refusal
 
 POSITION = "position"
 CASE = "case"
-MAX_VARIABLES = 6
-MAX_COVARIATES = 20
 
 
 @dataclass(frozen=True)
@@ -83,6 +81,10 @@ class _Rows:
 
     rows: pd.DataFrame
     design: Design
+    declared: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By variable, the order of its levels. Without one, they are sorted."""
+    position: str = POSITION
+    """The column that says in which order a person met their rows."""
 
     def __post_init__(self) -> None:
         names = [*self.design.variables, *self.design.covariates]
@@ -95,9 +97,9 @@ class _Rows:
         if self.rows[columns.PARTICIPANT].isna().any():
             raise Refusal("Some rows do not say whose they are. Give each its participant.")
         for kind in (self.design.between, self.design.within):
-            if (cells := prod(len(self.groupings[name].names) for name in kind)) > MAX_GROUPS:
+            if (cells := prod(len(self.groupings[name].names) for name in kind)) > MAX_CELLS:
                 raise Refusal(
-                    f"The levels of {listed(kind)} make {cells:,} conditions, and the limit is {MAX_GROUPS}. "
+                    f"The levels of {listed(kind)} make {cells:,} conditions, and the limit is {MAX_CELLS}. "
                     "A number such as age is a covariate, not a variable."
                 )
 
@@ -119,7 +121,7 @@ class _Rows:
     @cached_property
     def groupings(self) -> dict[str, Grouping]:
         """Of the counted rows, by variable."""
-        return {name: Grouping.of(self.counted[name]) for name in self.design.variables}
+        return {name: Grouping.of(self.counted[name], self.declared.get(name, ())) for name in self.design.variables}
 
     @cached_property
     def block(self) -> np.ndarray:
@@ -156,8 +158,8 @@ class _Rows:
         """Each person's mean in each block, of a column or of a value for each counted row."""
         values = numbers(self.counted[outcome]) if isinstance(outcome, str) else outcome
         within = {name: self.groupings[name].names for name in self.design.within}
-        ordered = within and POSITION in self.rows and POSITION not in self.design.variables
-        positions = self._by_block(numbers(self.counted[POSITION])) if ordered else None
+        ordered = within and self.position in self.rows and self.position not in self.design.variables
+        positions = self._by_block(numbers(self.counted[self.position])) if ordered else None
         return People(self._by_block(values), self._between, within, self._covariates, positions)
 
     def _by_block(self, values: np.ndarray) -> np.ndarray:
@@ -175,7 +177,7 @@ class Blocks(_Rows):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        places = pd.Series(self.person * MAX_GROUPS + self.block)
+        places = pd.Series(self.person * MAX_CELLS + self.block)
         if (again := places.duplicated().to_numpy() & (self.block >= 0)).any():
             who = self.counted[columns.PARTICIPANT].iloc[again.argmax()]
             under = f" under the same {listed(self.design.within)}" if self.design.within else ""

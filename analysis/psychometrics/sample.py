@@ -1,7 +1,7 @@
 """The rows that count, as arrays, and the groups they fall into."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,12 +29,18 @@ class Grouping:
     codes: np.ndarray
 
     @classmethod
-    def of(cls, cells: pd.Series) -> "Grouping":
+    def of(cls, cells: pd.Series, first: Sequence[str] = ()) -> "Grouping":
+        """The groups named in `first` come in that order, and the others after them, sorted."""
         codes, values = pd.factorize(cells)
         labels = [_label(value) for value in values]
-        names = _sorted(set(labels) - {""})
+        present = set(labels) - {""}
+        names = (*(name for name in dict.fromkeys(first) if name in present), *_sorted(present - set(first)))
         places = {name: place for place, name in enumerate(names)}
         return cls(str(cells.name), names, np.array([*(places.get(label, -1) for label in labels), -1])[codes])
+
+    def in_sorted_order(self) -> "Grouping":
+        names = _sorted(self.names)
+        return Grouping(self.column, names, np.array([*map(names.index, self.names), -1])[self.codes])
 
     def member(self, name: str) -> np.ndarray:
         return self.codes == self.names.index(name)
@@ -171,6 +177,13 @@ def read_answers(frame: pd.DataFrame, instrument: Instrument) -> np.ndarray:
     if len(frame) and (absent := [item_id for item_id in ids if item_id not in frame]):
         raise Refusal(f"There is no column for item '{absent[0]}'. Give each item a column, headed by its id.")
     return within_scale(frame.reindex(columns=ids), instrument.lowest, instrument.highest)
+
+
+def complete_answers(frame: pd.DataFrame, instrument: Instrument) -> pd.DataFrame:
+    """The instrument's columns, empty in any row that lacks one of its answers."""
+    answers = read_answers(frame, instrument)
+    whole = np.where(np.isnan(answers).any(axis=1, keepdims=True), np.nan, answers)
+    return pd.DataFrame(whole, frame.index, list(instrument.item_ids))
 
 
 def within_scale(answers: pd.DataFrame, lowest: int, highest: int) -> np.ndarray:

@@ -39,7 +39,7 @@ FIELDS = {
     "Section": "status cautions",
     # Scores
     "Summary": "mean sd ci n",
-    "ItemSummary": "raw_mean counts",
+    "ItemSummary": "raw_mean counts first_counts",
     "ScoreSummary": "overall factors items person aspects",
     "Scores": "range factor_ranges histogram_edges group_column groups breakdowns aspect_differences",
     "Range": "low high lower_is_better",

@@ -35,7 +35,7 @@ from surveys.instruments.schema import Instrument
 def study_report(source: Source, parts: Collection[Part] = ALL_PARTS, *, by_person: ByPerson | None = None) -> Document:
     """The report of a study or a file. Scales that have not been validated get no validation part.
 
-    `by_person` adds charts that show each person. Leave it out for a document that will be stored.
+    `by_person` adds charts that show each person. Leave it out for a run, which outlasts an erasure.
     """
     allowed = (
         each

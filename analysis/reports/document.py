@@ -29,6 +29,8 @@ Tone = Literal["good", "caution", "poor", "neutral"]
 ColumnStyle = Literal["number", "prose", "label"]
 _LABEL_LENGTH = 28
 
+OF_PEOPLE = "people"
+"""The word in the key of a chart that shows each person."""
 SIMULATED = "Simulated data. These figures describe no real people and no real system."
 
 
@@ -199,6 +201,13 @@ class Document(Record):
     @property
     def charts(self) -> dict[str, Chart]:
         return {block.key: block for section in self.sections for block in section.blocks if isinstance(block, Chart)}
+
+    def without_people(self) -> Self:
+        def kept(section: Section) -> Section:
+            blocks = (b for b in section.blocks if not (isinstance(b, Chart) and OF_PEOPLE in b.key.split("-")))
+            return section.model_copy(update={"blocks": tuple(blocks)})
+
+        return self.model_copy(update={"sections": tuple(map(kept, self.sections))})
 
     def only(self, parts: Collection[Part]) -> Self:
         return self.model_copy(update={"sections": tuple(each for each in self.sections if each.part in parts)})

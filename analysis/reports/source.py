@@ -120,6 +120,10 @@ class Source(Record):
     scales: tuple[Scale, ...]
     """The main scale, then its companions, workload among them. An experiment may have none."""
     experiment: Experiment | None = None
+    restated: tuple[str, ...] = ()
+    """Ways of grouping people that only restate the experiment's variables, as a study's conditions do."""
+    side_outcomes: tuple[str, ...] = ()
+    """Numeric outcomes that get one brief table between them, and no place on page one."""
     flow: Flow = Flow()
     engagement: dict[str, Engagement] = {}
     """By condition."""
@@ -133,3 +137,10 @@ class Source(Record):
     run: Run = Run()
     shared: bool = False
     """Set by `sharing.shareable`. The report then has only the sections on the allow-list, and says what is hidden."""
+
+    @property
+    def people(self) -> int:
+        """How many count in the main score or, where no scale leads, in the experiment."""
+        if self.experiment and (self.experiment.primary or not self.scales):
+            return self.experiment.people
+        return self.scales[0].results.n.complete if self.scales else 0

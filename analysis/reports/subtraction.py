@@ -28,7 +28,8 @@ class Tally:
 
     @classmethod
     def of(cls, scores: ScoreSummary) -> "Tally":
-        return cls(scores.overall.n, {(name, len(item.counts)): item.counts for name, item in scores.items.items()})
+        counts = {name: item.counts or item.first_counts for name, item in scores.items.items()}
+        return cls(scores.overall.n, {(name, len(own)): own for name, own in counts.items()})
 
     def __add__(self, other: "Tally") -> "Tally":
         return self._combined(other, operator.add)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from analysis.dataset.designs import has_results
 from analysis.models.publications import Publication
 from analysis.models.results import Run, ScoringState, Snapshot, Summary
 from analysis.reports.document import Document, Notice
@@ -11,7 +12,7 @@ from analysis.runs import changes, work
 from surveys.definitions.settings import Analysis
 from surveys.models import AuditEntry, PendingWork, Role, Study
 from surveys.refusal import Refusal
-from surveys.studies import history, lifecycle
+from surveys.studies import lifecycle
 
 CHANGED = "The data have changed since this run. It keeps the figures that it had."
 BULKY = ("source_data", "document_data", "versions_data")
@@ -35,7 +36,7 @@ def summary_up_to_date(study: Study) -> Summary:
 
 
 def _check_scored(study: Study) -> None:
-    if not history.instruments(study):
+    if not has_results(study):
         raise Refusal(f"The study '{study.slug}' asks no scale that is scored, so it has no results.")
 
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from analysis.models.results import Run, ScoringState, Snapshot, Summary, VersionScores
+from analysis.psychometrics.plan import DEFAULT_SEED
 from analysis.reports.build import study_report
 from analysis.reports.document import SCORE_PARTS, Document
 from analysis.reports.source import Source
@@ -20,12 +21,16 @@ RUNS_KEPT = 5
 
 
 def summarise(study: Study, changes: int) -> None:
-    source, versions = _in_full(AnalysisInput.of(study))
+    analysed = AnalysisInput.of(study)
+    source, versions = in_full(analysed)
     earlier = Summary.objects.filter(study=study).defer("document_data").first()
-    if earlier and says_the_same(earlier, source, versions):
+    # An erasure may have taken the charts of each person from the earlier one.
+    shows_people = source.experiment and source.experiment.design.within
+    if earlier and not shows_people and says_the_same(earlier, source, versions):
         Summary.objects.filter(pk=earlier.pk, changes__lt=changes).update(changes=changes)
         return
-    values = contents(changes, source, study_report(source, SCORE_PARTS), versions)
+    document = study_report(source, SCORE_PARTS, by_person=analysed.by_person(source))
+    values = contents(changes, source, document, versions)
     with transaction.atomic():
         lock(study)
         if not Summary.objects.filter(study=study, changes__gt=changes).exists():
@@ -36,7 +41,7 @@ def validate(study: Study, changes: int, report: Report) -> None:
     """Store a new run, unless the latest one has the same figures."""
     report("Reading the responses", 2)
     analysed = AnalysisInput.of(study)
-    source, versions = _in_full(analysed, report)
+    source, versions = in_full(analysed, report)
     runs = Run.objects.filter(study=study).defer("document_data")
     latest = runs.first()
     if latest and says_the_same(latest, source, versions):
@@ -46,7 +51,10 @@ def validate(study: Study, changes: int, report: Report) -> None:
     number = latest.number + 1 if latest else 1
     source = source.model_copy(update={"run": source.run.model_copy(update={"name": f"{study.slug}, run {number}"})})
     values = contents(changes, source, study_report(source), versions)
-    values |= {"settings": analysed.settings.to_data(), "seed": source.scales[0].results.plan.seed}
+    values |= {
+        "settings": analysed.settings.to_data(),
+        "seed": source.scales[0].results.plan.seed if source.scales else DEFAULT_SEED,
+    }
     values["withdrawn"] = source.flow.stages.get(WITHDREW, 0)
     with transaction.atomic():
         lock(study)
@@ -66,7 +74,7 @@ def _prune(latest: Run) -> None:
     previews.exclude(run_number__in=latest.study.runs.values("number")).delete()
 
 
-def _in_full(analysed: AnalysisInput, validating: Report | None = None) -> tuple[Source, list[VersionScores]]:
+def in_full(analysed: AnalysisInput, validating: Report | None = None) -> tuple[Source, list[VersionScores]]:
     source, versions = analysed.source(validating), list(analysed.version_scores())
     source = source.model_copy(update={"engagement": analysed.engagement()})
     return in_context(source, analysed.study, versions), versions
@@ -82,7 +90,7 @@ def contents(changes: int, source: Source, document: Document, versions: Iterabl
     return {
         "changes": changes,
         "fingerprint": source.run.fingerprint,
-        "people": source.scales[0].results.n.complete,
+        "people": source.people,
         "source_data": source.model_dump_json(),
         "document_data": document.model_dump_json(),
         "versions_data": json.dumps([each.model_dump(mode="json") for each in versions]),

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 from django.utils import timezone
 
 from analysis.dataset import frames, plans
+from analysis.dataset.designs import StudyDesign
+from analysis.dataset.experiment_study import Answers
 from analysis.models.results import VersionScores
-from analysis.psychometrics import battery
+from analysis.psychometrics import battery, experiment
 from analysis.psychometrics.means import summarise
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
@@ -18,6 +21,7 @@ from analysis.psychometrics.results.invariance import Invariance
 from analysis.psychometrics.results.scores import Scores, ScoreSummary
 from analysis.psychometrics.sample import select
 from analysis.psychometrics.scores import scores
+from analysis.reports.sections.outcomes import ByPerson
 from analysis.reports.source import Cover, DropOut, Engagement, Flow, Run, Scale, Source, Wording, library_versions
 from surveys import columns
 from surveys.definitions.fields import sheets
@@ -48,19 +52,31 @@ class AnalysisInput:
     settings: Analysis
     history: History
     frame: pd.DataFrame
-    """Every row. Those of one scale come from `rows_of`."""
+    """Every row. Those of one scale come from `rows_of`. A repeated scale's answers are means over blocks."""
+    answers: Answers | None
+    """None unless the study is an experiment."""
 
     @classmethod
     def of(cls, study: Study) -> "AnalysisInput":
-        settings = setup_of(study).analysis
-        division, _ = plans.compared(study, settings)
+        settings, history = setup_of(study).analysis, History(study)
+        design, (division, _) = StudyDesign(history), plans.compared(study, settings)
         extra = [division.column] if division and division.is_question else []
-        history = History(study)
+        extra += design.numbers if design.is_experiment else []
         frame = frames.study_frame(history, extra, complete_only=True)
         for key in extra:
             meant = [revision.number for revision in history.with_latest_meaning(key)]
             frame[key] = frame[key].where(frame[columns.REVISION].isin(meant))
-        return cls(study, settings, history, frame)
+        answers = Answers.of(design, frame) if design.is_experiment else None
+        return cls(study, settings, history, answers.with_means(frame) if answers else frame, answers)
+
+    @cached_property
+    def observed(self) -> experiment.Observations | None:
+        return self.answers.observations(self._planned[0]) if self.answers else None
+
+    def by_person(self, source: Source) -> ByPerson:
+        """Each person's own values of the outcomes. No run or published report may hold them."""
+        scales = [(scale.instrument, scale.results.plan) for scale in source.scales]
+        return self.observed.people(scales) if self.observed else {}
 
     @cached_property
     def instruments(self) -> list[Instrument]:
@@ -68,7 +84,8 @@ class AnalysisInput:
 
     @cached_property
     def fingerprint(self) -> str:
-        return frames.fingerprint(self.frame, self.history.item_ids)
+        others = [self.answers.blocks, self.frame[self.answers.design.numbers]] if self.answers else []
+        return frames.fingerprint(self.frame, self.history.item_ids, others)
 
     def rows_of(self, instrument: Instrument, frame: pd.DataFrame | None = None) -> pd.DataFrame:
         """The responses that answered this version of a scale."""
@@ -76,21 +93,20 @@ class AnalysisInput:
 
     def source(self, validating: Report | None = None) -> Source:
         """Scores alone or, given somewhere to report progress, validation too."""
-        frame, plan, names = self._planned()
-        positions = frames.positions(self.study) if validating else None
+        frame, plan, names = self._planned
         scales = []
         for place, instrument in enumerate(self.instruments):
             own = plan.model_copy(update={"factors": None, "model": ""}) if place else plan
             own = own.model_copy(update={"ordinal": len(instrument.points) <= MOST_ORDINAL_POINTS})
             rows = self.rows_of(instrument, frame)
-            results = self._results(rows, place, own, positions, validating)
+            results = self._results(rows, place, own, validating)
             everyone = select(rows, instrument, own.model_copy(update={"count_excluded": True}))
             with_excluded = summarise(everyone.apply(everyone.formulas.system)) if everyone.n else None
             words = self._translations(rows, results)
             scales.append(
                 Scale(instrument=instrument, results=results, with_excluded=with_excluded, translations=words)
             )
-        return Source(
+        source = Source(
             cover=cover(self.study),
             reported_apart=self._reported_apart(),
             wordings=tuple(self._wordings()),
@@ -100,6 +116,15 @@ class AnalysisInput:
             column_names=names,
             run=Run(versions=_LIBRARIES, fingerprint=self.fingerprint),
         )
+        if not (self.answers and self.observed):
+            return source
+        design = self.answers.design
+        beside_scales = {
+            "experiment": experiment.experiment(self.observed, design.primary(list(self.observed.measured))),
+            "restated": (columns.CONDITION, columns.POLARITY, f"chosen {columns.CONDITION}"),
+            "side_outcomes": design.side_questions,
+        }
+        return source.model_copy(update=beside_scales)
 
     def _translations(self, rows: pd.DataFrame, results: Results) -> dict[str, dict[str, str]]:
         """Of the items that differ between languages, as most people read them: one may have been mended since."""
@@ -115,6 +140,8 @@ class AnalysisInput:
 
     def _reported_apart(self) -> str:
         """A reader of page one must know when its score leaves out people who answered another version."""
+        if not self.history.scales:
+            return ""
         main, *others = self.history.scales.values()
         apart = [each for each in others if each.revisions.isdisjoint(main.revisions)]
         if not (names := [f"‘{each.instrument.display_name}’" for each in apart]):
@@ -137,6 +164,7 @@ class AnalysisInput:
                     people=each.people or 0,
                 )
 
+    @cached_property
     def _planned(self) -> tuple[pd.DataFrame, Plan, dict[str, str]]:
         division, chosen = plans.compared(self.study, self.settings, self.frame)
         frame, column = self.frame, division.column if division else None
@@ -148,29 +176,41 @@ class AnalysisInput:
         multilingual = frame[columns.LANGUAGE].nunique() > 1
         return frame, plans.plan_of(self.settings, column, chosen, multilingual=multilingual), names
 
-    def _results(
-        self, frame: pd.DataFrame, place: int, plan: Plan, positions: pd.DataFrame | None, validating: Report | None
-    ) -> Results:
+    def _results(self, frame: pd.DataFrame, place: int, plan: Plan, validating: Report | None) -> Results:
         instrument, companions = self.instruments[place], [] if place else self._companions()
+        blocks = self.observed.blocks_of(instrument) if self.observed else None
+        rows = blocks.rows if blocks else frame
         for each in companions:
-            if len(own := self.rows_of(each, frame)) < len(frame):
-                frame = frame.assign(**{key: own[key] for key in each.item_ids})
-        if validating:
+            if len(own := self.rows_of(each, rows)) < len(rows):
+                rows = rows.assign(**{key: own[key] for key in each.item_ids})
 
-            def step(name: str, done: int, steps: int) -> None:
-                share = (place + done / steps) / len(self.instruments)
+        def step(name: str, done: int, steps: int) -> None:
+            share = (place + done / steps) / len(self.instruments)
+            if validating:
                 validating(f"{name}: {instrument.display_name}" if place else name, round(10 + 60 * share))
 
-            return battery.analyse(frame, instrument, plan, positions=positions, companions=companions, progress=step)
-        results = battery.score(frame, instrument, plan)
-        if not place:
-            results = battery.with_invariance(results, frame, instrument)
-        if not companions:
-            return results
-        from analysis.psychometrics.validation import companion  # Slow to import, and most studies do without it.
+        more: dict[str, Any] = {"companions": companions, "progress": step}
+        more["positions"] = self._positions(rows) if validating else None
+        if blocks and blocks.design.within:
+            blocks = replace(blocks, rows=rows)
+            results = experiment.over_blocks(blocks, instrument, plan, validate=bool(validating), **more)
+        elif validating:
+            results = battery.analyse(rows, instrument, plan, **more)
+        else:
+            results = _scores_only(rows, instrument, plan, companions, is_main=not place)
+        if self.answers and self.observed and self.answers.design.is_outcome(instrument):
+            return experiment.with_effects(results, self.observed, instrument)
+        return results
 
-        sample = select(frame, instrument, plan)
-        return results.model_copy(update={"companions": {each.name: companion(sample, each) for each in companions}})
+    def _positions(self, rows: pd.DataFrame) -> pd.DataFrame | None:
+        if frames.BLOCK not in rows:
+            return self._item_positions
+        found = frames.positions(self.study, in_blocks=True)
+        return None if found is None else found.reindex(rows[frames.BLOCK]).set_axis(rows.index)
+
+    @cached_property
+    def _item_positions(self) -> pd.DataFrame | None:
+        return frames.positions(self.study)
 
     def _companions(self) -> list[Instrument]:
         """The other scales that the main one is related to, each in its newest version."""
@@ -202,16 +242,35 @@ class AnalysisInput:
         }
 
     def version_scores(self) -> Iterator[VersionScores]:
-        plan = Plan(group=columns.GROUP)
         for version_id, rows in self.frame[self.frame[columns.WAVE] == 1].groupby(columns.VERSION):
             for instrument in self.instruments:
-                if isinstance(found := scores(select(self.rows_of(instrument, rows), instrument, plan)), Scores):
+                if self.observed and (blocks := self.observed.blocks_of(instrument)).design.within:
+                    own = blocks.rows[(blocks.rows[columns.VERSION] == version_id) & (blocks.rows[columns.WAVE] == 1)]
+                    found = experiment.over_blocks(replace(blocks, rows=own), instrument, _BY_GROUP).scores
+                else:
+                    found = scores(select(self.rows_of(instrument, rows), instrument, _BY_GROUP))
+                if isinstance(found, Scores):
                     whole = ScoreSummary(**{name: getattr(found, name) for name in ScoreSummary.model_fields})
                     yield VersionScores(
                         version_id=int(version_id), instrument=instrument.name, scores=whole, groups=found.groups
                     )
 
 
+def _scores_only(
+    rows: pd.DataFrame, instrument: Instrument, plan: Plan, companions: list[Instrument], *, is_main: bool
+) -> Results:
+    results = battery.score(rows, instrument, plan)
+    if is_main:
+        results = battery.with_invariance(results, rows, instrument)
+    if not companions:
+        return results
+    from analysis.psychometrics.validation import companion  # Slow to import, and most studies do without it.
+
+    sample = select(rows, instrument, plan)
+    return results.model_copy(update={"companions": {each.name: companion(sample, each) for each in companions}})
+
+
+_BY_GROUP = Plan(group=columns.GROUP)
 _LIBRARIES = library_versions()
 
 

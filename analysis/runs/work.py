@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.db.models import Q
 
+from analysis.dataset.designs import has_results
 from analysis.models.results import ScoringState
 from analysis.runs import scoring
 from analysis.runs.changes import SUMMARY, SUMMARY_INTERVAL, VALIDATION
@@ -12,7 +13,6 @@ from analysis.systems.ratings import studies_of
 from surveys import jobs
 from surveys.fieldwork.screening import rescreen
 from surveys.models import Study, SystemVersion
-from surveys.studies import history
 
 
 @jobs.kind(SUMMARY, Study, quiet=timedelta(seconds=2), longest_wait=SUMMARY_INTERVAL, time_limit=timedelta(minutes=10))
@@ -20,7 +20,7 @@ def _summarise(study: Study, _lease: jobs.Lease) -> None:
     from analysis.runs import snapshots  # Loads the scientific stack, and web processes import this module.
 
     changes = _take_in_changes(study)
-    if history.instruments(study):
+    if has_results(study):
         snapshots.summarise(study, changes)
 
 
@@ -29,7 +29,7 @@ def _validate(study: Study, lease: jobs.Lease) -> None:
     from analysis.runs import snapshots
 
     changes = _take_in_changes(study)
-    if history.instruments(study):
+    if has_results(study):
         snapshots.validate(study, changes, lease.report)
 
 

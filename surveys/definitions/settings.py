@@ -104,6 +104,12 @@ class Analysis(Definition):
     contrast: Annotated[tuple[str, ...], Field(max_length=50)] = Field(
         (), title="Groups to compare", description="Differences are the first minus the second. Empty for all."
     )
+    covariates: Annotated[tuple[Name, ...], Field(max_length=20)] = Field(
+        (),
+        title="Covariates",
+        description="Every effect is adjusted for these. Choose what the study cannot have changed.",
+    )
+    """Instruments, and ids of numeric questions. Each is asked once."""
     factors: Annotated[int, Field(ge=1, le=50)] | None = Field(
         None, title="Factors to explore", description="Empty for as many as parallel analysis finds."
     )

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from surveys import columns
-from surveys.definitions import consistency, short_form
+from surveys.definitions import consistency, outcomes, short_form
 from surveys.definitions.design import (
     MAX_CONDITIONS,
     MAX_GROUPS,
@@ -227,7 +227,7 @@ class StudyDefinition(Flow):
     internal_name: Annotated[Sentence, Field(max_length=200)] = ""
     """What the team calls the study. Participants never see it."""
     primary: Name | None = None
-    """The instrument that leads the report. By default, the first of `instruments`."""
+    """The instrument, numeric question or decision measure that leads the report. By default, the first instrument."""
     system: SystemVersion | None = None
     excludes: Annotated[tuple[Name, ...], Field(max_length=100)] = ()
     """Slugs of the team's studies whose participants may not take part, nor the other way round."""
@@ -239,8 +239,7 @@ class StudyDefinition(Flow):
 
     @model_validator(mode="after")
     def _check_analysis(self) -> Self:
-        if self.primary and self.primary.casefold() not in map(str.casefold, self.instruments):
-            raise ValueError(f"primary: this study does not ask an instrument called '{self.primary}'")
+        outcomes.check(self)
         weights = self.analysis.factor_weights
         weighted = [entry for entry in self.instruments.values() if entry.scoring.method == "factor_mean"]
         if unknown := set(weights) - {name for instrument in weighted for name in instrument.factors}:

@@ -53,7 +53,8 @@ def _tested(source: Source) -> Iterator[tuple[OutcomeKey, str, Effects]]:
         for key, each in results.factor_effects.items():
             every.append((OutcomeKey(key, name, True), f"{name}.factor_effects.{key}", each))
     for key, each in source.experiment.effects.items() if source.experiment else ():
-        every.append((OutcomeKey(key), f"effects.{key}", each))
+        if key not in source.side_outcomes:  # Such as age, which could single someone out.
+            every.append((OutcomeKey(key), f"effects.{key}", each))
     return ((key, path, each) for key, path, each in every if isinstance(each, Effects) and each.design.variables)
 
 

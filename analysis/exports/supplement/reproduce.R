@@ -276,22 +276,36 @@ comparison <- function(score, group, labels, scale) {
 
 # One scale -----------------------------------------------------------------------------------
 
+# Each person's mean answers over the blocks that they completed. A scale that was asked once has one block.
+mean_over <- function(blocks) {
+  whole <- lapply(blocks, complete.cases)
+  Reduce(`+`, Map(function(block, kept) { block[!kept, ] <- 0; block }, blocks, whole)) / Reduce(`+`, whole)
+}
+
 analyse <- function(data, items, labels, scale) {
-  raw <- as.data.frame(lapply(data[as.integer(items$column)], as.numeric), col.names = paste0("v", seq_len(nrow(items))))
+  if (!nrow(data)) return(c(n.complete = 0))
+  places <- do.call(rbind, lapply(strsplit(items$column, " "), as.integer))
+  blocks <- lapply(seq_len(ncol(places)), function(block) {
+    as.data.frame(lapply(data[places[, block]], as.numeric), col.names = paste0("v", seq_len(nrow(items))))
+  })
   answered <- function(revisions) data$revision %in% strsplit(revisions, " ")[[1]]
-  chosen <- data$wave == scale$wave & data$included == "true" & complete.cases(raw) & answered(scale$revisions)
+  counted <- data$wave == scale$wave & data$included == "true" & answered(scale$revisions)
   if (length(labels)) data[!answered(scale$group_revisions), as.integer(scale$group_column)] <- ""
-  raw <- raw[chosen, , drop = FALSE]
-  if (!nrow(raw)) return(c(n.complete = 0))
+  means <- mean_over(blocks)
+  people <- counted & complete.cases(means)
+  if (!any(people)) return(c(n.complete = 0))
+  # Reliability and structure are those of the block that is listed first.
+  chosen <- counted & complete.cases(blocks[[1]])
+  raw <- blocks[[1]][chosen, , drop = FALSE]
   keyed <- raw
   reversed <- items$reverse == "true"
   keyed[reversed] <- lapply(raw[reversed], function(answers) as.numeric(scale$lowest) + as.numeric(scale$highest) - answers)
   # Every score is an offset plus a weighted sum of the raw answers.
-  scored <- function(weights, offset) drop(as.matrix(raw) %*% as.numeric(weights)) + as.numeric(offset)
+  scored <- function(weights, offset) drop(as.matrix(means[people, , drop = FALSE]) %*% as.numeric(weights)) + as.numeric(offset)
   system <- scored(items$system_weight, scale$system_offset)
   own <- scored(items$score_weight, scale$score_offset)
   c(
-    n.complete = nrow(raw), scores.overall.mean = mean(system), scores.overall.sd = sd(system),
+    n.complete = sum(people), scores.overall.mean = mean(system), scores.overall.sd = sd(system),
     under("reliability", reliability(keyed, items, scale$ordinal == "true")),
     if (scale$polychoric_factors != "") under("efa", polychoric_efa(keyed, items$id, as.integer(scale$polychoric_factors))),
     under("cfa", cfa(keyed, items, scale, keys[keys$scale == scale$scale, ])),
@@ -299,7 +313,7 @@ analyse <- function(data, items, labels, scale) {
       check <- checks[checks$scale == scale$scale & checks$check == name, ]
       under(name, invariance(raw, keyed, items, match(data[chosen, as.integer(check$column[1])], check$group), check))
     })),
-    if (length(labels)) under("comparison", comparison(own, data[chosen, as.integer(scale$group_column)], labels, scale))
+    if (length(labels)) under("comparison", comparison(own, data[people, as.integer(scale$group_column)], labels, scale))
   )
 }
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from analysis.dataset.designs import StudyDesign, blocks_in, varies_over
+from analysis.exports.answers import block_column
 from analysis.psychometrics import model_syntax
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
@@ -45,7 +47,7 @@ def files(scales: Sequence[Scale], header: Sequence[str], first_wave: int, histo
         "reproduce/scales.csv": small_csv(
             _SCALES, [_scale(scale, places, first_wave) + _revisions(scale, history) for scale in scales]
         ),
-        "reproduce/items.csv": small_csv(_ITEMS, [row for scale in scales for row in _items(scale, places)]),
+        "reproduce/items.csv": small_csv(_ITEMS, [row for scale in scales for row in _items(scale, places, history)]),
         "reproduce/groups.csv": small_csv(("scale", "group"), [row for scale in scales for row in _groups(scale)]),
         "reproduce/keys.csv": small_csv(_KEYS, [row for scale in scales for row in _keys(scale)]),
         "reproduce/invariance.csv": small_csv(_CHECKS, [row for scale in scales for row in _checked(scale, places)]),
@@ -89,11 +91,16 @@ def _groups(scale: Scale) -> list[list[str]]:
     return [] if isinstance(tests, Skipped) else [[scale.instrument.name, name] for name in tests.groups]
 
 
-def _items(scale: Scale, places: Mapping[str, int]) -> Iterator[list[Any]]:
-    found = _formulas(scale)
+def _items(scale: Scale, places: Mapping[str, int], history: History) -> Iterator[list[Any]]:
+    """A repeated scale's item has a column for each block, and the block that was validated comes first."""
+    found, repeated, first = _formulas(scale), scale.results.repeated, scale.instrument.item_ids[0]
+    flow, validated = StudyDesign(history).flow_of_scale(scale.instrument), repeated and repeated.validated_level
+    within = varies_over(flow, first)
+    blocks = sorted(blocks_in(flow, first), key=lambda levels: ", ".join(map(levels.__getitem__, within)) != validated)
     for item in scale.instrument.items:
         weights = [formula.coefficients.get(item.id, 0) for formula in found]
-        yield [scale.instrument.name, item.id, places[item.id], item.factor, str(item.reverse).lower(), *weights]
+        own = " ".join(str(places[block_column(item.id, levels)]) for levels in blocks)
+        yield [scale.instrument.name, item.id, own, item.factor, str(item.reverse).lower(), *weights]
 
 
 def _all_models(scale: Scale) -> dict[str, AnyModel]:

@@ -46,7 +46,7 @@ class ModelRows:
         control[present] = in_control(people.only(present))
         usable &= ~control[trials.person]
         person, case = (np.unique(codes[usable], return_inverse=True)[1] for codes in (trials.person, case))
-        kept = [each.only(usable) for each in variables]
+        kept = [each.only(usable).in_sorted_order() for each in variables]
         return cls(right[usable], person, case, [each for each in kept if len(each.names) > 1], int(control.sum()))
 
     @property

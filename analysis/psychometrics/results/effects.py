@@ -4,6 +4,11 @@ from typing import Literal
 
 from analysis.psychometrics.results.base import Interval, Record, Section, Skipped, Summary, TTest
 
+MAX_VARIABLES = 6
+MAX_COVARIATES = 20
+MAX_CELLS = 100
+"""Combinations of levels, between people and within."""
+
 
 class Design(Record):
     """The columns that hold an experiment's variables and covariates."""

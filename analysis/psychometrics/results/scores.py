@@ -1,6 +1,9 @@
 """Scores, and which of their differences are findings."""
 
+from operator import not_
 from typing import Literal
+
+from pydantic import Field
 
 from analysis.psychometrics.results.base import Difference, Record, Section, Summary
 
@@ -11,6 +14,8 @@ class ItemSummary(Summary):
     raw_mean: float
     counts: tuple[int, ...]
     """Raw answers at each of the instrument's `points`."""
+    first_counts: tuple[int, ...] = Field(default=(), exclude_if=not_)
+    """In place of `counts` for a repeated scale: the same, of each person's first complete block."""
 
 
 class ScoreSummary(Record):

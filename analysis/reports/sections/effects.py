@@ -7,7 +7,7 @@ from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.effects import Effects, Interaction, Pair, Term
 from analysis.reports import wording
 from analysis.reports.charts import canvas, plots, rows
-from analysis.reports.document import Cell, Notice, Paragraph, Table, Verdict
+from analysis.reports.document import OF_PEOPLE, Cell, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
 from analysis.reports.sections.outcomes import (
@@ -215,7 +215,7 @@ def _each_person(outcome: Outcome, found: Effects, by_person: ByPerson) -> Itera
         )
         drawing = partial(plots.paired, list(found.means[variable]), lines, means, limits, outcome.axis_title, name)
         yield Sketch(
-            f"people-{place}", f"Each person's {outcome.name.removeprefix('the ')} by {name}", description, drawing
+            f"{OF_PEOPLE}-{place}", f"Each person's {outcome.name.removeprefix('the ')} by {name}", description, drawing
         )
 
 

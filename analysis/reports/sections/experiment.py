@@ -81,10 +81,11 @@ def _in_full(source: Source) -> list[Outcome]:
     """Those with a section of their own. The decision measures share one, apart from a primary one."""
     if not (experiment := source.experiment) or not (experiment.design.variables or experiment.design.covariates):
         return []
+    numeric = experiment.outcomes.keys() - set(source.side_outcomes)
     return [
         each
         for each in outcomes(source)
-        if each.key.instrument or each.key.name in experiment.outcomes or _is_primary(source, each)
+        if each.key.instrument or each.key.name in numeric or _is_primary(source, each)
     ]
 
 
@@ -95,6 +96,10 @@ def outlines(source: Source, by_person: ByPerson, *, detailed: bool = True) -> I
         if detailed and (scale := scales.get(outcome.key.instrument)) and scale.results.factor_effects:
             pieces = chain(pieces, effects.in_brief("dimension", list(of_scale(scale))[1:]))
         yield Outline(f"effects-{place}", f"Effects on {outcome.name}", "scores", pieces)
+    if others := [
+        each for each in outcomes(source) if not each.key.instrument and each.key.name in source.side_outcomes
+    ]:
+        yield Outline("questions", "Other numeric questions", "scores", effects.in_brief("question", others))
     yield Outline("decisions", "Decisions", "scores", decisions.decisions(source, detailed=detailed))
     yield Outline("said", "Said against did", "scores", said_and_did.said_against_did(source, detailed=detailed))
 

@@ -52,7 +52,7 @@ def sentence(source: Source) -> str:
 
 
 def _contrasts(source: Source) -> list[Contrast]:
-    columns = source.experiment.outcomes if source.experiment else {}
+    columns = set(source.experiment.outcomes if source.experiment else ()) - set(source.side_outcomes)
     found: dict[tuple[str, str, str], Contrast] = {}
     for outcome in outcomes(source):
         effects, said = outcome.effects, bool(outcome.key.instrument)

@@ -139,7 +139,7 @@ class Scored:
 
 def is_variable(source: Source, column: str) -> bool:
     """An experiment's variable is tested once, among its effects. A second test could give a second answer."""
-    return source.experiment is not None and column in source.experiment.design.variables
+    return source.experiment is not None and column in (*source.experiment.design.variables, *source.restated)
 
 
 def as_reported(source: Source, results: Results) -> Results:

@@ -1,0 +1,98 @@
+"""An experiment's blocks and trials, from a study in the database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from analysis.dataset import frames
+from analysis.dataset.designs import StudyDesign, varies_over
+from analysis.dataset.frames import BLOCK, PLACE
+from analysis.psychometrics.experiment import Observations
+from analysis.psychometrics.frames import Blocks
+from analysis.psychometrics.results.effects import Design
+from analysis.psychometrics.sample import complete_answers, read_answers
+from surveys import columns
+from surveys.definitions.study import FrozenFlow
+from surveys.instruments.scoring import formulas
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a study's complete responses hold beyond their row of `frames.study_frame`."""
+
+    design: StudyDesign
+    blocks: pd.DataFrame
+    """From `frames.block_frame`."""
+
+    @classmethod
+    def of(cls, design: StudyDesign, frame: pd.DataFrame) -> "Answers":
+        blocks = frames.block_frame(design.history, design.numbers)
+        # Someone may have finished since the frame was read.
+        return cls(design, blocks[blocks.index.isin(frame.index)])
+
+    def with_means(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The frame, with each person's mean answers over their complete blocks of each repeated scale."""
+        frame = frame.copy()
+        for version in self.design.history.scales.values():
+            own = self.blocks[self.blocks.index.isin(frames.of_version(frame, version).index)]
+            frame.update(complete_answers(own, version.instrument).groupby(level=0).mean())
+        return frame
+
+    def observations(self, frame: pd.DataFrame) -> Observations:
+        design, history = self.design, self.design.history
+        frame = frame.assign(**self._covariates(frame))
+        of_scale = {
+            name: self._blocks(
+                frames.of_version(frame, version), design.flow_of_scale(version.instrument), version.instrument.item_ids
+            )
+            for name, version in history.scales.items()
+        }
+        of_outcome = {name: self._question(frame, key, name) for name, key in design.questions.items()}
+        everyone = Blocks(frame, self._shared, design.levels, PLACE)
+        return Observations(everyone, tuple(of_outcome), None, of_scale, of_outcome)
+
+    @cached_property
+    def _covariate_columns(self) -> dict[str, str]:
+        """By the name in the settings. One that no longer has answers is passed over."""
+        scales = {name.casefold(): each.instrument.score_column for name, each in self.design.history.scales.items()}
+        found = {name: scales.get(name.casefold(), name) for name in self.design.setup.analysis.covariates}
+        return {
+            name: column for name, column in found.items() if name.casefold() in scales or name in self.design.numbers
+        }
+
+    @cached_property
+    def _shared(self) -> Design:
+        return Design(between=self.design.between, covariates=tuple(self._covariate_columns.values()))
+
+    def _covariates(self, frame: pd.DataFrame) -> dict[str, pd.Series]:
+        """A scale's is the person's own score, as in the export."""
+        scales = {name.casefold(): version for name, version in self.design.history.scales.items()}
+        found = {}
+        for name, column in self._covariate_columns.items():
+            if version := scales.get(name.casefold()):
+                rows, formula = frames.of_version(frame, version), formulas(version.instrument).person
+                weights = [formula.coefficients.get(key, 0.0) for key in version.instrument.item_ids]
+                found[column] = pd.Series(read_answers(rows, version.instrument) @ weights + formula.offset, rows.index)
+            else:
+                found[column] = pd.to_numeric(frame[name], errors="coerce")
+        return found
+
+    def _question(self, frame: pd.DataFrame, key: str, name: str) -> Blocks:
+        """Answers to a wording that meant something else are left out."""
+        blocks = self._blocks(frame, self.design.flow_of_question(key), [key])
+        meant = blocks.rows[columns.REVISION].isin(
+            [each.number for each in self.design.history.with_latest_meaning(key)]
+        )
+        rows = blocks.rows.assign(**{name: pd.to_numeric(blocks.rows[key], errors="coerce").where(meant)})
+        return Blocks(rows, blocks.design, self.design.levels, PLACE)
+
+    def _blocks(self, frame: pd.DataFrame, flow: FrozenFlow, keys: Sequence[str]) -> Blocks:
+        """A row for each block in which these ids were answered, or else one for the response."""
+        within = varies_over(flow, keys[0])
+        if stored_under := flow.in_order(flow.within_of[keys[0]]):
+            own = self.blocks.reindex(columns=[BLOCK, PLACE, *stored_under, *keys]).dropna(subset=list(stored_under))
+            own = own.dropna(subset=list(keys), how="all")
+            frame = frame.drop(columns=own.columns, errors="ignore").join(own).reset_index(drop=True)
+        return Blocks(frame, self._shared.model_copy(update={"within": within}), self.design.levels, PLACE)

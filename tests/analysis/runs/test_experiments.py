@@ -1,0 +1,153 @@
+"""A study's design chooses its analysis. Expected values come from pingouin and scipy on the stored answers."""
+
+from statistics import fmean
+
+import pandas as pd
+import pingouin
+import pytest
+from scipy import stats
+
+from analysis.models.results import Summary
+from analysis.reports.formats.text import to_text
+from analysis.runs import runs
+from analysis.runs.sources import AnalysisInput
+from surveys.fieldwork.withdrawal import erase
+from surveys.models import Block
+from surveys.refusal import Refusal
+from tests.analysis.experiments import AGE, MIXED, add_people, make_experiment
+from tests.factories import add_responses, editing, make_study
+
+pytestmark = pytest.mark.usefixtures("undrawn")
+
+
+def long(study, name):
+    """A row per block of a scale, worked out from the stored answers."""
+    rows = []
+    for block in Block.objects.filter(response__study=study).select_related("response__condition"):
+        if own := [value for key, value in block.answers.items() if key.startswith(name)]:
+            response = block.response
+            about = {"person": response.pk, "model": str(response.condition), "position": block.position}
+            rows.append({"y": fmean(own), **about, **block.levels, **response.answers})
+    return pd.DataFrame(rows)
+
+
+def score_effects(snapshot, name):
+    return snapshot.results["instruments"][name]["effects"]["score"]
+
+
+def test_each_scale_is_tested_over_its_own_variables_with_people_counted_once(team):
+    study = make_experiment(team)
+    add_people(study, 36)
+    summary = runs.summary_up_to_date(study)
+    for name, within in (("clear", "style"), ("trust", "occasion")):
+        rows, found = long(study, name), score_effects(summary, name)
+        expected = pingouin.mixed_anova(rows, dv="y", within=within, between="model", subject="person")
+        assert [term["f"] for term in found["terms"].values()] == pytest.approx(list(expected["F"]))
+        assert list(found["terms"]) == ["model", within, f"model:{within}"]
+        assert found["terms"][within]["clear"]
+        overall, means = summary.results["instruments"][name]["scores"]["overall"], rows.groupby("person").y.mean()
+        assert (overall["n"], overall["mean"], overall["sd"]) == pytest.approx((36, means.mean(), means.std()))
+    clear = score_effects(summary, "clear")
+    assert [list(levels) for levels in clear["means"].values()] == [["weak", "strong"], ["plain", "why", "how"]]
+    assert clear["order"]["df"] == 34 * 2 - 1
+    assert summary.results["design"] == {"between": ["model"], "within": ["style", "occasion"], "covariates": []}
+    assert summary.results["instruments"]["taste"]["effects"] == {}
+    assert summary.people == 36
+
+
+def test_page_one_gives_one_answer_and_keeps_side_questions_off_it(team):
+    study = make_experiment(team)
+    add_people(study, 36)
+    document = runs.summary_up_to_date(study).document
+    first = to_text(document.only(["summary"]))
+    assert document.sections[0].title == "Summary: clear"
+    assert "clearly higher for “why”" in " ".join(first.split())
+    assert not any(word in first for word in ("By condition", "Age", "taste", "Said against did"))
+    assert "Other numeric questions" in [section.title for section in document.sections]
+
+
+def test_an_earlier_scale_and_a_number_can_be_covariates_and_a_question_can_lead(team):
+    quiz = {"id": "score", "text": "How many did you get right?", "kind": "number"}
+    steps = [MIXED["steps"][0], {"show": {"text": "The assistant."}}, {"ask": {"questions": [AGE, quiz]}}]
+    keys = {"variables": {"model": ["weak", "strong"]}, "analysis": {"covariates": ["taste", "age"]}}
+    study = make_experiment(team, steps=steps, primary="score", **keys)
+    rows = pd.DataFrame({"model": str(each.condition), **each.answers} for each in add_people(study, 21))
+    rows["taste"] = rows.filter(like="taste_").mean(axis=1)
+    summary = runs.summary_up_to_date(study)
+    terms = summary.results["effects"]["score (question)"]["terms"]
+    expected = pingouin.ancova(rows, dv="score", between="model", covar=["taste", "age"])
+    assert [terms[name]["f"] for name in ("model", "taste_score", "age")] == pytest.approx(list(expected["F"][:3]))
+    assert list(summary.results["effects"]) == ["score (question)"]
+    assert summary.document.sections[0].title == "Summary: Score (question)"
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"analysis": {"covariates": ["trust"]}}, "asked once"),
+        ({"analysis": {"covariates": ["age"]}, "primary": "age"}, "both the primary outcome and a covariate"),
+        ({"primary": "accuracy"}, "no such numeric question or decision measure"),
+    ],
+)
+def test_an_outcome_or_covariate_that_the_study_lacks_is_refused(team, keys, message):
+    with pytest.raises(Refusal, match=message):
+        make_experiment(team, **keys)
+
+
+def test_validation_takes_one_level_with_its_items_positions(team):
+    study = make_experiment(team, steps=MIXED["steps"][2:3])
+    add_people(study, 24)
+    found, rows = runs.up_to_date(study).results["instruments"]["clear"], Block.objects.filter(levels__style="plain")
+    alpha, _ = pingouin.cronbach_alpha(pd.DataFrame(each.answers for each in rows))
+    assert (found["repeated"]["validated_level"], found["reliability"]["alpha"]) == ("plain", pytest.approx(alpha))
+    pairs = [(next(iter(each.shown.values())).index("clear_1"), each.answers["clear_1"]) for each in rows]
+    assert found["order_effects"]["items"]["clear_1"]["r"] == pytest.approx(
+        stats.pearsonr(*zip(*pairs, strict=True))[0]
+    )
+
+
+@pytest.mark.parametrize("people", [0, 1])
+def test_an_experiment_that_has_hardly_begun_has_a_report(team, people):
+    study = make_experiment(team)
+    if people:
+        add_people(study, people)
+    run = runs.up_to_date(study)
+    assert (run.people, score_effects(run, "clear")["status"]) == (people, "skipped")
+
+
+def test_versions_of_a_repeated_scale_stay_apart(team):
+    study = make_experiment(team, steps=MIXED["steps"][2:3])
+    add_people(study, 8)
+    with editing(study, same_meaning=False) as data:
+        data["steps"][0]["steps"][1]["ask"]["instrument"]["items"][0]["text"] = "Something else"
+    add_people(study, 12, seed=1)
+    summary = runs.summary_up_to_date(study)
+    assert [score_effects(summary, name)["people"] for name in ("clear", "clear (revision 1)")] == [12, 8]
+
+
+def test_the_fingerprint_notices_two_blocks_changing_places(team):
+    study = make_experiment(team)
+    response = add_people(study, 4)[0]
+    before, (a, b) = AnalysisInput.of(study).fingerprint, response.blocks.filter(levels__has_key="style")[:2]
+    a.answers, b.answers = b.answers, a.answers
+    Block.objects.bulk_update([a, b], ["answers"])
+    assert AnalysisInput.of(study).fingerprint != before
+
+
+def test_only_the_summary_shows_each_person_and_an_erasure_takes_that_at_once(team):
+    def shows_people(snapshot):
+        return [chart.title for chart in snapshot.document.charts.values() if "Each person" in chart.title]
+
+    study = make_experiment(team, steps=MIXED["steps"][2:3])
+    gone = add_people(study, 12)[0]
+    assert not shows_people(runs.up_to_date(study))
+    assert shows_people(Summary.objects.get()) == ["Each person's clear score by style"]
+    erase(gone.participant, "test")
+    assert not shows_people(Summary.objects.get())
+    assert shows_people(runs.summary_up_to_date(study))
+
+
+def test_a_study_of_conditions_alone_is_no_experiment(team):
+    study = make_study(team, questionnaires=["xeq", {"questions": [AGE]}])
+    add_responses(study, 4, condition="Praised")
+    assert runs.summary_up_to_date(study).source.experiment is None
