@@ -34,7 +34,8 @@ class Mailbox:
     def __init__(self, bench: Rig) -> None:
         self.refusing, self.refused, port = False, 0, free_port()
         self.received: dict[str, list[str]] = defaultdict(list)
-        self.url = f"smtp://127.0.0.1:{port}"
+        # Mail needs a public address. It only stands in the links, which nobody here follows.
+        self.settings = {"EMAIL_URL": f"smtp://127.0.0.1:{port}", "CLARIMETER_URL": "http://surveys.example.org"}
         controller = Controller(self, hostname="127.0.0.1", port=port)
         controller.start()
         bench.stack.callback(controller.stop)
@@ -74,7 +75,7 @@ def _is_running(process: psutil.Process) -> bool:
 def hosted(bench: Rig, mailbox: Mailbox) -> tuple[list[int], dict[str, tuple[Fault, Fault]]]:
     """The web ports, and how each fault begins and ends."""
     (database, url), (redis, redis_url) = bench.postgresql(), bench.redis()
-    bench.install(DATABASE_URL=new_database(url, "drill"), REDIS_URL=redis_url, EMAIL_URL=mailbox.url)
+    bench.install(DATABASE_URL=new_database(url, "drill"), REDIS_URL=redis_url, **mailbox.settings)
     ports = [free_port(), free_port()]
     webs = [bench.clarimeter("web", port, CLARIMETER_WEB_PROCESSES="1").wait() for port in ports]
     workers, beat = [bench.clarimeter("worker"), bench.clarimeter("worker")], bench.clarimeter("beat")
@@ -97,7 +98,7 @@ def hosted(bench: Rig, mailbox: Mailbox) -> tuple[list[int], dict[str, tuple[Fau
 
 
 def embedded(bench: Rig, mailbox: Mailbox) -> tuple[list[int], dict[str, tuple[Fault, Fault]]]:
-    bench.install(EMAIL_URL=mailbox.url)
+    bench.install(**mailbox.settings)
     port = free_port()
     serve = bench.clarimeter("serve", port).wait()
     return [port], {

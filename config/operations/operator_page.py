@@ -13,6 +13,7 @@ from django.utils import timezone
 from config.broker import QUEUES
 from config.operations import heartbeats
 from surveys.admin.site import site
+from surveys.jobs.mail import obstacle
 from surveys.models import Invitation, Job, PendingWork
 
 
@@ -39,7 +40,7 @@ def operator(request: HttpRequest) -> TemplateResponse:
         "workers": [(queue, job, heartbeats.latest(queue)) for queue, job in QUEUES.items()],
         "jobs": _jobs_by_kind(),
         "unscored": PendingWork.objects.count(),
-        "mail": mail | {"is_set_up": settings.MAIL_IS_SET_UP, "sender": settings.DEFAULT_FROM_EMAIL},
+        "mail": mail | {"obstacle": obstacle(), "sender": settings.DEFAULT_FROM_EMAIL},
         "address": settings.CLARIMETER_URL,
         "database": connection.display_name,
         "broker": "Redis" if settings.REDIS_URL else "The data folder",

@@ -1,6 +1,5 @@
 """Mailing invitations to join a team."""
 
-from django.conf import settings
 from django.core.mail import EmailMessage
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
@@ -12,8 +11,8 @@ from surveys.models import TeamInvite
 
 
 def _due() -> QuerySet[TeamInvite]:
-    unsent = TeamInvite.pending().filter(mailed_at=None).exclude(email="")
-    return unsent if settings.MAIL_IS_SET_UP else unsent.none()
+    unsent = TeamInvite.pending().filter(mailed_at=None, mail_failed=False).exclude(email="")
+    return unsent.none() if mail.obstacle() else unsent
 
 
 @jobs.kind("team invitation", TeamInvite, find=_due, **mail.SETTINGS)
@@ -22,9 +21,12 @@ def _send(invitation: TeamInvite, _lease: jobs.Lease) -> None:
         return
     subject = " ".join(f"Join {invitation.team} on Clarimeter".split())
     body = render_to_string("account/email/join.txt", {"invitation": invitation})
+    headers = {"Message-ID": mail.message_id(f"join-{invitation.pk}-{invitation.created_at:%Y%m%d%H%M%S%f}")}
     try:
-        mail.send(EmailMessage(subject, body, to=[invitation.email]))
+        mail.send(EmailMessage(subject, body, to=[invitation.email], headers=headers))
     except mail.NotSent as problem:
-        row.update(problem=str(problem))
-        raise
-    row.update(mailed_at=timezone.now(), problem="")
+        row.update(problem=str(problem), mail_failed=problem.for_good)
+        if not problem.for_good:
+            raise
+    else:
+        row.update(mailed_at=timezone.now(), problem="")

@@ -1,6 +1,5 @@
 """The Retest tab: who is due, and what became of each message."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -8,7 +7,10 @@ from django.shortcuts import redirect
 
 from surveys.admin.pages import show, study_page
 from surveys.fieldwork import invitations, retest
+from surveys.jobs import mail
 from surveys.models import AuditEntry, Invitation, Study
+from surveys.refusal import Refusal
+from surveys.sentences import counted
 from surveys.spreadsheets import small_csv
 from surveys.studies.setup import setup_of
 
@@ -18,7 +20,9 @@ LISTED_AT_ONCE = 5000
 @study_page("retest", "retest/", tab="Retest", order=38, applies=lambda study: setup_of(study).retest.waves > 1)
 def waves(request: HttpRequest, study: Study) -> HttpResponseBase:
     if request.method == "POST":
-        messages.success(request, f"{invitations.try_again(study, request.user)} messages will be tried again.")
+        if not (count := invitations.try_again(study, request.user)):
+            raise Refusal("Nothing is left to try again: each message has been sent, or its wave has closed.")
+        messages.success(request, f"{counted(count, 'message')} will be tried again, in each person's daytime.")
         return redirect(request.path)
     setup, sent = setup_of(study), Invitation.objects.filter(participant__study=study)
     counts = sent.values("wave", "purpose", "state").annotate(count=Count("pk")).order_by("wave", "purpose", "state")
@@ -31,11 +35,12 @@ def waves(request: HttpRequest, study: Study) -> HttpResponseBase:
         study,
         "admin/fieldwork/retest.html",
         schedule=setup.retest,
-        by_mail=invitations.asks_for_contact(setup),
-        mail_is_set_up=settings.MAIL_IS_SET_UP,
+        by_mail=invitations.wants_mail(setup),
+        mail_obstacle=mail.obstacle(),
         due=[(wave, len(people), [name for name in people if name]) for wave, people in due.items()],
         counts=counts,
-        troubled=sent.filter(state__in=invitations.UNSENT).exclude(problem="").select_related("participant")[:100],
+        troubled=invitations.undelivered(study).select_related("participant").order_by("-pk")[:100],
+        can_try_again=invitations.worth_trying_again(study).exists(),
     )
 
 

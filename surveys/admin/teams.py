@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -11,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from surveys.accounts import teams
 from surveys.admin.pages import show_page, site_page
+from surveys.jobs import mail
 from surveys.models import AuditEntry, Membership, Role, Team, TeamInvite
 from surveys.refusal import Refusal
 
@@ -87,7 +87,7 @@ def team_page(request: Any, team_id: int) -> HttpResponseBase:
             "inviting": inviting,
             "roles": Role.choices,
             "invitations": TeamInvite.pending().filter(team=team),
-            "mail_is_set_up": settings.MAIL_IS_SET_UP,
+            "mail_obstacle": mail.obstacle(),
             "log": AuditEntry.objects.filter(team=team, study=None)[:50],
         }
     return show_page(request, "admin/teams/team.html", title=team.name, **context)

@@ -5,20 +5,27 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from surveys import jobs
 from surveys.definitions import platforms
 from surveys.definitions.settings import Retest
 from surveys.fieldwork.retest import delay
+from surveys.jobs import mail
 from surveys.models import AuditEntry, Contact, Invitation, Participant, Response, Status, Study
 from surveys.studies.setup import Setup, setup_of
 
 UNSENT = (Invitation.State.WAITING, Invitation.State.FAILED)
 
 
-def asks_for_contact(setup: Setup) -> bool:
+def wants_mail(setup: Setup) -> bool:
     return setup.retest.waves > 1 and setup.retest.by_mail and platforms.platform_of(setup.recruitment).allows_contact
+
+
+def asks_for_contact(setup: Setup) -> bool:
+    """Nobody is asked for an address, or promised an invitation, while none could be sent."""
+    return wants_mail(setup) and not mail.obstacle()
 
 
 def _timetable(settings: Retest) -> dict[tuple[int, str], timedelta]:
@@ -78,7 +85,24 @@ def _reschedule(study: Study, _lease: jobs.Lease) -> None:
     _add_missing(settings, subscribed.values_list("participant_id", "finished_at"))
 
 
+def undelivered(study: Study) -> QuerySet[Invitation]:
+    """The messages that have failed, or that wait after an attempt that did."""
+    return Invitation.objects.filter(participant__study=study, state__in=UNSENT).exclude(problem="")
+
+
+def worth_trying_again(study: Study) -> QuerySet[Invitation]:
+    """Those whose wave has not closed."""
+    settings, still_open = setup_of(study).retest, Q(pk__in=[])
+    for wave in range(2, settings.waves + 1):
+        earliest = timezone.now() - delay(settings, wave) - timedelta(days=settings.window_days)
+        still_open |= Q(wave=wave, completed_at__gt=earliest)
+    return undelivered(study).filter(still_open)
+
+
+@transaction.atomic
 def try_again(study: Study, actor: Any) -> int:
-    AuditEntry.record(study, actor, "Asked for failed messages to be tried again.")
-    failed = Invitation.objects.filter(participant__study=study, state=Invitation.State.FAILED)
-    return failed.update(state=Invitation.State.WAITING)
+    messages = worth_trying_again(study)
+    jobs.end_pauses("retest mail", messages)
+    if count := messages.update(state=Invitation.State.WAITING):
+        AuditEntry.record(study, actor, "Asked for failed messages to be tried again.")
+    return count

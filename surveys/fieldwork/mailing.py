@@ -1,10 +1,8 @@
 """Sending the retest messages that are due: each once, in the participant's daytime."""
 
 from datetime import datetime, time, timedelta
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from django.conf import settings
 from django.core.mail import EmailMessage
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -20,9 +18,9 @@ MORNING, EVENING = time(9), time(19)
 
 
 def _due() -> QuerySet[Invitation]:
-    """Without a mail server, messages stay waiting."""
+    """Without a mail server or a public address, messages stay waiting."""
     due = Invitation.objects.filter(state=Invitation.State.WAITING, due_at__lte=timezone.now())
-    return due if settings.MAIL_IS_SET_UP else due.none()
+    return due.none() if mail.obstacle() else due
 
 
 @jobs.kind("retest mail", Invitation, find=_due, **mail.SETTINGS)
@@ -33,7 +31,7 @@ def _send_or_put_off(invitation: Invitation, _lease: jobs.Lease) -> datetime | N
         return None
     contact, now = Contact.objects.filter(participant=participant).first(), timezone.now()
     closes = retest.window(setup_of(participant.study).retest, invitation.completed_at, invitation.wave).closes
-    if not contact or participant.responses.filter(wave__gte=invitation.wave).exclude(status=Status.STARTED).exists():
+    if not contact or _is_needless(invitation):
         row.update(state=Invitation.State.CANCELLED, problem="")
     elif now >= closes:
         row.update(state=Invitation.State.FAILED, problem="The wave closed before this could be sent.")
@@ -44,14 +42,22 @@ def _send_or_put_off(invitation: Invitation, _lease: jobs.Lease) -> datetime | N
     return None
 
 
+def _is_needless(invitation: Invitation) -> bool:
+    """The person has done the wave, or has had its reminder."""
+    person, wave = invitation.participant, invitation.wave
+    reminder = person.invitations.filter(wave=wave, purpose=Invitation.Purpose.REMINDER, state=Invitation.State.SENT)
+    return reminder.exists() or person.responses.filter(wave__gte=wave).exclude(status=Status.STARTED).exists()
+
+
 def _earliest(invitation: Invitation, zone: ZoneInfo, now: datetime) -> datetime:
     earliest = now
     if invitation.purpose == Invitation.Purpose.REMINDER:
-        # After an outage, a reminder must not arrive with, or before, its invitation.
+        # After an outage, a reminder must not arrive with, or before, its invitation. It stands in for a failed one.
         first = invitation.participant.invitations.filter(
             wave=invitation.wave, purpose=Invitation.Purpose.INVITATION
         ).first()
-        earliest = max(now, ((first and first.sent_at) or now) + timedelta(hours=12))
+        if first and first.state in (Invitation.State.WAITING, Invitation.State.SENT):
+            earliest = max(now, (first.sent_at or now) + timedelta(hours=12))
     local = earliest.astimezone(zone)
     if MORNING <= local.time() < EVENING:
         return earliest
@@ -74,7 +80,7 @@ def _send(invitation: Invitation, contact: Contact, closes: datetime) -> None:
 def _message(invitation: Invitation, contact: Contact, closes: datetime) -> EmailMessage:
     first = invitation.participant.responses.get(wave=1)
     words, link = words_in(first.revision_id, first.language), invitation.participant.personal_link
-    title, until = words.long["title"], f"{closes.astimezone(ZoneInfo(contact.time_zone)):%Y-%m-%d %H:%M}"
+    title, until = words.long["title"], retest.in_zone(closes, contact.time_zone)
     paragraphs = [
         words.phrase("invitation_text", date=until, title=title),
         link,
@@ -85,7 +91,7 @@ def _message(invitation: Invitation, contact: Contact, closes: datetime) -> Emai
         "\n\n".join(paragraphs),
         to=[contact.email],
         headers={
-            "Message-ID": f"<{invitation.message_id}@{urlsplit(settings.CLARIMETER_URL).hostname}>",
+            "Message-ID": mail.message_id(invitation.message_id),
             "List-Unsubscribe": f"<{link}opt-out/>",
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         },

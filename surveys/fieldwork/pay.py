@@ -9,9 +9,14 @@ from django.db.models import Avg, F, Q, QuerySet, StdDev
 from surveys.definitions import platforms
 from surveys.fieldwork import careless
 from surveys.models import AuditEntry, Response, Status, Study, short_transactions
+from surveys.models.studies import flow_of
 from surveys.studies.setup import Setup
 
 FINISHED = Q(status=Status.COMPLETE) | Q(status_before_withdrawal=Status.COMPLETE)
+
+
+def has_finished(response: Response) -> bool:
+    return Status.COMPLETE in (response.status, response.status_before_withdrawal)
 
 
 def recruited(study: Study, wave: int) -> QuerySet[Response]:
@@ -27,6 +32,18 @@ def awaiting_approval(setup: Setup, wave: int) -> QuerySet[Response]:
     return waiting.exclude(participant__platform_id="", code="")
 
 
+def finished_but_returned(study: Study, wave: int) -> QuerySet[Response]:
+    """They did the work, but the platform will not approve their submission."""
+    return recruited(study, wave).filter(FINISHED, pay_status=Response.Pay.RETURNED)
+
+
+def count_unpaid(setup: Setup) -> int:
+    """The finished responses of every wave that are still to be paid for, and that say whom to pay."""
+    waves = setup.study.responses.order_by().values_list("wave", flat=True).distinct()
+    returned = (finished_but_returned(setup.study, wave).exclude(participant__platform_id="") for wave in waves)
+    return sum(rows.count() for rows in (*returned, *(awaiting_approval(setup, wave) for wave in waves)))
+
+
 def approval_id(setup: Setup, response: Response) -> str:
     """What the platform's bulk approval takes. Empty if the link did not carry it."""
     if platforms.platform_of(setup.recruitment).approves_submissions:
@@ -35,17 +52,20 @@ def approval_id(setup: Setup, response: Response) -> str:
 
 
 def grounds_for_rejection(setup: Setup, wave: int) -> list[tuple[Response, str]]:
-    """The only answers that Prolific's rules let a researcher reject on this study's evidence."""
+    """What could support a rejection on Prolific. The study's own rules for careless answers play no part."""
     finished = recruited(setup.study, wave).filter(status=Status.COMPLETE)
-    time = finished.aggregate(mean=Avg("seconds"), sd=StdDev("seconds"))
+    timed = Q(kind=setup.study.main_kind)
+    time = finished.filter(timed).aggregate(mean=Avg("seconds"), sd=StdDev("seconds"))
     too_fast = (time["mean"] or 0) - 3 * (time["sd"] or 0)
-    needed = 1 if (setup.flow.minutes or 5) < 5 else 2
+    revisions = setup.study.revisions.values_list("pk", flat=True)
+    with_checks = [pk for pk in revisions if any(page.checks for page in flow_of(pk).asks.values())]
+    possible = finished.filter(Q(revision__in=with_checks) | timed & Q(seconds__lt=too_fast))
     found = []
-    for response in finished.filter(Q(flags__has_key="attention") | Q(seconds__lt=too_fast)):
+    for response in possible.prefetch_related("blocks").iterator(short_transactions.ROWS):
         failed = careless.count_failed_checks(response)
-        if failed >= needed:
+        if failed >= (1 if (response.flow.minutes or 5) < 5 else 2):
             found.append((response, f"Failed attention checks: {failed}."))
-        elif response.seconds is not None and response.seconds < too_fast:
+        elif response.kind == setup.study.main_kind and response.seconds is not None and response.seconds < too_fast:
             found.append((response, "Three standard deviations faster than the mean."))
     return found
 

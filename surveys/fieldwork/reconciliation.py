@@ -1,19 +1,35 @@
-"""Comparing Prolific's export with what is stored here. Of the file, only pay decisions and submission ids are kept."""
+"""Comparing Prolific's export with what is stored here. Of the file, only what became of each submission is kept.
+
+A row changes a response only if it is that response's own submission. Whatever else it suggests, a person decides.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from surveys.fieldwork import pay
-from surveys.models import AuditEntry, Response, Status, short_transactions
+from django.db import transaction
+
+from surveys.fieldwork import pay, submissions
+from surveys.models import AuditEntry, Response, Study, short_transactions
 from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
 from surveys.studies.setup import Setup
 
 MAX_BYTES = 20_000_000
-_HANDED_IN = ("AWAITING REVIEW", "APPROVED")
-_DECISIONS = {"APPROVED": Response.Pay.PAID, "REJECTED": Response.Pay.REJECTED}
+Pay = Response.Pay
+_PAY_BY_STATUS = {
+    "AWAITING REVIEW": Pay.UNDECIDED,
+    "APPROVED": Pay.PAID,
+    "PARTIALLY APPROVED": Pay.PAID,
+    "SCREENED OUT": Pay.PAID,
+    "REJECTED": Pay.REJECTED,
+    "RETURNED": Pay.RETURNED,
+    "TIMED OUT": Pay.RETURNED,
+}
+_UNDER_WAY = ("RESERVED", "ACTIVE")
+_PAID_IN_FULL = ("AWAITING REVIEW", "APPROVED")
 _COMPARED = ("participant__platform_id", "submission_id", "status", "status_before_withdrawal", "code", "pay_status")
 _MISSING = ("CONSENT_REVOKED", "DATA_EXPIRED", "NOCODE", "N/A")
 
@@ -25,12 +41,38 @@ class Submission:
     status: str
     code: str
 
+    @property
+    def pay(self) -> str | None:
+        """None while Prolific does not know."""
+        return _PAY_BY_STATUS.get(self.status)
+
+    @property
+    def costs_money(self) -> bool:
+        """It has been paid, or will be unless it is rejected."""
+        return self.pay in (Pay.UNDECIDED, Pay.PAID)
+
+    @property
+    def state(self) -> str:
+        return self.status.lower() or "without a status"
+
+
+@dataclass(frozen=True)
+class Move:
+    """Filing a response under another submission than the one that it has."""
+
+    response_id: int
+    old: str
+    new: str
+    paid: bool
+
 
 @dataclass(frozen=True)
 class Mismatch:
     platform_id: str
     problem: str
     response: Response | None = None
+    move: Move | None = None
+    """What would settle it, if the researcher agrees."""
 
 
 @dataclass
@@ -52,72 +94,147 @@ def read_submissions(content: bytes) -> list[Submission]:
     ]
 
 
-def reconcile(setup: Setup, wave: int, submissions: list[Submission], actor: Any) -> Outcome:
-    known = pay.recruited(setup.study, wave).exclude(participant__platform_id="")
-    responses = list(known.only(*_COMPARED))
-    by_person = {response.participant.platform_id: response for response in responses}
-    by_submission = {response.submission_id.lower(): response for response in responses if response.submission_id}
-    _check_wave(setup, wave, submissions, set(by_submission))
-    outcome, matched = Outcome(), {}
-    # Someone who returned a submission and came back has two rows. The one that was handed in counts.
-    for row in sorted(submissions, key=lambda row: row.status not in _HANDED_IN):
-        response = by_submission.get(row.submission) or by_person.get(row.person)
-        if response and response.pk in matched:
-            continue
-        if response:
-            matched[response.pk] = (response, row)
-        if problems := " ".join(_problems(row, response)):
-            outcome.mismatches.append(Mismatch(row.person or row.submission, problems, response))
+def reconcile(setup: Setup, wave: int, rows: list[Submission], actor: Any) -> Outcome:
+    """Each person counts once, however many rows they have."""
+    responses = list(pay.recruited(setup.study, wave).exclude(participant__platform_id="").only(*_COMPARED))
+    others = setup.study.responses.exclude(wave=wave).exclude(submission_id="").values_list("submission_id", "wave")
+    other_waves = {name.lower(): number for name, number in others}
+    _check_file(rows, responses, other_waves)
+    by_response, strangers = _sort_by_response(rows, responses)
+    outcome, changes = Outcome(), defaultdict(list)
+    for response in responses:
+        theirs = by_response.get(response.pk, [])
+        own = next((row for row in theirs if row.submission and row.submission == response.submission_id.lower()), None)
+        if own and (status := _pay_after(response, own)) != response.pay_status:
+            changes[response.pay_status, status].append(response)
+            response.pay_status = status
+        rest = [row for row in theirs if row is not own]
+        if problems := " ".join([*_of_own(own, response), *_of_others(rest, response, other_waves)]):
+            move = _move(response, own, [row for row in rest if row.submission not in other_waves])
+            outcome.mismatches.append(Mismatch(response.participant.platform_id, problems, response, move))
+        elif theirs:
+            outcome.agreed += 1
+    for person, theirs in strangers.items():
+        if problems := " ".join(filter(None, map(_of_stranger, theirs))):
+            outcome.mismatches.append(Mismatch(person, problems))
         else:
             outcome.agreed += 1
-    outcome.mismatches += [
-        Mismatch(response.participant.platform_id, "Finished here, but not in the file.", response)
-        for response in responses
-        if response.pk not in matched and _finished(response)
-    ]
-    _keep(setup, matched, actor)
+    _keep(changes)
+    AuditEntry.record(setup.study, actor, f"Reconciled wave {wave} with {len(rows)} submissions in Prolific's export.")
     return outcome
 
 
-def _check_wave(setup: Setup, wave: int, submissions: list[Submission], known: set[str]) -> None:
-    """Waves share their people, so the wrong wave's file would match everyone and mark them paid."""
-    listed = {row.submission for row in submissions}
-    others = setup.study.responses.exclude(wave=wave).exclude(submission_id="").values_list("submission_id", "wave")
-    if not listed & known and (other := next((number for name, number in others if name.lower() in listed), None)):
+def _check_file(rows: list[Submission], responses: list[Response], other_waves: dict[str, int]) -> None:
+    listed, people = {row.submission for row in rows} - {""}, {row.person for row in rows}
+    if any(response.submission_id.lower() in listed for response in responses):
+        return
+    if other := next((number for name, number in other_waves.items() if name in listed), None):
         raise Refusal(f"This file lists the submissions of wave {other}. Choose that wave, and upload it again.")
-    if known and not listed & known:
-        raise Refusal("None of this file's submissions is known here. Is it the export of another study?")
+    if responses and not any(response.participant.platform_id in people for response in responses):
+        raise Refusal("Nobody in this file is known here. Is it the export of another study?")
 
 
-def _finished(response: Response | None) -> bool:
-    return response is not None and Status.COMPLETE in (response.status, response.status_before_withdrawal)
+def _sort_by_response(
+    rows: list[Submission], responses: list[Response]
+) -> tuple[dict[int, list[Submission]], dict[str, list[Submission]]]:
+    """The rows of each response, and those of each person who has none."""
+    by_person = {response.participant.platform_id: response for response in responses}
+    by_submission = {response.submission_id.lower(): response for response in responses if response.submission_id}
+    known, strangers = defaultdict(list), defaultdict(list)
+    for row in dict.fromkeys(rows):
+        response = by_person.get(row.person)
+        # Two people have one submission id if one of them passed their link on. It is then the named person's.
+        if not response or response.submission_id.lower() != row.submission:
+            response = by_submission.get(row.submission, response)
+        (known[response.pk] if response else strangers[row.person or row.submission]).append(row)
+    return known, strangers
 
 
-def _problems(row: Submission, response: Response | None) -> Iterator[str]:
-    there = row.status.lower() or "without a status"
-    if response is None:
-        if row.status in _HANDED_IN:
-            yield f"Is {there} on Prolific, but nothing is stored here."
-    elif _finished(response):
-        if row.status not in _HANDED_IN:
-            yield f"Finished here, but is {there} on Prolific."
-        elif row.code.casefold() != response.code.casefold():
-            yield f"Finished here, but handed in {f'the code {row.code}' if row.code else 'no code'}."
-    elif row.status in _HANDED_IN and not (response.code and row.code.casefold() == response.code.casefold()):
-        yield f"Is {there} on Prolific, but did not finish here ({response.get_status_display().lower()})."
+def _pay_after(response: Response, own: Submission) -> str:
+    """A payment is never taken back. While Prolific awaits a review, the researcher's decision stands."""
+    if own.pay is None or response.pay_status == Pay.PAID:
+        return response.pay_status
+    return own.pay if own.pay != Pay.UNDECIDED or response.pay_status == Pay.RETURNED else response.pay_status
 
 
-def _keep(setup: Setup, matched: dict[int, tuple[Response, Submission]], actor: Any) -> None:
-    changes = {pk: change for pk in sorted(matched) if (change := _news(*matched[pk]))}
-    AuditEntry.record(setup.study, actor, f"Reconciled {len(matched)} submissions with Prolific's export.")
-    ids = list(changes)
-    for start in range(0, len(ids), short_transactions.ROWS):
-        with short_transaction():
-            for pk in ids[start : start + short_transactions.ROWS]:
-                Response.objects.filter(pk=pk).update(**changes[pk])
+def _of_own(own: Submission | None, response: Response) -> Iterator[str]:
+    finished = pay.has_finished(response)
+    if own is None:
+        if finished and response.pay_status in (Pay.UNDECIDED, Pay.APPROVED):
+            yield f"Finished here, but {'not in the file' if response.submission_id else 'without a submission id'}."
+        return
+    right_code = bool(response.code) and own.code.casefold() == response.code.casefold()
+    if own.person and own.person != response.participant.platform_id:
+        yield f"On Prolific, this submission belongs to {own.person}."
+    if own.status not in _PAID_IN_FULL:
+        paid_otherwise = response.pay_status == Pay.PAID and own.pay == Pay.RETURNED
+        if finished and not paid_otherwise:
+            yield f"Finished here, but is {own.state} on Prolific."
+        elif own.pay is None and own.status not in _UNDER_WAY:
+            yield f"Is {own.state} on Prolific."
+    elif finished and not right_code:
+        yield f"Finished here, but handed in {f'the code {own.code}' if own.code else 'no code'}."
+    elif not right_code:
+        yield f"Is {own.state} on Prolific, but did not finish here ({response.get_status_display().lower()})."
 
 
-def _news(response: Response, row: Submission) -> dict[str, str]:
-    """What the file knows better."""
-    told = {"submission_id": row.submission[:100], "pay_status": _DECISIONS.get(row.status, "")}
-    return {name: value for name, value in told.items() if value and value != getattr(response, name)}
+def _of_others(rows: list[Submission], response: Response, other_waves: dict[str, int]) -> Iterator[str]:
+    """Returning a second submission is what people are asked to do, so that needs no look."""
+    for row in rows:
+        if row.submission in other_waves:
+            yield f"The submission {row.submission} is filed under wave {other_waves[row.submission]}."
+        elif not response.submission_id:
+            yield f"Their submission {row.submission} is {row.state} on Prolific."
+        elif row.pay != Pay.RETURNED:
+            yield f"Another submission, {row.submission}, is {row.state} on Prolific."
+            if row.costs_money and response.pay_status != Pay.RETURNED:
+                yield f"They are filed under {response.submission_id}: pay only one."
+
+
+def _of_stranger(row: Submission) -> str:
+    return f"Is {row.state} on Prolific, but nothing is stored here." if row.costs_money else ""
+
+
+def _move(response: Response, own: Submission | None, others: list[Submission]) -> Move | None:
+    """Offer the submission that has been paid or, unless their own one is handed in too, one that can be."""
+    payable = (row for row in others if row.costs_money and 0 < len(row.submission) <= 100)
+    best = max(payable, key=lambda row: row.pay == Pay.PAID, default=None)
+    if not best or not pay.has_finished(response) or response.pay_status == Pay.PAID:
+        return None
+    paid = best.pay == Pay.PAID
+    return (
+        Move(response.pk, response.submission_id, best.submission, paid)
+        if paid or not (own and own.costs_money)
+        else None
+    )
+
+
+def _keep(changes: dict[tuple[str, str], list[Response]]) -> None:
+    """A response that was decided or filed anew since it was read is left alone."""
+    for (before, after), responses in changes.items():
+        for start in range(0, len(responses), short_transactions.ROWS):
+            read = {each.pk: each.submission_id for each in responses[start : start + short_transactions.ROWS]}
+            with short_transaction():
+                rows = Response.objects.filter(pk__in=read, submission_id__in=read.values(), pay_status=before)
+                short_transactions.locked(rows).update(pay_status=after)
+
+
+@transaction.atomic
+def make_moves(study: Study, moves: list[Move], actor: Any) -> int:
+    """Returns how many were made. One is skipped if its response has been paid or filed anew since it was offered."""
+    wanted = {move.response_id: move for move in moves}
+    responses = list(
+        study.responses.filter(pk__in=wanted).exclude(pay_status=Pay.PAID).order_by("pk").select_for_update()
+    )
+    taken = set(
+        study.responses.filter(submission_id__in=[move.new for move in moves]).values_list("submission_id", flat=True)
+    )
+    made = 0
+    for response in responses:
+        move = wanted[response.pk]
+        if response.submission_id == move.old and move.new not in taken and response.participant.platform_id:
+            submissions.refile(response, move.new, Pay.PAID if move.paid else Pay.UNDECIDED)
+            made += 1
+    if made:
+        AuditEntry.record(study, actor, f"Filed {made} under another submission.")
+    return made

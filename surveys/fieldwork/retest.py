@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from surveys.definitions.settings import Retest
-from surveys.fieldwork import journey
+from surveys.fieldwork import journey, submissions
 from surveys.fieldwork.sittings import Sitting
 from surveys.models import Participant, Response, Status, Study
 from surveys.studies.setup import setup_of
@@ -23,6 +24,12 @@ class Window:
     @property
     def is_open(self) -> bool:
         return self.opens <= timezone.now() < self.closes
+
+
+def in_zone(moment: datetime, zone: str) -> str:
+    """A time as a participant reads it, which always names its zone."""
+    local = f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}"
+    return f"{local} UTC" if zone == "UTC" else f"{local} ({zone.replace('_', ' ')})"
 
 
 def delay(settings: Retest, wave: int) -> timedelta:
@@ -41,13 +48,23 @@ def first_wave(sitting: Sitting) -> Response | None:
     return first if first and first.status == Status.COMPLETE else None
 
 
-def next_window(sitting: Sitting) -> Window | None:
-    """The next wave that is open or still to come. Missing one does not forfeit the rest."""
+def _later_windows(sitting: Sitting) -> list[Window]:
     settings, latest = sitting.setup.retest, sitting.response
     if latest is None or latest.wave >= settings.waves or not (first := first_wave(sitting)) or not first.finished_at:
-        return None
-    windows = (window(settings, first.finished_at, wave) for wave in range(latest.wave + 1, settings.waves + 1))
-    return next((entry for entry in windows if timezone.now() < entry.closes), None)
+        return []
+    return [window(settings, first.finished_at, wave) for wave in range(latest.wave + 1, settings.waves + 1)]
+
+
+def next_window(sitting: Sitting) -> Window | None:
+    """The next wave that is open or still to come. Missing one does not forfeit the rest."""
+    return next((entry for entry in _later_windows(sitting) if timezone.now() < entry.closes), None)
+
+
+def missed_window(sitting: Sitting) -> Window | None:
+    """The last wave that has closed since the person finished one."""
+    now = timezone.now()
+    since = (sitting.response and sitting.response.finished_at) or now
+    return next((entry for entry in reversed(_later_windows(sitting)) if since < entry.closes <= now), None)
 
 
 @transaction.atomic
@@ -68,7 +85,7 @@ def start_wave(sitting: Sitting, wave: int, submission_id: str) -> None:
         "consented_at",
     )
     response = Response(participant=sitting.participant, wave=wave, **{name: getattr(first, name) for name in same})
-    response.submission_id = submission_id
+    response.submission_id = submissions.if_new(sitting.participant, submission_id)
     journey.advance(sitting.setup, response, response.started_at)
     response.save()
 

@@ -4,7 +4,8 @@ from functools import reduce
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import CharField, Model, QuerySet
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from surveys.jobs.kinds import KINDS
@@ -34,6 +35,13 @@ def ask_if_changed(name: str, study: Study, inputs: dict[str, Any]) -> None:
         Job.objects.filter(pk=job.pk).update(inputs=inputs)
         if job.inputs is not None:
             ask(name, study)
+
+
+def end_pauses(name: str, records: QuerySet[Any]) -> None:
+    """Have the records' jobs that wait after a failed attempt tried again now."""
+    keys, now = records.values_list(Cast("pk", CharField())), timezone.now()
+    paused = Job.objects.filter(kind=name, key__in=keys, due_at__gt=now).exclude(failure="")
+    paused.update(due_at=now, written_at=now)
 
 
 def state_of(name: str, record: Model) -> Job:

@@ -78,6 +78,21 @@ class Participant(StudyPart):
         return settings.CLARIMETER_URL + reverse("journey", args=[self.key + self.secret])
 
 
+class SpentSubmission(TeamOwned):
+    """A platform's submission that a person came with, and that pays for nothing: it was replaced, or turned away."""
+
+    team_path = "participant__study__team"
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="spent_submissions", db_index=False)
+    submission_id = models.CharField(max_length=100)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["participant", "submission_id"], name="one_row_per_submission")]
+
+    def __str__(self) -> str:
+        return f"Spent submission of {self.participant}"
+
+
 class Response(StudyPart):
     """One participant's answers in one wave."""
 
@@ -95,6 +110,7 @@ class Response(StudyPart):
         APPROVED = "approved"
         PAID = "paid"
         REJECTED = "rejected"
+        RETURNED = "returned", "Returned or timed out"
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="responses", db_index=False)
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="responses", db_index=False)

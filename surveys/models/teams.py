@@ -75,6 +75,8 @@ class TeamInvite(TeamOwned):
     created_at = models.DateTimeField(auto_now_add=True)
     mailed_at = models.DateTimeField(null=True, editable=False)
     problem = models.CharField(max_length=300, blank=True, editable=False)
+    mail_failed = models.BooleanField(default=False, editable=False)
+    """It is not tried again. The link still works."""
     accepted_at = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:

@@ -25,7 +25,7 @@ def test_it_tells_a_stopped_worker_from_a_busy_one_and_from_a_silent_scheduler(a
     assert "Stopped</strong> 5 minutes ago" in page
     assert "Getting no messages</strong> for 5 minutes" in page
     assert "busy for 5 minutes" in page
-    assert "until <code>EMAIL_URL</code> is set" in page
+    assert "No mail server is set up" in page
 
 
 def test_status_and_the_page_give_the_age_of_the_oldest_due_job(study, admin_client, time_machine, capsys):

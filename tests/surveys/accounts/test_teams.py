@@ -9,7 +9,7 @@ from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
-from surveys.accounts import mailing, teams
+from surveys.accounts import teams
 from surveys.models import AuditEntry, Role, Team, TeamInvite
 from surveys.refusal import Refusal
 from tests.factories import PASSWORD, make_member, make_team
@@ -67,27 +67,19 @@ def test_an_invitation_expires_and_can_be_withdrawn(owner_client, team, invitati
     assert owner_client.get(invitation.link).status_code == 410
 
 
-def test_mail_is_sent_by_the_task_once_and_outlasts_a_dead_server(
-    owner_client, team, settings, mailoutbox, monkeypatch
-):
-    settings.MAIL_IS_SET_UP = True
-    for email in ("new@example.org", ""):
+def test_the_page_says_what_became_of_the_mail(owner_client, team, mailbox):
+    def invite(email, **refusals):
+        mailbox.refusals = refusals
         owner_client.post(page(team), {"action": "invite", "email": email, "role": Role.RESEARCHER})
-
-    def refuse(*_):
-        raise ConnectionRefusedError("refused")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(mailing.EmailMessage, "send", refuse)
         do_jobs("team invitation")
-    assert (
-        not mailoutbox and "not mailed yet (The mail server could not be reached" in owner_client.get(page(team)).text
-    )
-    for minutes in (6, 12):
-        with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
-            do_jobs("team invitation")
-    [message] = mailoutbox
-    assert message.to == ["new@example.org"] and TeamInvite.pending().first().link in message.body
+        return owner_client.get(page(team)).text
+
+    invite("")
+    assert "· mailed" in invite("new@example.org")
+    assert "(code 550 5.1.1). Copy the link" in invite("typo@example.org", RCPT="550 5.1.1")
+    assert "(code 451). It will be tried again" in invite("later@example.org", RCPT="451")
+    [message] = mailbox.messages
+    assert TeamInvite.objects.get(email="new@example.org").link in message.get_content()
 
 
 @pytest.mark.parametrize("action", ["leave", "role"])

@@ -1,27 +1,20 @@
 from datetime import timedelta
 
 import pytest
-from bs4 import BeautifulSoup
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 
-from surveys.fieldwork import pay, reconciliation, recruitment, withdrawal
+from surveys.fieldwork import pay, recruitment, withdrawal
 from surveys.models import Participant, Response
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from surveys.studies.setup import setup_of
-from tests.factories import make_study
+from tests.factories import add_responses, make_study
+from tests.prolific import PROLIFIC, link, listed, pid
 from tests.visitor import Visitor, arrive, complete
 
-CODES = {"complete": "DONE", "no_consent": "NOPE", "screened_out": "OUT", "failed_quiz": "QUIZ", "study_full": "FULL"}
-PROLIFIC = {"platform": "prolific", "codes": CODES}
 RETURN = "https://app.prolific.com/submissions/complete?cc="
 YES_OR_NO = {"text": "?", "options": ["Yes", "No"], "accept": ["Yes"]}
-
-
-def link(name):
-    return f"?PROLIFIC_PID={name}&STUDY_ID=s&SESSION_ID=sub-{name}"
 
 
 def way_back(visitor):
@@ -62,11 +55,11 @@ def test_an_unfilled_placeholder_is_not_an_id(team):
     assert "?PROLIFIC_PID={{%PROLIFIC_PID%}}&" in template
     visitor = Visitor(template).agree()
     assert "Enter your Prolific ID" in visitor.text and not Participant.objects.exists()
-    visitor.agree(platform_id=" 5F3A9C ").finish()
-    assert Response.objects.values_list("participant__platform_id", "submission_id").get() == ("5f3a9c", "")
+    visitor.agree(platform_id=f" {pid('a').upper()} ").finish()
+    assert Response.objects.values_list("participant__platform_id", "submission_id").get() == (pid("a"), "")
 
 
-def test_a_platform_id_resumes_but_cannot_withdraw_or_redirect_mail(team):
+def test_a_platform_id_resumes_but_cannot_withdraw_or_redirect_mail(team, mailbox):
     study = make_study(team, retest={"waves": 2})
     first = arrive(study, "?id=a").agree().post()
     second = arrive(study, "?id=a")
@@ -91,13 +84,13 @@ def test_a_top_up_study_or_a_shut_wave_hands_out_no_second_code(team, time_machi
     study = make_study(team, recruitment=PROLIFIC, retest={"waves": 2})
     first = complete(study, link("a"))
     time_machine.move_to(timezone.now() + timedelta(days=days))
-    again = (first if same_browser else Visitor()).open(f"{study.link}?PROLIFIC_PID=a&SESSION_ID=another")
+    again = (first if same_browser else Visitor()).open(study.link + link("a", "another"))
     assert "DONE" not in again.seen[-1] and "return your submission" in again.text
     assert ("opens on" in again.text) == (days == 1)
     assert arrive(study, link("a")).code == "DONE"
 
 
-@pytest.mark.parametrize("first_link", ["?PROLIFIC_PID=a", "?PROLIFIC_PID=a&SESSION_ID=returned"])
+@pytest.mark.parametrize("first_link", [link("a", ""), link("a", "returned")])
 def test_the_submission_under_which_someone_finishes_is_the_one_approved(team, owner_client, first_link):
     study = make_study(team, recruitment=PROLIFIC)
     arrive(study, first_link).agree()
@@ -136,15 +129,6 @@ def test_anyone_else_gets_a_code_of_their_own(study):
     assert len({complete(study).code for _ in range(3)} - {None}) == 3
 
 
-def listed(client, study):
-    page = BeautifulSoup(client.get(reverse("admin:pay", args=[study.pk])).content, "html.parser")
-    return (
-        (page.select_one("#ids").text.split(), page.select_one("[name=listed]")["value"])
-        if page.select("#ids")
-        else ([], "")
-    )
-
-
 def test_the_approval_list_ignores_exclusion_and_withdrawal(team, owner_client):
     checks = [{"id": name, "text": f"Pick 5 ({name}).", "answer": 5} for name in ("one", "two")]
     study = make_study(team, recruitment=PROLIFIC, questionnaires=[{"instrument": "xeq", "checks": checks}])
@@ -176,45 +160,19 @@ def test_approving_a_stale_list_undoes_no_decision(team, owner_client):
     ]
 
 
-EXPORT = """Submission id,Participant id,Status,Age,Time taken,Completion code
-sub-fine,fine,APPROVED,31,400,DONE
-sub-ghost,ghost,AWAITING REVIEW,22,20,DONE
-sub-late,late,TIMED-OUT,CONSENT_REVOKED,,
-sub-quit,quit,AWAITING REVIEW,DATA_EXPIRED,60,NOCODE
-sub-typo,typo,AWAITING REVIEW,40,300,DONNE
-sub-left,left,RETURNED,CONSENT_REVOKED,,CONSENT_REVOKED
-"""
-
-
-@pytest.mark.parametrize(
-    "content", [EXPORT.encode(), ("Export\n\n" + EXPORT.upper().replace(",", ";")).encode("utf-16")]
-)
-def test_reconciliation_lists_every_mismatch(team, owner_client, content):
-    study = make_study(team, recruitment=PROLIFIC)
-    for name in ("fine", "late", "typo", "absent"):
-        complete(study, link(name))
-    arrive(study, link("quit")).agree()
-    upload = {"export": SimpleUploadedFile("export.csv", content)}
-    outcome = owner_client.post(reverse("admin:reconcile", args=[study.pk]), upload).context["outcome"]
-    assert {row.platform_id: row.problem for row in outcome.mismatches} == {
-        "ghost": "Is awaiting review on Prolific, but nothing is stored here.",
-        "late": "Finished here, but is timed out on Prolific.",
-        "quit": "Is awaiting review on Prolific, but did not finish here (started).",
-        "typo": "Finished here, but handed in the code DONNE.",
-        "absent": "Finished here, but not in the file.",
+def test_grounds_for_rejection_follow_neither_the_rules_nor_the_pilots(team):
+    checks = [{"id": name, "text": f"Pick 5 ({name}).", "answer": 5} for name in ("one", "two")]
+    questionnaires = [{"instrument": "xeq", "checks": checks}]
+    study = make_study(team, recruitment=PROLIFIC, questionnaires=questionnaires, rules={"attention": "off"})
+    complete(study, link("careless"), xeq_19=1, xeq_20=1)
+    for name in ("fast", "pilot"):
+        complete(study, link(name) + f"&pilot={study.pilot_key}" * (name == "pilot"), xeq_19=5, xeq_20=5)
+    add_responses(study, 12)
+    # Thirteen people take 600 s and one 60 s: the mean is 561, and the deviation 139. The pilot would hide that.
+    study.responses.update(source="page", seconds=600)
+    study.responses.filter(submission_id="sub-fast").update(seconds=60)
+    study.responses.filter(kind="pilot").update(seconds=9000)
+    assert {row.submission_id for row, _ in pay.grounds_for_rejection(setup_of(study), 1)} == {
+        "sub-careless",
+        "sub-fast",
     }
-    assert list(Response.objects.exclude(pay_status="").values_list("submission_id", "pay_status")) == [
-        ("sub-fine", "paid")
-    ]
-
-
-def test_a_total_row_is_not_a_submission():
-    assert len(reconciliation.read_submissions(f"{EXPORT}Total,,,,780,\n".encode())) == 6
-
-
-def test_another_studys_export_marks_nobody_paid(team, owner_client):
-    study = make_study(team, recruitment=PROLIFIC)
-    complete(study, "?PROLIFIC_PID=fine&SESSION_ID=elsewhere")
-    upload = {"export": SimpleUploadedFile("export.csv", EXPORT.encode())}
-    assert "another study" in owner_client.post(reverse("admin:reconcile", args=[study.pk]), upload, follow=True).text
-    assert Response.objects.get().pay_status == ""

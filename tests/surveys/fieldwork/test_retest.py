@@ -3,14 +3,17 @@ import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.test import override_settings
 from django.urls import reverse
 
-from surveys.fieldwork import withdrawal
+from surveys.fieldwork import invitations, withdrawal
 from surveys.jobs import mail
 from surveys.models import AuditEntry, Contact, Event, Invitation, Participant, Response
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from tests.factories import edit_study, make_study, set_stimuli
+from tests.mailbox import free_port
+from tests.prolific import link, pid
 from tests.racing import tallies_match_a_recount
 from tests.visitor import Visitor, arrive, complete
 from tests.worker import do_jobs
@@ -30,7 +33,7 @@ def clock(time_machine):
 
 
 @pytest.fixture
-def study(team, clock):
+def study(team, clock, mailbox):
     return make_study(team, retest={"waves": 2}, title="Loans\nBcc: x@example.org")
 
 
@@ -101,24 +104,64 @@ def test_no_message_goes_by_a_schedule_that_has_just_been_changed(study, time_ma
 
 def test_a_server_that_is_down_delays_and_loses_nothing(study, clock, mailbox, settings, owner_client, owner):
     subscriber(study)
-    port, settings.EMAIL_PORT = settings.EMAIL_PORT, mailbox.closed_port
+    port, settings.EMAIL_PORT = settings.EMAIL_PORT, free_port()
     clock(days=28)
     owner_client.force_login(owner)
     assert "could not be reached" in owner_client.get(reverse("admin:retest", args=[study.pk])).text
-    settings.EMAIL_PORT, mailbox.refusal = port, 451
+    settings.EMAIL_PORT, mailbox.refusals = port, {"RCPT": "554 5.7.1"}
     clock(days=29)
-    mailbox.refusal = None
+    mailbox.refusals = {}
     clock(days=32)
     assert len(mailbox.messages) == 1
     clock(days=33)
     assert len(mailbox.messages) == 2
 
 
-def test_a_refused_address_fails_without_being_quoted(study, clock, mailbox):
+def test_the_reminder_stands_in_for_an_invitation_that_failed(study, clock, mailbox):
     subscriber(study)
-    mailbox.refusal = 550
+    mailbox.refusals = {"DATA": "554 5.7.1"}
     clock(days=28)
-    assert Invitation.objects.get(state="failed").problem == "The mail server refused the address (code 550)."
+    mailbox.refusals = {}
+    clock(days=31)
+    invitations.try_again(study, "test")
+    clock(days=32)
+    assert [message["Subject"].split()[0] for message in mailbox.messages] == ["Reminder:"]
+
+
+def test_trying_again_takes_every_listed_message_whose_wave_is_open(study, clock, mailbox, client, owner):
+    def press():
+        client.force_login(owner)
+        return client.post(reverse("admin:retest", args=[study.pk]), follow=True).text
+
+    for hours in range(2):
+        clock(hours=hours)
+        subscriber(study)
+    for hours, reply in enumerate(["550 5.1.1", "451"]):
+        mailbox.refusals = {"RCPT": reply}
+        clock(days=28, hours=hours)
+    mailbox.refusals = {}
+    assert "2 messages will be tried again" in press()
+    clock(days=28, hours=1)
+    assert len(mailbox.messages) == 2
+    clock(days=36)
+    page = press()
+    assert "The wave closed before" in page and "Nothing is left" in page and "Try the failed" not in page
+
+
+def test_the_deadline_names_its_time_zone(study, clock, mailbox):
+    subscriber(study, "America/New_York")
+    clock(days=28, hours=2)
+    assert "open until 2027-04-05 08:00 (America/New York)." in mailbox.messages[0].get_content()
+
+
+@pytest.mark.parametrize("setting", [{"MAIL_IS_SET_UP": False}, {"CLARIMETER_URL": "http://127.0.0.1:8000"}])
+def test_nobody_is_asked_for_an_address_while_no_mail_can_be_sent(study, owner_client, setting):
+    earlier = subscriber(study)
+    with override_settings(**setting):
+        visitor = complete(study)
+        assert "opens on" in visitor.text and not visitor.page.form
+        assert "We will invite you" not in earlier.open(earlier.personal_link).text
+        assert "Nobody is asked for an address" in owner_client.get(reverse("admin:retest", args=[study.pk])).text
 
 
 def test_after_a_crash_the_repeat_has_the_same_message_id(study, clock, mailbox, monkeypatch):
@@ -147,18 +190,18 @@ def test_opting_out_takes_a_post(study, clock, mailbox):
 def test_without_mail_prolific_ids_are_listed_and_link_the_waves(team, clock, owner, client):
     codes = {"complete": "ONE", "retest": "TWO"}
     study = make_study(team, retest={"waves": 2}, recruitment={"platform": "prolific", "codes": codes})
-    assert "email" not in complete(study, "?PROLIFIC_PID=early1&SESSION_ID=s1").text
+    assert "email" not in complete(study, link("early", "s1")).text
     clock(days=10)
-    complete(study, "?PROLIFIC_PID=later1")
+    complete(study, link("later", ""))
     clock(days=30)
     client.force_login(owner)
     page = client.get(reverse("admin:retest", args=[study.pk])).text
-    assert "early1" in page and "later1" not in page
+    assert pid("early") in page and pid("later") not in page
     assert (
-        Participant.objects.get(platform_id="early1").personal_link
+        Participant.objects.get(platform_id=pid("early")).personal_link
         in client.get(reverse("admin:retest_links", args=[study.pk, 2])).text
     )
-    assert arrive(study, "?PROLIFIC_PID=early1&STUDY_ID=new&SESSION_ID=s2").post().finish().code == "TWO"
+    assert arrive(study, link("early", "s2")).post().finish().code == "TWO"
     assert Response.objects.get(wave=2).submission_id == "s2"
 
 
