@@ -41,6 +41,8 @@ RESERVED = frozenset(
 NOT_SHOWN = "not_shown"
 OCCASION = "occasion"
 POSITION = "position"
+TRIAL = ("case", "correct", "advice", "first", "final", "confidence", "seconds")
+"""Of a row per trial, after the variables."""
 
 SEPARATOR = "; "
 """Between the entries of a cell that lists several."""

@@ -23,7 +23,7 @@ SHORTEST_CODE = 4
 
 def stimuli(study: Study) -> list[str]:
     """Each name is a place in storage, and the path from the study file."""
-    return sorted(setup_of(study).flow.files)
+    return sorted(uploads.with_images(setup_of(study).flow.files))
 
 
 def stimulus_files(names: Iterable[str]) -> Iterator[tuple[str, Path]]:

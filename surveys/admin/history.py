@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from surveys.admin.design import show_design
 from surveys.admin.pages import study_page
 from surveys.admin.steps import describe
-from surveys.definitions.fields import sheets
+from surveys.definitions.fields import Sheet, sheets
 from surveys.definitions.study import SCREENING
 from surveys.definitions.translation import language_in
 from surveys.models import Status, Study, SystemVersion
@@ -84,7 +84,9 @@ def read_revision(request: HttpRequest, study: Study, number: int) -> HttpRespon
         | ({"title": "Screening"} if leaf.name == SCREENING else {})
         | {
             "repeat": leaf.repeat and describe(leaf.repeat.to_data())["content"],
-            "text": to_html(words.say(leaf.step.show.text) if leaf.step.show else asked[leaf].instructions),
+            "text": to_html(
+                words.say(leaf.step.show.text) if leaf.step.show else asked.get(leaf, Sheet()).instructions
+            ),
             "fields": asked[leaf].fields if leaf in asked else (),
         }
         for leaf in flow.leaves

@@ -14,6 +14,13 @@ from surveys.sentences import counted
 from surveys.studies.setup import Setup
 
 _MEDIA = {"image": "an image", "video": "a video", "link": "a link", "search_interface": "a search task"}
+_TRIALS = {"practice": "practice trial", "count": "trial"}
+_TRIAL_OPTIONS = {
+    "first_decision": "two stages",
+    "confidence": "confidence",
+    "feedback": "feedback",
+    "seconds": "timed",
+}
 _ORDERS = {"balanced": "counterbalanced", "random": "in random order", "fixed": "as listed"}
 
 
@@ -28,6 +35,9 @@ def content_of(step: Data) -> str:
     elif questions:
         parts.append(counted(len(questions), "question"))
     parts += [counted(len(ask["checks"]), "check")] if "checks" in ask else []
+    if trials := step.get("trials"):
+        parts += [counted(trials[key], noun) for key, noun in _TRIALS.items() if trials.get(key)]
+        parts += [words for key, words in _TRIAL_OPTIONS.items() if key in trials]
     if "repeat" in step:
         parts.append(f"for each level of {' and '.join(step['repeat'])}, {_ORDERS[step.get('order', 'balanced')]}")
     return " · ".join(filter(None, parts))

@@ -86,7 +86,7 @@ def preview_file(
     request: HttpRequest, study: Study, condition_id: int, order: int, group: int, kind: str
 ) -> HttpResponseBase:
     answer = stimuli.serve(
-        request, _walker(study, condition_id, str(order), str(group)).route, request.GET.get("page", STIMULUS), kind
+        request, _walker(study, condition_id, str(order), str(group)), request.GET.get("page", STIMULUS), kind
     )
     answer["Cache-Control"] = "no-store"
     return answer

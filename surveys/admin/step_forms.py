@@ -17,7 +17,7 @@ from surveys.admin.question_forms import Asked, CheckForm, QuestionForm, QuizFor
 from surveys.admin.stimulus_forms import StimulusForm
 from surveys.admin.when_forms import Limits, WhenForm
 from surveys.definitions.arranging import name_occasions
-from surveys.definitions.steps import Step, all_steps
+from surveys.definitions.steps import STEP_KINDS, Step, all_steps
 from surveys.definitions.when import GROUP
 from surveys.instruments.schema import Instrument
 from surveys.models import Study
@@ -79,7 +79,7 @@ class Place:
     def _new_place(self, data: Data, holder: Data) -> int:
         """Where no place was chosen, a stimulus or a quiz goes before the questionnaires."""
         steps = [(key, step) for key, step, own in keyed_steps(data) if own is holder]
-        later = {"show": ("quiz", "ask", "repeat"), "quiz": ("ask", "repeat")}.get(self.kind, ())
+        later = {"show": ("quiz", "trials", "ask", "repeat"), "quiz": ("trials", "ask", "repeat")}.get(self.kind, ())
         follows = (key == self.before if self.before else kind_of(step) in later for key, step in steps)
         return next((place for place, found in enumerate(follows) if found), len(steps))
 
@@ -105,9 +105,7 @@ class Place:
 
 
 def kind_of(step: Data) -> str:
-    return (
-        "quiz" if step.get("ask", {}).get("quiz") else next(kind for kind in ("show", "ask", "repeat") if kind in step)
-    )
+    return "quiz" if step.get("ask", {}).get("quiz") else next(kind for kind in STEP_KINDS if kind in step)
 
 
 class StepForm(WhenForm):

@@ -82,4 +82,5 @@ def _arm_label(flow: FrozenFlow, arm: Arm) -> str:
 
 
 def _page_label(stop: Stop, number: int) -> str:
-    return ": ".join(filter(None, (str(number), ", ".join(stop.levels.values()))))
+    name = f"Trial {stop.trial.place + 1}, {stop.trial.stage}" if stop.trial else str(number)
+    return ": ".join(filter(None, (name, ", ".join(stop.levels.values()))))

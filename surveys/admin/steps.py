@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.text import capfirst
 
-from surveys.admin import step_forms, step_preview
+from surveys.admin import step_forms, step_preview, trial_forms
 from surveys.admin.design import Block, Section, edit, show_design
 from surveys.admin.editing import not_saved
 from surveys.admin.outline import content_of, figures, limits_of
@@ -39,6 +39,9 @@ KINDS = {
     "quiz": (
         Block(step_forms.QuizStepForm, "Quiz", "Checks that the stimulus was understood."),
         Block(step_forms.QuizQuestions),
+    ),
+    "trials": (
+        Block(trial_forms.TrialsForm, "Series of decisions", "People decide cases from your table, one on each page."),
     ),
     "repeat": (Block(step_forms.RepeatForm, "Repeat", "Each person meets the steps inside it once for every level."),),
 }

@@ -1,11 +1,13 @@
 """Whether the parts of a study agree with each other. Each check raises `ValueError`, in the researcher's words."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from math import prod
 from typing import TYPE_CHECKING
 
 from surveys import columns
+from surveys.definitions.cases import column_name, is_known
 from surveys.definitions.steps import MAX_STEPS
+from surveys.definitions.trials import MAX_TRIALS
 from surveys.definitions.when import GROUP, Match, When, applies
 from surveys.records import first_repeat
 
@@ -19,7 +21,7 @@ _NOUNS = {GROUP: "stakeholder group", columns.CONDITION: "condition"}
 
 
 def check(flow: "Flow") -> None:
-    for part in (_names, _conditions, _repeats, _ids, _whens, _tasks):
+    for part in (_names, _conditions, _repeats, _ids, _whens, _tasks, _trials):
         part(flow)
 
 
@@ -151,12 +153,25 @@ def _answer(match: Match, key: str, source: "Leaf") -> None:
 
 def _tasks(flow: "Flow") -> None:
     """A response has one record of events, so nobody may meet two tasks."""
-    tasks = [leaf for leaf in flow.leaves if leaf.step.show and leaf.step.show.is_task]
+    tasks = {leaf: 1 for leaf in flow.leaves if leaf.step.show and leaf.step.show.is_task}
+    if any(met > 1 for met in _totals(flow, tasks)):
+        raise ValueError("one person can be given only one search task or tracked link")
+
+
+def _trials(flow: "Flow") -> None:
+    for variable in flow.variables if flow.trials else ():
+        if variable.name.casefold() in columns.TRIAL or is_known(column_name(variable.name)):
+            raise ValueError(f"a variable cannot be called '{variable.name}', as trials have a column of that name")
+    if (most := max(_totals(flow, {leaf: step.size for leaf, step in flow.trials.items()}), default=0)) > MAX_TRIALS:
+        raise ValueError(f"one person could meet {most:,} trials, and may meet {MAX_TRIALS}; lower the count")
+
+
+def _totals(flow: "Flow", amounts: Mapping["Leaf", int]) -> Iterator[int]:
+    """For each condition and group: the sum of the amounts of the steps that a person may meet."""
     conditions: Iterable = flow.conditions or [None]
-    for condition in conditions if tasks else ():
+    for condition in conditions if amounts else ():
         for group in flow.groups or [None]:
             facts = {GROUP: group and group.name, columns.CONDITION: condition and condition.name}
             facts |= flow.between_levels(condition)
-            met = (applies(leaf.step.when, facts | levels) for leaf in tasks for levels in flow.block_levels(leaf))
-            if sum(met) > 1:
-                raise ValueError("one person can be given only one search task or tracked link")
+            rounds = ((leaf, levels) for leaf in amounts for levels in flow.block_levels(leaf))
+            yield sum(amounts[leaf] for leaf, levels in rounds if applies(leaf.step.when, facts | levels))

@@ -1,5 +1,7 @@
 """Roughly how long a study takes, from how much there is to read and to answer."""
 
+from math import inf
+
 from surveys.definitions.route import TERMINOLOGY, Route, Stop, walk
 from surveys.definitions.study import Flow
 
@@ -7,6 +9,7 @@ WORDS_A_MINUTE = 230
 PAGE_SECONDS = 4
 CHOICE_SECONDS = 3
 TYPING_SECONDS = 30
+TRIAL_SECONDS = {"first": 12, "final": 10, "feedback": 2}
 IMAGE_SECONDS = 10
 TASK_SECONDS = 120
 """For a video, a link or a search task, whose real length is not known."""
@@ -24,6 +27,8 @@ def page_seconds(flow: Flow, stop: Stop) -> float:
         seconds += reading_seconds(show.text) + IMAGE_SECONDS * bool(show.image)
         seconds += TASK_SECONDS * bool(show.video or show.link or show.search_interface)
         seconds = max(seconds, show.minimum_seconds)
+    if stop.trial and stop.trials:
+        seconds = min(seconds + TRIAL_SECONDS[stop.trial.stage], stop.trials.seconds or inf)
     if page := stop.ask:
         rated = [each.text for each in page.checks]
         if page.instrument:

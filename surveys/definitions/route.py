@@ -11,6 +11,7 @@ from surveys.definitions.design import williams_square
 from surveys.definitions.questions import Question
 from surveys.definitions.steps import Questionnaire, Step, Stimulus
 from surveys.definitions.study import SCREENING, FrozenFlow, Leaf
+from surveys.definitions.trials import TrialPage, Trials
 from surveys.definitions.when import GROUP, When, applies
 
 TERMINOLOGY, STIMULUS = "terminology", "stimulus"
@@ -42,6 +43,11 @@ class Stop:
     """Of the within-person variables."""
     block: int = 0
     """The position of the block that holds its answers, from 1. With 0 they are given once."""
+    trial: TrialPage | None = None
+
+    @property
+    def trials(self) -> Trials | None:
+        return self.leaf.step.trials if self.leaf else None
 
     @property
     def ask(self) -> Questionnaire | None:
@@ -97,6 +103,12 @@ class Route:
         """By position, the levels of each block that can be answered."""
         return {stop.block: stop.levels for stop in self.stops if stop.block and stop.ask}
 
+    @cached_property
+    def draws(self) -> list[Stop]:
+        """The first page of each run of trials."""
+        starts = (stop for stop in self.stops if stop.trial and stop.trial.place == 0)
+        return [stop for stop in starts if stop.trials and stop.trial and stop.trial.stage == stop.trials.stages[0]]
+
     def __getitem__(self, name: str) -> Stop:
         return self.stops[self.places[name]]
 
@@ -122,19 +134,24 @@ def route_of(flow: FrozenFlow, group_id: int | None, arm: Arm, *, retest: bool =
     person |= flow.between_levels(condition)
     stops = [Stop(GROUP)] if flow.offered_groups and not group and not retest else []
     blocks: dict[tuple[tuple[str, str], ...], int] = {}
-    shown = 0
+    shown = decided = 0
     for leaf, levels, number in _in_order(flow, arm):
         if retest and leaf.step.ask and (leaf.name == SCREENING or leaf.step.ask.quiz):
             continue
         if not Stop("", leaf, person | levels).is_shown(None):
+            continue
+        facts, block = person | levels, blocks.setdefault(tuple(levels.items()), len(blocks) + 1) if levels else 0
+        if trials := leaf.step.trials:
+            pages = (TrialPage(decided + n + 1, n, stage) for n in range(trials.size) for stage in trials.stages)
+            stops += [Stop(page.name, leaf, facts, levels, block, page) for page in pages]
+            decided += trials.size
             continue
         if leaf.step.show:
             shown += 1
             name = STIMULUS if shown == 1 else f"{STIMULUS}-{shown}"
         else:
             name = f"{leaf.name}.{number}" if number else leaf.name
-        block = blocks.setdefault(tuple(levels.items()), len(blocks) + 1) if levels else 0
-        stops.append(Stop(name, leaf, person | levels, levels, block))
+        stops.append(Stop(name, leaf, facts, levels, block))
     if flow.terminology:
         stops.insert(sum(stop.name in BEFORE_ALLOCATION for stop in stops), Stop(TERMINOLOGY))
     return Route(tuple(stops))

@@ -1,4 +1,4 @@
-"""The steps of a study: show a stimulus, ask a questionnaire, or repeat some steps under each level of a variable."""
+"""The steps of a study: show a stimulus, ask a questionnaire, run trials, or repeat some steps under each level."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
@@ -7,12 +7,13 @@ from pydantic import Field, field_validator, model_validator
 
 from surveys.definitions.questions import Check, Question
 from surveys.definitions.settings import Address
+from surveys.definitions.trials import Trials
 from surveys.definitions.when import When
 from surveys.instruments.schema import Instrument
 from surveys.records import Definition, Name, Prose, Sentence, first_repeat
 
 MAX_STEPS = 200
-STEP_KINDS = ("show", "ask", "repeat")
+STEP_KINDS = ("show", "ask", "trials", "repeat")
 REVIEW_PARTS = ("relevance", "clarity", "suggestion")
 
 Questions = Annotated[tuple[Question, ...], Field(max_length=200)]
@@ -120,6 +121,7 @@ class Step(Definition):
 
     show: Stimulus | None = None
     ask: Questionnaire | None = None
+    trials: Trials | None = None
     repeat: Annotated[tuple[Name, ...], Field(max_length=5)] = ()
     """The within-person variables whose levels `steps` are repeated under."""
     occasion: Name | None = Field(None, alias="as")
@@ -146,7 +148,9 @@ class Step(Definition):
         if self.occasion and not self.ask:
             raise ValueError("only a questionnaire can be given an occasion with 'as'")
         if not self.repeat and (self.steps or self.order != "balanced"):
-            raise ValueError("'steps' and 'order' belong to a repeat; the order of items goes inside 'ask'")
+            raise ValueError(
+                "'steps' and 'order' belong to a repeat; the order of items or cases goes inside 'ask' or 'trials'"
+            )
         if any(step.repeat for step in self.steps):
             raise ValueError("a repeat cannot hold another; name both variables in one repeat")
         if repeated := first_repeat(list(self.repeat)):

@@ -23,6 +23,7 @@ from surveys.definitions.design import (
 from surveys.definitions.questions import Question
 from surveys.definitions.settings import Allocation, Analysis, Count, Recruitment, Retest, Rules
 from surveys.definitions.steps import MAX_STEPS, Questionnaire, Questions, Step, Stimulus
+from surveys.definitions.trials import Trials
 from surveys.definitions.words import LONG_TEXTS, Words
 from surveys.instruments.schema import Instrument
 from surveys.records import Definition, Language, Name, Prose, Sentence
@@ -98,8 +99,18 @@ class Flow(Definition):
         return tuple(leaf.step.show for leaf in self.leaves if leaf.step.show)
 
     @cached_property
+    def trials(self) -> dict[Leaf, Trials]:
+        return {leaf: leaf.step.trials for leaf in self.leaves if leaf.step.trials}
+
+    @cached_property
+    def asks_something(self) -> bool:
+        return bool(self.questionnaires or self.trials)
+
+    @cached_property
     def files(self) -> set[str]:
-        return {name for stimulus in self.stimuli for name in stimulus.files.values()}
+        """Those that its steps name. A table of cases names further images."""
+        shown = {name for stimulus in self.stimuli for name in stimulus.files.values()}
+        return shown | {step.cases for step in self.trials.values()}
 
     @cached_property
     def collections(self) -> set[str]:
@@ -107,8 +118,8 @@ class Flow(Definition):
 
     @cached_property
     def instruments(self) -> dict[str, Instrument]:
-        """The instruments that are scored, by name. Those asked after the first stimulus come first."""
-        start = next((place for place, leaf in enumerate(self.leaves) if leaf.step.show), 0)
+        """The instruments that are scored, by name. Those asked after the first stimulus or trial come first."""
+        start = next((place for place, leaf in enumerate(self.leaves) if leaf.step.show or leaf.step.trials), 0)
         pages = (leaf.step.ask for leaf in self.leaves[start:] + self.leaves[:start])
         return {page.scored.name: page.scored for page in pages if page and page.scored}
 

@@ -20,7 +20,8 @@ def texts(flow: Flow) -> dict[str, str]:
     """Everything that can be translated, by its key in `translations`: the study's own texts, then the phrases."""
     own = {_key(place, text): text for place, text, _ in _places(flow, "")}
     searches = any(stimulus.search_interface for stimulus in flow.stimuli)
-    phrases = [text for key, text in built_in_phrases().items() if searches or not key.startswith("search_")]
+    unused = ("search_",) * (not searches) + ("trial_",) * (not flow.trials)
+    phrases = [text for key, text in built_in_phrases().items() if not key.startswith(unused)]
     return own | {text: text for text in phrases if text not in LONG_TEXTS}
 
 
@@ -87,6 +88,8 @@ def _short_texts(flow: Flow, language: str) -> Iterator[tuple[Place, str, str | 
     for number, stimulus in enumerate(flow.stimuli):
         yield ("stimulus", number), stimulus.text, None
         yield ("image", number), stimulus.image_description, None
+    for number, step in enumerate(flow.trials.values()):
+        yield ("decision", number), step.question, None
     for question in flow.questions:
         yield ("text", question.id), question.text, None
         yield from ((("option", question.id, number), option, None) for number, option in enumerate(question.options))

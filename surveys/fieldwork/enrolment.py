@@ -56,7 +56,7 @@ def known_key(setup: Setup, arrival: Arrival) -> str:
 def check_entry(setup: Setup, arrival: Arrival) -> None:
     """Raise `TurnedAway` unless a newcomer may consent now. Changes nothing."""
     if arrival.kind == Kind.PILOT:
-        if setup.study.state == Study.State.CLOSED or not (setup.flow.consent and setup.flow.questionnaires):
+        if setup.study.state == Study.State.CLOSED or not (setup.flow.consent and setup.flow.asks_something):
             raise TurnedAway("closed")
         return
     if setup.study.state != Study.State.OPEN:

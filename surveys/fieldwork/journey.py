@@ -13,7 +13,7 @@ from surveys.definitions import platforms
 from surveys.definitions.kinds.field import Field, read_answers
 from surveys.definitions.route import BEFORE_ALLOCATION, next_stop
 from surveys.definitions.when import GROUP
-from surveys.fieldwork import allocation, careless, pages, recruitment, sittings
+from surveys.fieldwork import allocation, careless, pages, recruitment, sittings, trials
 from surveys.fieldwork.pages import Page
 from surveys.fieldwork.sittings import Sitting
 from surveys.models import Block, PendingWork, Response, Status, prepared
@@ -74,6 +74,7 @@ def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, s
     search = page.stimulus if page.stimulus and page.stimulus.search_interface else None
     if search:
         posted = {**search_answer.so_far(response), **posted}
+    fields = trials.still_asked(page.stop, fields, spent)
     answers, problems = read_answers(fields, posted, pages.words_in(response.revision_id, response.language))
     if search and answers:
         search_answer.store(search, response, answers.pop(search_answer.NAME))
@@ -88,6 +89,9 @@ def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, s
         response.page_seconds[_first_try(page.name)], response.page_started_at = round(spent, 3), now
         if response.holds_place:
             allocation.renew(sitting.setup, response)
+    elif page.stop.trial:
+        trials.store(response, page.stop, answers, spent, posted.get(trials.BROWSER_TIME, ()))
+        advance(sitting.setup, response, now)
     elif page.name == GROUP:
         response.page_seconds[page.name] = round(spent, 3)
         _join_group(sitting.setup, response, answers[GROUP], now)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
+from surveys.definitions.cases import Case
 from surveys.definitions.fields import Sheet, sheets
 from surveys.definitions.kinds.choice import SingleChoice
 from surveys.definitions.kinds.field import Field
@@ -16,6 +17,7 @@ from surveys.definitions.steps import Stimulus
 from surveys.definitions.study import SCREENING
 from surveys.definitions.when import GROUP
 from surveys.definitions.words import Words
+from surveys.fieldwork import trials
 from surveys.models import Response, Status
 from surveys.models.studies import flow_of
 
@@ -33,6 +35,8 @@ class Page:
     questions: tuple[Field, ...] = ()
     asks: tuple[Question, ...] = ()
     """The definitions behind `questions`."""
+    case: Case | None = None
+    """Of a trial."""
 
     @property
     def name(self) -> str:
@@ -85,6 +89,11 @@ def page_at(response: Response, stop: Stop, *, every_question: bool = False) -> 
     words = words_in(response.revision_id, response.language)
     if stop.show:
         return Page(stop, words.phrase("stimulus_title"), words.say(stop.show.text))
+    if case := trials.case_at(response, stop):
+        text, asked = trials.shown(case, "text", words), trials.fields(stop, case, words)
+        return Page(stop, trials.title(stop, words), text, questions=asked, case=case)
+    if stop.trial:
+        return Page(stop, trials.title(stop, words))
     if stop.name == TERMINOLOGY:
         return Page(stop, words.phrase("terminology_title"), words.long["terminology"])
     if not stop.leaf or not stop.ask:

@@ -16,6 +16,7 @@ from surveys.models import (
     Response,
     Status,
     Study,
+    Trial,
 )
 from surveys.refusal import Refusal
 from surveys.signals import erased
@@ -42,6 +43,7 @@ def erase(participant: Participant, actor: Any) -> None:
         Response(**kept, status=Status.WITHDRAWN, status_before_withdrawal=response.status).save(force_update=True)
     Participant.objects.filter(pk=participant.pk).update(group=None)
     Block.objects.filter(response__in=locked).delete()
+    Trial.objects.filter(response__in=locked).delete()
     Event.objects.filter(response__in=locked).delete()
     Contact.objects.filter(participant=participant).delete()
     participant.invitations.all().delete()

@@ -9,6 +9,7 @@ from surveys.models.studies import Condition, Revision, StakeholderGroup, Study
 from surveys.models.systems import System, SystemVersion
 from surveys.models.teams import Membership, Role, Team, TeamInvite, TeamOwned
 from surveys.models.tokens import *  # noqa: F403
+from surveys.models.trials import Trial
 
 __all__ = [
     "AuditEntry",
@@ -34,4 +35,5 @@ __all__ = [
     "Team",
     "TeamInvite",
     "TeamOwned",
+    "Trial",
 ]

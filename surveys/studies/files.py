@@ -1,6 +1,8 @@
 """The study file: reading it, writing it, and applying it to a study that exists."""
 
 import filecmp
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,8 @@ from surveys.models import Revision, Study, Team
 from surveys.models.studies import stimulus_path
 from surveys.records import read_yaml, write_yaml
 from surveys.refusal import Refusal
-from surveys.studies import library, lifecycle, storage, uploads
+from surveys.sentences import listed
+from surveys.studies import case_tables, library, lifecycle, storage, uploads
 
 _RENAMEABLE = ("groups", "conditions")
 
@@ -32,6 +35,7 @@ def parse_study(data: Any, team: Team, folder: Path | None = None) -> StudyDefin
 
     Without a folder, as for an upload, it can name only files that the team already has.
     """
+    image_places = []
     if isinstance(data, dict):
         data = deepcopy(data)
         if isinstance(data.get("questionnaires"), list):
@@ -39,17 +43,66 @@ def parse_study(data: Any, team: Team, folder: Path | None = None) -> StudyDefin
         for step in all_steps(data.get("steps")):
             if "ask" in step:
                 step["ask"] = _with_instrument(step["ask"], team)
+            if isinstance(step.get("trials"), dict):
+                image_places.append(str(step["trials"].pop("images", "")))
         for entry in (entry for kind in _RENAMEABLE for entry in _entries(data, kind)):
             entry.pop("was", None)
     definition = StudyDefinition.parse(data)
     if not definition.files:
         return definition
     owned, data = uploads.team_files(team), definition.to_data()
+    if definition.trials:
+        _stage_tables(definition, data, image_places, team, folder, owned)
     for stimulus in (step["show"] for step in all_steps(data["steps"]) if "show" in step):
         for kind in stimulus.keys() & uploads.MAX_MEGABYTES.keys():
             if stimulus[kind] not in owned:
                 stimulus[kind] = _store(kind, stimulus[kind], folder, owned)
     return StudyDefinition.parse(data)
+
+
+def _stage_tables(
+    definition: StudyDefinition,
+    data: dict[str, Any],
+    image_places: list[str],
+    team: Team,
+    folder: Path | None,
+    owned: set[str],
+) -> None:
+    """Check and stage the tables of cases that lie in `folder`, and put their stored names into `data`."""
+    sheets = {}
+    for name in dict.fromkeys(step.cases for step in definition.trials.values()):
+        if folder and (folder / name).is_file():
+            with (folder / name).open("rb") as file, _naming(name):
+                sheets[name] = case_tables.Sheet(file)
+        elif name not in owned:
+            advice = (
+                "Leave the step out, and add it under Design." if folder is None else "Put it beside the study file."
+            )
+            raise Refusal(f"The table of cases '{name}' is not here. {advice}")
+    if not (folder and sheets):
+        return
+    with _naming(listed(list(sheets))):
+        case_tables.check_new(definition, sheets)
+    written = [step["trials"] for step in all_steps(data["steps"]) if "trials" in step]
+    stored: dict[tuple[str, str], str] = {}
+    for step, place in zip(written, image_places, strict=True):
+        if (name := step["cases"]) in sheets:
+            if (name, place) not in stored:
+                with _naming(name), _images(folder / place if place else (folder / name).parent) as images:
+                    stored[name, place] = sheets[name].stage(team, images)
+            step["cases"] = stored[name, place]
+
+
+def _images(place: Path) -> AbstractContextManager[case_tables.Images]:
+    return case_tables.images_in_zip(place) if place.is_file() else nullcontext(case_tables.images_in_folder(place))
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(f"{file}: {refusal}") from None
 
 
 def _entries(data: dict[str, Any], kind: str) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ from surveys.models.interaction import Collection
 from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
 from surveys.signals import erased
-from surveys.studies import revisions, storage, uploads
+from surveys.studies import case_tables, revisions, storage, uploads
 
 
 @transaction.atomic
@@ -83,6 +83,7 @@ def _check_slug(slug: str, others: QuerySet[Study]) -> None:
 def _store(
     study: Study, definition: StudyDefinition, actor: Any, what: str, renamed: Renamed, same_meaning: bool | None
 ) -> None:
+    definition = case_tables.with_counts(definition)
     storage.write(study, definition, renamed)
     if study.state == Study.State.OPEN and (faults := obstacles(study.team, definition)):
         raise Refusal(" ".join(faults))
@@ -102,8 +103,9 @@ def obstacles(team: Team, definition: StudyDefinition) -> list[str]:
     faults = []
     if not definition.consent:
         faults.append("The study needs a consent text.")
-    if not definition.questionnaires:
-        faults.append("The study needs a questionnaire.")
+    if not definition.asks_something:
+        faults.append("The study needs a questionnaire, or decision trials.")
+    faults += case_tables.misfits(definition)
     limits = {condition.group for condition in definition.conditions if condition.offered}
     by_condition = {columns.CONDITION, *definition.between_levels(None)}
     if not limits and any(leaf.step.show and leaf.step.when.keys() & by_condition for leaf in definition.leaves):

@@ -1,5 +1,9 @@
 """Ready-made studies. Each is a study file in `blueprints`, with one more key that describes it.
 
+The loans in the tables of cases are invented. Their assistant approves where these points come to more than 0:
+(30 − share of income) / 5 + 1 − 1.25 × missed payments + 0.3 × (years in the job − 4) + 0.4 × (months of savings − 3)
++ 0.35 × (years at the address − 8). An applicant repays by the same sum without its last term.
+
 A paragraph in them is one long line, since participants' pages keep line breaks.
 """
 
@@ -13,7 +17,15 @@ from surveys.refusal import Refusal
 from surveys.studies import files, lifecycle
 
 FOLDER = Path(__file__).with_name("blueprints")
-_NAMES = ("xeq-quick", "xeq-pilot", "xeq-expert-review", "sse-search")
+_NAMES = (
+    "xeq-quick",
+    "xeq-pilot",
+    "xeq-expert-review",
+    "sse-search",
+    "reliance",
+    "compare-explanations",
+    "forward-simulation",
+)
 
 
 def names() -> list[str]:
@@ -29,7 +41,7 @@ def describe(name: str) -> str:
 def create_from(name: str, team: Team, actor: Any, *, simulated: bool = False, **changes: Any) -> Study:
     """A draft whose slug is the template's name, where that is free. `changes` replace keys of the study file."""
     data = {key: value for key, value in _read(name).items() if key != "description"}
-    definition = files.parse_study(data | {"slug": lifecycle.free_slug(name)} | changes, team)
+    definition = files.parse_study(data | {"slug": lifecycle.free_slug(name)} | changes, team, FOLDER)
     return lifecycle.create(team, definition, actor, simulated=simulated)
 
 

@@ -1,11 +1,12 @@
-"""The images, videos and captions that steps show."""
+"""The images, videos, captions and tables of cases that steps show."""
 
+import csv
 import re
 import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from io import BytesIO
 from itertools import dropwhile, islice
 from mmap import mmap
@@ -19,16 +20,19 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from surveys.definitions.cases import Cases
 from surveys.models import Revision, Team
 from surveys.models.studies import stimulus_path
 from surveys.refusal import Refusal
 from surveys.studies import video
+from surveys.tables.words import tidy
 
+FOLDER = "stimuli"
 MAX_MEGABYTES = {"image": 20, "video": 500, "captions": 1}
 MAX_PIXELS = 50_000_000
 """Over all the frames of an animation."""
 STAGED_SECONDS = 24 * 3600
-_ENDINGS = {"image": "png|jpeg|gif|webp", "video": "mp4", "captions": "vtt"}
+_ENDINGS = {"image": "png|jpeg|gif|webp", "video": "mp4", "captions": "vtt", "cases": "csv"}
 _TIME = r"(?:(\d{1,3}):)?(\d\d:\d\d)[.,](\d{3})"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(.*)")
 
@@ -112,11 +116,24 @@ def stage(kind: str, upload: File) -> str:
     with vet(kind, upload) as vetted:
         name = stimulus_path(None, vetted.name or "")
         default_storage.save(f"staged/{name}", vetted)
-    for path in _staged(name).parent.iterdir():
+    _clear_old_staged()
+    return name
+
+
+def stage_vetted(files: Iterable[Path]) -> None:
+    """Set aside files that are named after their content already."""
+    for path in files:
+        with path.open("rb") as content:
+            whole = default_storage.save(f"staged/{stimulus_path(None, '')}", File(content))
+        Path(default_storage.path(whole)).replace(_staged(f"{FOLDER}/{path.name}"))
+    _clear_old_staged()
+
+
+def _clear_old_staged() -> None:
+    for path in _staged(FOLDER).iterdir():
         with suppress(FileNotFoundError):
             if path.stat().st_mtime < time.time() - STAGED_SECONDS:
                 path.unlink()
-    return name
 
 
 def _staged(name: str) -> Path:
@@ -127,9 +144,28 @@ def is_staged(kind: str, name: str) -> bool:
     return bool(re.fullmatch(rf"stimuli/[0-9a-f]{{32}}\.({_ENDINGS[kind]})", name)) and _staged(name).exists()
 
 
+@lru_cache(maxsize=64)
+def cases_in(name: str) -> Cases:
+    """A table of cases, stored or staged. What a name holds never changes."""
+    for path in (Path(default_storage.path(name)), _staged(name)):
+        with suppress(FileNotFoundError), path.open(encoding="utf-8-sig", newline="") as file:
+            return Cases([*map(tidy, row)] for row in csv.reader(file))
+    raise Refusal(f"The table of cases '{name}' is missing from the data folder. Upload it again.")
+
+
+def with_images(names: Iterable[str]) -> set[str]:
+    """These files, and the images that any table of cases among them shows."""
+    found = set(names)
+    for name in [name for name in found if name.endswith(".csv")]:
+        # A study whose table has been lost must stay open to the edit that replaces it.
+        with suppress(Refusal):
+            found |= {f"{FOLDER}/{image}" for image in cases_in(name).images}
+    return found
+
+
 def keep(names: Iterable[str]) -> None:
     """Move whichever of these files are staged into place."""
-    for name in names:
+    for name in with_images(names):
         if _staged(name).exists():
             place = Path(default_storage.path(name))
             place.parent.mkdir(exist_ok=True)
@@ -137,7 +173,7 @@ def keep(names: Iterable[str]) -> None:
 
 
 def files_of(revisions: Iterable[Revision]) -> set[str]:
-    return {name for revision in revisions for name in revision.flow.files}
+    return with_images(name for revision in revisions for name in revision.flow.files)
 
 
 def team_files(team: Team) -> set[str]:
@@ -146,5 +182,5 @@ def team_files(team: Team) -> set[str]:
 
 def discard_unused(team: Team, names: set[str]) -> None:
     """Duplicated studies share files, so one goes only with the last revision that shows it."""
-    for name in names - team_files(team):
+    for name in with_images(names) - team_files(team):
         transaction.on_commit(partial(default_storage.delete, name))

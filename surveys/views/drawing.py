@@ -22,6 +22,7 @@ from surveys.models import Response
 from surveys.stimuli import search_answer
 from surveys.stimuli.access import task_address
 from surveys.views.markdown import to_html
+from surveys.views.trials import trial_context
 
 POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; media-src 'self'; base-uri 'none'; "
@@ -88,7 +89,11 @@ def draw(template: str, words: Words, *, status: int = 200, **context: Any) -> H
     """`text` is the researcher's Markdown. Its images and `frame` are the only third parties a page may contact."""
     context["text"] = to_html(context.get("text", ""))
     context |= page_language(words)
-    texts = [context["text"], *(each["text"] for each in context.get("reread", ()))]
+    texts = [
+        context["text"],
+        context.get("trial", {}).get("explanation", ""),
+        *(each["text"] for each in context.get("reread", ())),
+    ]
     policy = POLICY + (" https:" if any("<img" in text for text in texts) else "")
     if frame := context.get("frame"):
         # A policy that named the system's host would also stop its redirects, to www or to a sign-in page.
@@ -135,11 +140,13 @@ def draw_page(
         }
     elif page.stop.ask and page.stop.ask.quiz:
         context |= _quiz(response, page, words, context["here"])
+    elif page.stop.trial:
+        context["trial"] = trial_context(response, page, words, context["here"])
     fields_html = SafeString("".join(drawn))
     if fields and not response.participant.at_kiosk and "preview" not in context:
         context["unsent"] = f"{response.participant.key} {journey.marker(response)}"
     return draw(
-        "page",
+        "trial" if page.stop.trial else "page",
         words,
         heading=page.title,
         text=page.text,

@@ -157,4 +157,4 @@ def stimulus_file(request: HttpRequest, link: str, kind: str) -> HttpResponseBas
     # A later page's file would give away what is to come.
     if route.places.get(page, 0) > route.places.get(response.page, -1):
         raise Http404
-    return stimuli.serve(request, route, page, kind)
+    return stimuli.serve(request, response, page, kind)

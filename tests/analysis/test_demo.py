@@ -21,7 +21,7 @@ def results(study, name="xeq"):
 def test_every_template_is_open_and_labelled_and_seeding_again_adds_nothing(team, studies):
     before = Response.objects.count()
     demo.seed(team)
-    assert set(studies) == {*templates.names(), "quote-assistant-1", "quote-assistant-2"}
+    assert set(studies) == {*templates.names()[:4], "quote-assistant-1", "quote-assistant-2"}
     assert set(team.studies.values_list("state", "simulated")) == {("open", True)}
     assert set(Response.objects.values_list("kind", flat=True)) == {"simulated"}
     assert (team.studies.count(), Response.objects.count()) == (6, before)

@@ -129,3 +129,23 @@ search_open_more: Bitte öffnen Sie ein Ergebnis, das Sie noch nicht gelesen hab
 search_too_many: Sie haben sehr viel gesucht. Bitte warten Sie eine Minute oder geben Sie unten Ihre Antwort ein.
 search_over: Diese Suche ist beendet. Laden Sie die Seite neu, um fortzufahren.
 search_missing: Die Dokumente für diese Suche fehlen. Bitte sagen Sie der Studienleitung Bescheid.
+trial_title: Fall {number} von {total}
+trial_practice_title: Übungsfall {number} von {total}
+trial_practice: Dieser Fall dient der Übung und wird nicht gewertet.
+trial_question: Wie entscheiden Sie?
+trial_final_question: Wie entscheiden Sie endgültig?
+trial_confidence: Wie sicher sind Sie sich bei dieser Entscheidung?
+trial_unsure: Überhaupt nicht sicher
+trial_sure: Völlig sicher
+trial_advice: "Die KI empfiehlt:"
+trial_explanation: Die Erklärung der KI
+trial_image: Ein Bild zu diesem Fall
+trial_explanation_image: Die Erklärung der KI als Bild
+trial_first: "Ihre erste Entscheidung:"
+trial_yours: "Ihre Entscheidung:"
+trial_correct: "Die richtige Antwort:"
+trial_right: Ihre Entscheidung war richtig
+trial_wrong: Ihre Entscheidung war nicht richtig
+trial_time_limit: "Verbleibende Sekunden, um Ihre Entscheidung zu senden: {seconds}"
+trial_late: Die Zeit für diese Entscheidung ist abgelaufen. Fahren Sie fort, wenn Sie bereit sind.
+trial_missing: Die Studie hat hier keinen Fall zu zeigen.

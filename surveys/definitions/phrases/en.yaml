@@ -129,3 +129,23 @@ search_open_more: Please open a result that you have not read yet before you con
 search_too_many: You have searched a great deal. Please wait a minute, or give your answer below.
 search_over: This search is over. Reload the page to continue.
 search_missing: The documents for this search are missing. Please tell the researcher.
+trial_title: Case {number} of {total}
+trial_practice_title: Practice case {number} of {total}
+trial_practice: This case is for practice, and does not count.
+trial_question: What is your decision?
+trial_final_question: What is your final decision?
+trial_confidence: How confident are you in this decision?
+trial_unsure: Not at all confident
+trial_sure: Completely confident
+trial_advice: "The AI advises:"
+trial_explanation: The AI's explanation
+trial_image: A picture of this case
+trial_explanation_image: The AI's explanation, as a picture
+trial_first: "Your first decision:"
+trial_yours: "Your decision:"
+trial_correct: "The right answer:"
+trial_right: Your decision was right
+trial_wrong: Your decision was not right
+trial_time_limit: "Seconds left to send your decision: {seconds}"
+trial_late: The time for this decision is up. Continue when you are ready.
+trial_missing: The study has no case to show here.

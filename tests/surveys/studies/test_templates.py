@@ -13,7 +13,7 @@ def definition(name, team):
 
 
 def test_every_file_is_offered():
-    assert sorted(templates.names()) == sorted(path.stem for path in templates.FOLDER.iterdir())
+    assert sorted(templates.names()) == sorted(path.stem for path in templates.FOLDER.glob("*.yaml"))
 
 
 @pytest.mark.parametrize("name", templates.names())

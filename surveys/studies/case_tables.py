@@ -1,0 +1,165 @@
+"""Storing a table of cases, as a CSV that names the images beside it.
+
+Each file is named after its content and never changes. So a revision keeps the cases that it showed, and storing a
+table again changes nothing.
+"""
+
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from django.core.files.base import ContentFile
+
+from surveys.definitions import dealing
+from surveys.definitions.cases import MAX_ROWS, Cases, column_name, fault, is_image
+from surveys.definitions.steps import all_steps
+from surveys.definitions.study import StudyDefinition
+from surveys.definitions.trials import MAX_TRIALS
+from surveys.models import Team
+from surveys.refusal import Refusal
+from surveys.spreadsheets import small_csv
+from surveys.studies import uploads
+from surveys.tables.words import quoted, tidy
+
+MAX_MEGABYTES = 50
+MAX_IMAGE_MEGABYTES = 2_000
+"""Of all a table's images together."""
+
+Images = Callable[[str], IO[bytes]]
+"""Opens the image that a cell names. Raises `Refusal` if there is none."""
+
+
+class Sheet:
+    """A table as it was sent. Making one checks every row, and stores nothing."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        from surveys.tables.files import read_sheets  # Participants' requests need none of its libraries.
+
+        if len(content := file.read(MAX_MEGABYTES * 1_000_000 + 1)) > MAX_MEGABYTES * 1_000_000:
+            raise Refusal(f"The table is over the limit of {MAX_MEGABYTES} MB.")
+        # Of a workbook's sheets or a text's separators, the first whose header names the cases.
+        sheets = [sheet for sheet in read_sheets(content) if any(map(any, sheet.head))]
+        named = (each for each in sheets if "case" in map(column_name, next(filter(any, each.head))))
+        if not (sheet := next(named, sheets[0] if sheets else None)):
+            raise Refusal("The file is empty.")
+        # A spreadsheet can write a million empty rows after the last case.
+        rows = islice(sheet.rows(), 11 * MAX_ROWS)
+        self.grid = [[tidy(cell.replace("\r\n", "\n")) for cell in row] if any(row) else [] for row in rows]
+        self.cases = Cases(self.grid)
+
+    def stage(self, team: Team, images: Images) -> str:
+        """Vet the images, and set all aside under the names that `uploads.keep` gives them. Returns the table's."""
+        owned, last = uploads.team_files(team) if self.cases.images else (), self.cases.rows[-1].row
+        names = {name: name for name in self.cases.images if f"{uploads.FOLDER}/{name}" in owned}
+        grid, room = [list(row) for row in self.grid[:last]], MAX_IMAGE_MEGABYTES * 1_000_000
+        with TemporaryDirectory() as folder:
+            for case in self.cases.rows:
+                for column, name in case.cells.items():
+                    if is_image(column):
+                        if name not in names:
+                            image = _vetted(images, name, case.row, column)
+                            names[name] = _write(team, Path(folder), image.read(), Path(image.name or "").suffix)
+                            if (room := room - image.size) < 0:
+                                raise Refusal(f"The images come to over {MAX_IMAGE_MEGABYTES:,} MB. Save smaller ones.")
+                        grid[case.row - 1][self.cases.columns.index(column)] = names[name]
+            table = _write(team, Path(folder), small_csv(grid[0], grid[1:]), ".csv")
+            uploads.stage_vetted(Path(folder).iterdir())
+        return f"{uploads.FOLDER}/{table}"
+
+
+def _vetted(images: Images, name: str, row: int, column: str) -> ContentFile:
+    try:
+        with images(name) as file:
+            content = ContentFile(file.read(uploads.MAX_MEGABYTES["image"] * 1_000_000 + 1))
+        vetted = uploads.vet("image", content)
+    except Refusal as refusal:
+        raise fault(row, column, f"{quoted(name)} cannot be used. {refusal}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+        raise fault(row, column, f"{quoted(name)} cannot be read. It may be damaged, or have a password.") from None
+    return ContentFile(vetted.read(), vetted.name)
+
+
+def _write(team: Team, folder: Path, content: bytes, ending: str) -> str:
+    """The team is part of the name, since a file goes when its team no longer shows it."""
+    name = sha256(f"{team.pk} ".encode() + content).hexdigest()[:32] + ending
+    (folder / name).write_bytes(content)
+    return name
+
+
+def no_images(_name: str) -> IO[bytes]:
+    raise Refusal("Upload a ZIP of the images together with the table.")
+
+
+def images_in_folder(folder: Path) -> Images:
+    def open_image(name: str) -> IO[bytes]:
+        path = (folder / name.replace("\\", "/")).resolve()
+        if not path.is_relative_to(folder.resolve()) or not path.is_file():
+            raise Refusal(f"It is not in the folder '{folder}'.")
+        return path.open("rb")
+
+    return open_image
+
+
+@contextmanager
+def images_in_zip(file: Path | IO[bytes]) -> Iterator[Images]:
+    """A cell can give an image's path in the archive, or only the end of it."""
+    try:
+        archive = zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        raise Refusal("The images are not in a ZIP file that can be read.") from None
+    by_name = defaultdict(list)
+    for member in archive.infolist():
+        path = _path(member.filename)
+        by_name[path.name].append((path, member))
+
+    def open_image(name: str) -> IO[bytes]:
+        wanted = _path(name)
+        found = {path: each for path, each in by_name[wanted.name] if path.parts[-len(wanted.parts) :] == wanted.parts}
+        if wanted not in found and len(found) != 1:
+            raise Refusal("The ZIP has several of that name, so give its folder." if found else "It is not in the ZIP.")
+        return archive.open(found.get(wanted) or found.popitem()[1])
+
+    with archive:
+        yield open_image
+
+
+def _path(name: str) -> PurePosixPath:
+    return PurePosixPath(tidy(name).replace("\\", "/").casefold())
+
+
+def with_counts(definition: StudyDefinition, tables: dealing.Tables = uploads.cases_in) -> StudyDefinition:
+    """The study with a number wherever a step leaves the count to its table."""
+    if all(None not in (step.count, step.practice) for step in definition.trials.values()):
+        return definition
+    data, sizes = definition.to_data(), dealing.sizes_of(definition, tables)
+    written = (step["trials"] for step in all_steps(data["steps"]) if "trials" in step)
+    for own, (leaf, step) in zip(written, definition.trials.items(), strict=True):
+        if None in (step.count, step.practice):
+            if sizes[leaf] > MAX_TRIALS:
+                raise Refusal(f"Give the trials a count: a person may have {MAX_TRIALS}, and the table has more.")
+            own["count" if step.count is None else "practice"] = sizes[leaf] - step.size
+    return StudyDefinition.parse(data)
+
+
+def misfits(definition: StudyDefinition) -> list[str]:
+    try:
+        dealing.check(definition, uploads.cases_in)
+    except Refusal as refusal:
+        return [f"The cases do not fit the study. {refusal}"]
+    return []
+
+
+def check_new(definition: StudyDefinition, sheets: Mapping[str, Sheet]) -> None:
+    """Refuses tables that do not fit the study. `sheets` are those not stored yet, by the names that its steps give."""
+
+    def tables(name: str) -> Cases:
+        return sheets[name].cases if name in sheets else uploads.cases_in(name)
+
+    dealing.check(with_counts(definition, tables), tables)

@@ -1,0 +1,54 @@
+"""A study's stored trials as rows, for the analysis and the export."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from surveys import columns
+from surveys.models import Response, Study, Trial
+from surveys.models.studies import flow_of
+
+RESPONSE = "response_id"
+NUMERIC = "numeric"
+EXTRAS = (RESPONSE, NUMERIC, "first_seconds", "server_seconds")
+"""Keys that every row has beside `trial_columns`."""
+
+_OWN = (*columns.TRIAL, *EXTRAS)
+_OF_RESPONSE = ("participant__label", "wave", "revision_id", "condition_id")
+
+
+def variables_of(study: Study) -> list[str]:
+    """A study that has conditions and no between-person variable has one, named `condition`."""
+    flow = flow_of(study.revision_id)
+    plain = flow.conditions and not flow.between_levels(None)
+    return [columns.CONDITION] * bool(plain) + [variable.name for variable in flow.variables]
+
+
+def trial_columns(study: Study) -> list[str]:
+    return [columns.PARTICIPANT, columns.WAVE, columns.POSITION, *variables_of(study), *columns.TRIAL]
+
+
+def trial_rows(study: Study, responses: QuerySet[Response] | None = None) -> Iterator[dict[str, Any]]:
+    """A row per trial of these responses: by default, all of the kind that the study analyses, finished or not.
+
+    Practice is left out, and `position` counts a response's other trials from 1. What is unknown is None.
+    """
+    responses = study.responses.filter(kind=study.main_kind) if responses is None else responses
+    trials = Trial.objects.filter(response__in=responses.order_by().values("pk"), practice=False)
+    variables, names = variables_of(study), dict(study.conditions.values_list("pk", "name"))
+    stored = trials.values_list(*(f"response__{name}" for name in _OF_RESPONSE), "levels", *_OWN)
+    positions: Counter[int] = Counter()
+    between: dict[tuple[Any, Any], dict[str, Any]] = {}
+    for label, wave, revision, condition_id, levels, *own in stored.iterator(5000):
+        if (revision, condition_id) not in between:
+            condition, name = flow_of(revision).condition_by_id.get(condition_id), names.get(condition_id)
+            # A control has no levels, and its present name stands for them.
+            of_condition = flow_of(revision).between_levels(condition and condition.model_copy(update={"name": name}))
+            of_condition[columns.CONDITION] = name
+            between[revision, condition_id] = {variable: of_condition.get(variable) for variable in variables}
+        cells = dict(zip(_OWN, own, strict=True))
+        positions[cells[RESPONSE]] += 1
+        person = {columns.PARTICIPANT: label, columns.WAVE: wave, columns.POSITION: positions[cells[RESPONSE]]}
+        yield person | between[revision, condition_id] | levels | cells
