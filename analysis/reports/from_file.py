@@ -163,7 +163,9 @@ def _check_together(request: Request, options: Options) -> None:
 
 def analyse_file(request: Request, options: Options, progress: battery.Progress) -> Analysed:
     _check_together(request, options)
-    instruments = [catalogue.find(name) for name in (request.instrument, *request.companion) if name]
+    instruments = [
+        part for name in (request.instrument, *request.companion) if name for part in catalogue.find(name).parts
+    ]
     if repeated := first_repeat([item_id for each in instruments for item_id in each.item_ids]):
         raise Refusal(f"Two of the instruments have an item {quoted(repeated)}. Analyse them one at a time.")
     content = read_bytes(request.file)

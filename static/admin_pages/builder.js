@@ -29,6 +29,7 @@ async function drawPreview() {
 function prepareFrame(scrolled) {
   const frame = pane.querySelector("iframe");
   const prepare = () => {
+    frame.contentDocument.body?.classList.add("in-builder");
     frame.contentWindow.scrollTo(0, scrolled);
     frame.contentDocument.addEventListener("click", (event) => event.target.closest("a, button") && event.preventDefault());
   };

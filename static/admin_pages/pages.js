@@ -34,7 +34,8 @@ function renumber(list) {
 
 // Show only the inputs that suit each question's kind, and the credit of each chosen instrument.
 function refresh() {
-  const kinds = { options: ["single", "multiple"], accept: ["single", "multiple"], minimum: ["number"], maximum: ["number"] };
+  const [choices, scales] = [["single", "multiple"], ["rating", "differential", "slider"]];
+  const kinds = { options: [...choices, ...scales], accept: choices, minimum: ["number", ...scales], maximum: ["number", ...scales] };
   for (const kind of document.querySelectorAll(".cm-entry [name$=-kind]")) {
     for (const [name, suited] of Object.entries(kinds)) {
       const field = kind.closest(".cm-entry").querySelector(`[data-field=${name}]`);

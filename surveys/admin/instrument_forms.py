@@ -29,11 +29,20 @@ class AboutForm(Folding, forms.Form):
     citation = forms.CharField(max_length=1000, required=False)
     licence = forms.CharField(max_length=1000, required=False)
     note = forms.CharField(max_length=1000, required=False, help_text="What to know before choosing it.")
-    folds = {"Citation, licence and note": ("citation", "licence", "note")}
+    no_response = forms.BooleanField(label="Offer “No response” beside each item", required=False)
+    differential = forms.BooleanField(
+        label="Semantic differential: write each item as two opposites, such as “confusing / clear”", required=False
+    )
+    subscales = forms.BooleanField(label="No total: score each factor alone, as a subscale", required=False)
+    folds = {
+        "Subscales, differentials and “No response”": ("subscales", "differential", "no_response"),
+        "Citation, licence and note": ("citation", "licence", "note"),
+    }
 
     def __init__(self, current: dict[str, Any], data: Any) -> None:
         points = sorted((int(point), label) for point, label in current.get("scale", USUAL_SCALE).items())
-        super().__init__(data, initial=current | {"scale": [f"{point} = {label}" for point, label in points]})
+        own = {"scale": [f"{point} = {label}" for point, label in points]}
+        super().__init__(data, initial=current | own | {"subscales": not current.get("scoring", {}).get("total", True)})
 
     def clean_scale(self) -> dict[int, str]:
         lines = self.cleaned_data["scale"]
@@ -88,6 +97,11 @@ def assemble(
     if not kept and not added:
         raise Refusal("An instrument needs at least one item.")
     changes = about.cleaned_data | {"items": kept + added}
+    changes["scoring"] = current.get("scoring", {}) | {"total": not changes.pop("subscales")}
+    ends = min(changes["scale"]), max(changes["scale"])
+    for item in changes["items"] if changes["differential"] else ():
+        if len(poles := item["text"].split(" / ")) == 2:
+            item["scale"] = dict(zip(ends, poles, strict=True))
     if not current:
         return Instrument.parse(changes)
     return library.edited(Instrument.parse(current), changes | {"wider": current.get("wider")})

@@ -9,10 +9,10 @@ from django.utils.text import slugify
 
 from surveys import columns
 from surveys.admin.editing import EntryForm, Rows
-from surveys.admin.settings_form import LinesField
+from surveys.admin.settings_form import LinesField, ProseField
 from surveys.admin.when_forms import Limits, WhenForm
 from surveys.definitions.kinds import QUESTION_KINDS
-from surveys.definitions.questions import Check, Question
+from surveys.definitions.questions import SCALE_KINDS, Check, Question
 from surveys.definitions.when import GROUP
 from surveys.models import Study
 from surveys.studies import revisions
@@ -34,27 +34,37 @@ class _AskedForm(EntryForm):
     def values(self) -> dict[str, Any]:
         values = super().values()
         # Until the entry is saved, its text stands for an id that is still to be made.
-        return values | {"id": values["id"] or self.before.get("id") or values["text"][:40]}
+        return values | {"id": values["id"] or self.before.get("id") or " ".join(values["text"].split())[:40]}
 
 
 class QuestionForm(_AskedForm, WhenForm):
     record = Question
 
-    text = forms.CharField(label="Question", max_length=1000)
+    text = ProseField(
+        label="Question",
+        max_length=1000,
+        help_text="In Markdown: **bold**, *italic* and links.",
+        widget=forms.Textarea({"rows": 1}),
+    )
     kind = forms.ChoiceField(choices=[(name, kind.title) for name, kind in QUESTION_KINDS.items()], initial="single")
     minimum = forms.FloatField(required=False)
     maximum = forms.FloatField(required=False)
-    options = LinesField(required=False, help_text="One a line.")
+    options = LinesField(
+        required=False, help_text="One a line. For a scale, the labels of all its points or of its two ends."
+    )
     optional = forms.BooleanField(label="May be left unanswered", required=False)
+    no_response = forms.BooleanField(label="Offer “No response”", required=False)
     id = _id_field()
 
     def values(self) -> dict[str, Any]:
         values = super().values()
         # The page hides the inputs that do not suit the kind, so whatever they still hold is dropped.
-        if values["kind"] != "number":
+        if values["kind"] not in ("number", *SCALE_KINDS):
             values |= {"minimum": None, "maximum": None}
         if values["kind"] in ("number", "text"):
             values |= {"options": [], "accept": []}
+        if values["kind"] in SCALE_KINDS:
+            values |= {"accept": []}
         return values
 
 
@@ -65,6 +75,14 @@ class ScreeningForm(QuestionForm):
         label="Options that let a person in", required=False, help_text="One a line. Empty to let everyone in."
     )
     field_order = ["text", "kind", "minimum", "maximum", "options", "accept"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """A scale has no answer that passes, so it is offered only to a question that is one already."""
+        super().__init__(*args, **kwargs)
+        kinds: Any = self.fields["kind"]
+        kinds.choices = [
+            each for each in kinds.choices if each[0] not in SCALE_KINDS or each[0] == self.before.get("kind")
+        ]
 
 
 class QuizForm(ScreeningForm):

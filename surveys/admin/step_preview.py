@@ -50,7 +50,7 @@ def pane(request: HttpRequest, study: Study, revision: Revision, target: Path | 
     query = urlencode({"page": page, "order": arm.order, "group": group or ""})
     group_names = {str(pk): flow.group_by_id[pk].name for pk in met_by[arm.condition_id] if pk}
     choosers = [
-        ("arm", "Arm", {key: _arm_label(flow, each) for key, each in arms.items()}, chosen),
+        ("arm", "Arm", {key: arm_label(flow, each) for key, each in arms.items()}, chosen),
         (GROUP, "Group", dict(sorted(group_names.items(), key=lambda entry: int(entry[0]))), str(group)),
         ("page", "Page", pages, page),
     ]
@@ -75,7 +75,7 @@ def _may_meet(setup: Setup, condition_id: int | None, group_id: int | None) -> b
     return not limit or setup.flow.group_ids[limit] == group_id
 
 
-def _arm_label(flow: FrozenFlow, arm: Arm) -> str:
+def arm_label(flow: FrozenFlow, arm: Arm) -> str:
     condition = flow.condition_by_id.get(arm.condition_id)
     parts = [condition.name if condition else "", f"order {arm.order + 1}" if flow.orders > 1 else ""]
     return " · ".join(filter(None, parts))

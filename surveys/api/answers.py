@@ -86,7 +86,10 @@ def _read_page(
 def _fields(page: Page, *, required: bool) -> dict[str, Field]:
     """By id: a program needs no attention check disguised."""
     required &= not page.judges
-    asked = [field if required else replace(field, optional=True) for field in (*page.items, *page.questions)]
+    asked = [
+        field if required and not field.no_response else replace(field, optional=True)
+        for field in (*page.items, *page.questions)
+    ]
     checks = [replace(field, name=field.key, optional=True) for field in page.checks]
     return {field.key: field for field in asked + checks}
 

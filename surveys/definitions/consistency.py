@@ -92,7 +92,8 @@ def _ids(flow: "Flow") -> None:
                 )
             if first.setdefault(key, form := own.get(key, page.instrument)) != form:
                 raise ValueError(f"the id '{key}' must be asked in the same words on every occasion")
-    if any(page.scored and page.scored != flow.instruments[page.scored.name] for page in flow.asks.values()):
+    parts = (part for page in flow.asks.values() if page.scored for part in page.scored.parts)
+    if any(part != flow.instruments[part.name] for part in parts):
         raise ValueError("two different instruments have the same name")
 
 
@@ -141,7 +142,10 @@ def _answer(match: Match, key: str, source: "Leaf") -> None:
     page = source.step.ask
     assert page
     question = next((each for each in page.questions if each.id == key), None)
-    if question and question.options:
+    if question and question.is_scale:
+        if match.options:
+            _among(match, list(map(str, question.points)), f"answer to '{key}' of")
+    elif question and question.options:
         _among(match, question.options, f"answer to '{key}' of")
     elif (question and question.kind == "text") or (page.review and not question):
         raise ValueError(f"nothing can depend on '{key}', which is free text or an expert's rating")

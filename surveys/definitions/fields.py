@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Any
 
 from surveys.definitions.kinds import QUESTION_KINDS
 from surveys.definitions.kinds.field import Field
-from surveys.definitions.kinds.rating import Rating
+from surveys.definitions.kinds.rating import Differential, Rating
 from surveys.definitions.kinds.text import Text
 from surveys.definitions.questions import Check, Question
 from surveys.definitions.study import SCREENING, Flow, Leaf
@@ -53,17 +54,18 @@ def as_written(flow: Flow) -> dict[str, Field]:
 
 
 def _question(question: Question, words: Words, *, limited: bool) -> Field:
+    kind, text = QUESTION_KINDS[question.kind], words.say(question.text)
+    shared: dict[str, Any] = {"optional": question.optional, "no_response": question.no_response, "is_markdown": True}
+    if question.is_scale:
+        return _rating(question.id, text, _labels(question.points, question.labels, {}, words), kind, **shared)
     choices = tuple((option, words.say(option)) for option in question.options)
     low, high = (question.minimum, question.maximum) if limited else (None, None)
-    kind, text = QUESTION_KINDS[question.kind], words.say(question.text)
-    return kind(question.id, question.id, text, choices, optional=question.optional, minimum=low, maximum=high)
+    return kind(question.id, question.id, text, choices, minimum=low, maximum=high, **shared)
 
 
-def _rating(key: str, text: str, labels: Mapping[int, str], **rest: str) -> Rating:
+def _rating(key: str, text: str, labels: Mapping[int, str], kind: type[Field] = Rating, **rest: Any) -> Field:
     choices = tuple((str(point), label) for point, label in labels.items())
-    return Rating(
-        key, rest.pop("name", key), text, choices, optional=False, minimum=min(labels), maximum=max(labels), **rest
-    )
+    return kind(key, rest.pop("name", key), text, choices, minimum=min(labels), maximum=max(labels), **rest)
 
 
 def _labels(points: Iterable[int], labels: Mapping[int, str], own: Mapping[int, str], words: Words) -> dict[int, str]:
@@ -81,6 +83,8 @@ def _item(item: Item, instrument: Instrument, own: Translation, words: Words) ->
         item.id,
         words.say(item.text, own.items.get(item.id)),
         _labels(instrument.points, *scales, words),
+        Differential if instrument.differential else Rating,
+        no_response=instrument.no_response,
         heading=words.say(item.label or "", own.item_labels.get(item.id)),
         note="; ".join(filter(None, facts)) + ".",
     )

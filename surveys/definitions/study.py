@@ -121,7 +121,7 @@ class Flow(Definition):
         """The instruments that are scored, by name. Those asked after the first stimulus or trial come first."""
         start = next((place for place, leaf in enumerate(self.leaves) if leaf.step.show or leaf.step.trials), 0)
         pages = (leaf.step.ask for leaf in self.leaves[start:] + self.leaves[:start])
-        return {page.scored.name: page.scored for page in pages if page and page.scored}
+        return {part.name: part for page in pages if page and page.scored for part in page.scored.parts}
 
     @cached_property
     def questions(self) -> tuple[Question, ...]:

@@ -4,6 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from surveys.instruments.schema import Instrument
+from surveys.instruments.scoring import key_of
+from surveys.records import Definition
 from surveys.refusal import Refusal
 
 FOLDER = Path(__file__).with_name("builtin")
@@ -26,6 +28,25 @@ def other_keys(instrument: Instrument) -> list[Instrument]:
 
     alike = [each for each in map(builtin, names()) if set(each.item_ids) == set(instrument.item_ids)]
     return [each for each in alike if len(each.factors) > 1 and key(each) != key(instrument)]
+
+
+class Grades(Definition):
+    """Published grades for the mean score of a built-in instrument."""
+
+    source: str
+    average: float
+    lowest_scores: dict[str, float]
+    """By grade, best first."""
+
+    def of(self, score: float) -> str:
+        return next(grade for grade, lowest in self.lowest_scores.items() if round(score, 9) >= lowest)
+
+
+def grades(instrument: Instrument) -> Grades | None:
+    for path in (FOLDER / "grades").glob("*.yaml"):
+        if key_of(builtin(path.stem)) == key_of(instrument):
+            return Grades.from_yaml(path.read_bytes())
+    return None
 
 
 def find(name_or_path: str) -> Instrument:

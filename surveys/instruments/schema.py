@@ -45,6 +45,8 @@ class Scoring(Definition):
     multiplier: Annotated[Weight, Field(gt=0)] = 1
     factor_weights: dict[Name, Annotated[Weight, Field(ge=0)]] = {}
     lower_is_better: bool = False
+    total: bool = True
+    """Otherwise there is no overall score, and each factor is a subscale that is scored and reported alone."""
     column: Name | None = None
 
 
@@ -68,6 +70,10 @@ class Instrument(Definition):
     """Labels by point. Whole numbers between the lowest and highest are points too, without a label."""
     step: Annotated[int, Field(ge=1)] = 1
     """The spacing of the points that a page offers."""
+    differential: bool = False
+    """Show each item as points between the labels of its two ends."""
+    no_response: bool = False
+    """Offer "No response" beside each item."""
     wider: Name | None = None
     """The built-in instrument that asks the same on a wider range."""
     items: Annotated[tuple[Item, ...], Field(min_length=1, max_length=MAX_ITEMS)]
@@ -101,6 +107,21 @@ class Instrument(Definition):
         """Items by factor, in order of first appearance."""
         names = dict.fromkeys(item.factor for item in self.items if item.factor)
         return {name: tuple(item for item in self.items if item.factor == name) for name in names}
+
+    @property
+    def parts(self) -> tuple["Instrument", ...]:
+        """What is scored: the instrument itself or, if it has no total, an instrument for each subscale."""
+        return (self,) if self.scoring.total else tuple(self._subscale(name) for name in self.factors)
+
+    def _subscale(self, factor: str) -> "Instrument":
+        data = self.restricted({item.id for item in self.factors[factor]})
+        word = re.sub(r"\W+", "-", factor.lower()).strip("-")
+        return Instrument.model_validate(
+            data
+            | {"name": f"{self.name[:49]}-{word[:50]}", "title": f"{self.display_name[:890]}: {factor}"}
+            | {"items": [item | {"factor": None} for item in data["items"]]}
+            | {"scoring": self.scoring.model_copy(update={"total": True})}
+        )
 
     @property
     def display_name(self) -> str:
@@ -159,4 +180,26 @@ class Instrument(Definition):
             raise ValueError("at least one factor needs a weight above 0")
         if self.scoring.method == "factor_mean" and not all(item.factor for item in self.items):
             raise ValueError("scoring by factor_mean needs a factor for every item")
+        return self
+
+    @model_validator(mode="after")
+    def _check_subscales(self) -> Self:
+        scoring = self.scoring
+        if scoring.total:
+            return self
+        if not all(item.factor for item in self.items):
+            raise ValueError("without a total, every item needs a factor: its subscale")
+        if scoring.method == "factor_mean" or scoring.factor_weights or scoring.column:
+            raise ValueError("factor_mean, factor_weights and column are about a total, and this instrument has none")
+        if repeated := first_repeat([part.name for part in self.parts]):
+            raise ValueError(f"two subscales would both be called '{repeated}'")
+        return self
+
+    @model_validator(mode="after")
+    def _check_poles(self) -> Self:
+        for item in self.items if self.differential else ():
+            if not all((item.scale or self.scale).get(end) for end in (self.lowest, self.highest)):
+                raise ValueError(
+                    f"the item '{item.id}' is a differential, so it needs a label at each end of its scale"
+                )
         return self

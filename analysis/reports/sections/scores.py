@@ -10,6 +10,7 @@ from analysis.reports.outline import Piece
 from analysis.reports.sections.scored import Breakdown, Scored
 from analysis.reports.source import Benchmark
 from analysis.reports.wording import GAP_COLUMNS, SUMMARY_COLUMNS, Units, named
+from surveys.instruments import catalogue
 from surveys.sentences import counted
 
 _MOST_PAIRS = 45
@@ -42,9 +43,18 @@ def overall(scored: Scored) -> Iterator[Piece]:
     columns = ["Measure", *SUMMARY_COLUMNS, *(["Against the others"] if verdicts else [])]
     title = "Score and dimensions" if scores.factors else "Score"
     yield wording.table(title, columns, (row[: len(columns)] for row in rows), note)
+    yield from _grade(scored)
     yield from _companionship(scored)
     if scored.scale.benchmark:
         yield _benchmark(scored.scale.benchmark)
+
+
+def _grade(scored: Scored) -> Iterator[Piece]:
+    if grades := catalogue.grades(scored.scale.instrument):
+        overall = scored.scores.overall
+        text = f"That is grade {grades.of(overall.mean)} on {grades.source}, where the average is {grades.average:g}."
+        low, high = (grades.of(max(end, 0)) for end in overall.ci or (0, 0))
+        yield Paragraph(text=text + (f" Its interval runs from {low} to {high}." if low != high else ""))
 
 
 def _companionship(scored: Scored) -> Iterator[Piece]:

@@ -6,6 +6,7 @@ A kind reads its posted answer, names its template, gives its export columns and
 from surveys.definitions.kinds.choice import MultipleChoice, SingleChoice
 from surveys.definitions.kinds.field import Field
 from surveys.definitions.kinds.number import Number
+from surveys.definitions.kinds.rating import Differential, Rating, Slider
 from surveys.definitions.kinds.text import Text
 
 QUESTION_KINDS: dict[str, type[Field]] = {
@@ -13,5 +14,8 @@ QUESTION_KINDS: dict[str, type[Field]] = {
     "multiple": MultipleChoice,
     "number": Number,
     "text": Text,
+    "rating": Rating,
+    "differential": Differential,
+    "slider": Slider,
 }
 """By the `kind` of a question in the study file."""

@@ -12,6 +12,7 @@ _TICKS = {0: "Not ticked", 1: "Ticked"}
 
 class SingleChoice(Field):
     title, template, answered_as = "Single choice", "choice", "a single-choice question"
+    takes_one_button = True
 
     def columns(self, options: tuple[str, ...]) -> list[Column]:
         return [Column(self.key, self.statement, options=options)]

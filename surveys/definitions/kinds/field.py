@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any, ClassVar, Literal
 
+from surveys.definitions.inline_markdown import as_html, without_marks
 from surveys.definitions.words import Words
+
+NO_RESPONSE = "(no response)"
+"""What "No response" posts."""
 
 
 class BadAnswer(Exception):
@@ -35,6 +40,8 @@ class Field:
     """What the admin calls this kind."""
     template: ClassVar[str]
     """Its name in templates/participant/kinds."""
+    takes_one_button: ClassVar[bool] = False
+    """Whether it is answered by one radio button, so that "No response" can be another."""
 
     key: str
     """The answer is stored under this."""
@@ -50,10 +57,25 @@ class Field:
     label: str = ""
     """For the codebook, where the wording alone would not do."""
     note: str = ""
+    no_response: bool = False
+    """Offer "No response", which stores no answer."""
+    is_markdown: bool = False
+
+    @property
+    def html(self) -> str:
+        return as_html(self.text) if self.is_markdown else escape(self.text)
+
+    @property
+    def plain_text(self) -> str:
+        return without_marks(self.text) if self.is_markdown else self.text
 
     def read(self, posted: Sequence[str], words: Words) -> Any:
         """The answer to store, or None for an optional one left out. Raises `BadAnswer`."""
         values = [text for value in posted if (text := value.replace("\x00", "").replace("\r\n", "\n").strip())]
+        if self.no_response and NO_RESPONSE in values:
+            if len(values) > 1:
+                raise BadAnswer(words.phrase("answer_or_none"))
+            return None
         if values:
             return self.parse_all(values, words)
         if not self.optional:

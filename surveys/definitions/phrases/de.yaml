@@ -33,6 +33,9 @@ quiz_reread: Was Ihnen gezeigt wurde
 quiz_again: Einige Ihrer Antworten waren nicht richtig. Bitte sehen Sie noch einmal nach und antworten Sie erneut. Dies ist Ihr letzter Versuch.
 questionnaire_title: Ihre Einschätzung
 optional: freiwillig
+no_response: Keine Angabe
+answer_or_none: Bitte antworten Sie oder wählen Sie „Keine Angabe“, aber nicht beides.
+whole_number: Bitte geben Sie eine ganze Zahl von {minimum} bis {maximum} an.
 tick_all: Wählen Sie alles Zutreffende aus.
 strongly_disagree: Stimme überhaupt nicht zu
 strongly_agree: Stimme voll zu

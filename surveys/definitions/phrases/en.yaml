@@ -33,6 +33,9 @@ quiz_reread: What you were shown
 quiz_again: Some of your answers were not right. Please look again, and answer once more. This is your last try.
 questionnaire_title: Your views
 optional: optional
+no_response: No response
+answer_or_none: Give an answer or choose “No response”, but not both.
+whole_number: Give a whole number from {minimum} to {maximum}.
 tick_all: Select all that apply.
 strongly_disagree: Strongly Disagree
 strongly_agree: Strongly Agree

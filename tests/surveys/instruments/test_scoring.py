@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surveys.instruments.catalogue import builtin, names
+from surveys.instruments.catalogue import builtin, grades, names
 from surveys.instruments.scoring import formulas, raw_bounds
 from tests.shared import shared_file
 
@@ -77,3 +77,9 @@ def test_items_are_quoted_exactly(name, file, key):
             for row in csv.DictReader(published)
         ]
     assert [(item.id, item.text, item.factor, item.weight) for item in builtin(name).items] == expected
+
+
+@pytest.mark.parametrize(("score", "grade"), [(84.1, "A+"), (84, "A"), (68, "C"), (51.7, "D"), (51.6, "F"), (0, "F")])
+def test_sus_is_graded_on_the_published_curve(score, grade):
+    assert grades(builtin("sus")).of(score) == grade
+    assert grades(builtin("umux-lite")) is None
