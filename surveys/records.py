@@ -4,18 +4,21 @@ from typing import Annotated, Any, Literal, Self, get_origin
 
 import yaml
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, ValidationInfo, field_validator
+from pydantic_core import ErrorDetails
 from yaml.composer import Composer
 
 from surveys.refusal import Refusal
+from surveys.sentences import counted
 
 MAX_BYTES = 2_000_000
 ONE_LINE = r"^[^\x00-\x1f]*$"
 _NO_CONTROL_CHARACTERS = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f]*$"
+_LANGUAGE_CODE = r"^[a-z]{2,3}(-[a-z0-9]{2,8})?$"
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=ONE_LINE)]
 Sentence = Annotated[str, StringConstraints(max_length=1000, pattern=_NO_CONTROL_CHARACTERS)]
 Prose = Annotated[str, StringConstraints(max_length=50_000, pattern=_NO_CONTROL_CHARACTERS)]
-Language = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}(-[a-z0-9]{2,8})?$")]
+Language = Annotated[str, StringConstraints(pattern=_LANGUAGE_CODE)]
 
 
 class Definition(BaseModel):
@@ -51,17 +54,56 @@ class Definition(BaseModel):
 
 def explain(error: ValidationError) -> str:
     """Name the first few faults and their places, counting list entries from 1 as people do."""
-    faults = []
+    faults: list[str] = []
     for fault in error.errors()[:5]:
-        place = " > ".join(f"entry {part + 1}" if isinstance(part, int) else part for part in fault["loc"])
-        message = {
-            "extra_forbidden": "this is not a known setting; check its spelling, and put a text with commas in quotes",
-            "missing": "this is required",
-            "model_type": "expected lines of the form 'name: value'",
-            "string_pattern_mismatch": "this has characters that are not allowed here",
-        }.get(fault["type"], fault["msg"].removeprefix("Value error, "))
-        faults.append(f"{place}: {message}" if place else message)
-    return "; ".join(faults)
+        # A list whose entries are faulty also counts as too short.
+        if fault["type"] != "too_short" or len(fault["input"]) < fault["ctx"]["min_length"]:
+            # Pydantic's own parts of a place, such as "[key]", end in a bracket.
+            at = [part for part in fault["loc"] if not str(part).endswith("]")]
+            place = " > ".join(f"entry {part + 1}" if isinstance(part, int) else part for part in at)
+            faults.append(f"{place}: {in_words(fault)}" if place else in_words(fault))
+    return "; ".join(faults) or in_words(error.errors()[0])
+
+
+_FAULTS = {
+    "extra_forbidden": "this is not a known setting; check its spelling, and put a text with commas in quotes",
+    "missing": "this is required",
+    "greater_than": "this must be above {gt:g}",
+    "greater_than_equal": "this must be at least {ge:,.12g}",
+    "less_than": "this must be below {lt:g}",
+    "less_than_equal": "this must be at most {le:,.12g}",
+    "string_too_short": "this cannot be empty",
+    "string_too_long": "this can have at most {max_length:,} characters",
+    **dict.fromkeys(("model_type", "dict_type"), "expected lines of the form 'name: value'"),
+    **dict.fromkeys(("tuple_type", "list_type"), "this must be a list"),
+    **dict.fromkeys(("string_type", "string_unicode"), "this must be text"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "this must be true or false"),
+    **dict.fromkeys(("int_type", "int_parsing", "int_parsing_size", "int_from_float"), "this must be a whole number"),
+    **dict.fromkeys(("float_type", "float_parsing", "finite_number"), "this must be a number"),
+}
+_PATTERNS = {
+    _LANGUAGE_CODE: "give the language as its code in small letters, such as fr for French, de or pt-br",
+    ONE_LINE: "this must be one line of text, without tabs",
+    _NO_CONTROL_CHARACTERS: "this has an invisible control character, so type it again instead of pasting it",
+}
+
+
+def in_words(fault: ErrorDetails) -> str:
+    """What is wrong, without the names that Python and pydantic have for things."""
+    limits = fault.get("ctx", {})
+    match fault["type"]:
+        case "too_short":
+            return f"this needs at least {counted(limits['min_length'], 'entry', 'entries')}"
+        case "too_long":
+            return f"this can have at most {counted(limits['max_length'], 'entry', 'entries')}"
+        case "literal_error" | "enum":
+            choices = limits["expected"].removeprefix("'', ").removeprefix("'' or ")
+            return f"choose {choices}" + (", or leave it empty" if choices != limits["expected"] else "")
+        case "string_pattern_mismatch":
+            return _PATTERNS.get(limits["pattern"], "use only letters, digits, - and _, and keep it short")
+        case kind if kind in _FAULTS:
+            return _FAULTS[kind].format(**limits)
+    return fault["msg"].removeprefix("Value error, ")
 
 
 def first_repeat(names: list[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -20,6 +21,7 @@ from surveys.admin.pages import show, study_page
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument
 from surveys.models import AuditEntry, Study
+from surveys.records import Definition
 from surveys.refusal import Refusal
 
 FRESH = timedelta(seconds=5)
@@ -36,16 +38,14 @@ def _begin(
     return found or Development(study=study, kind=kind, pool=name), pools[name]
 
 
-def _posted(request: HttpRequest, action: str) -> Any:
-    return request.POST if request.POST.get("do") == action else None
-
-
-def _published(request: HttpRequest, development: Development, form: Form, make: Callable[[], Instrument]) -> bool:
-    """A refusal goes on the form, so that nothing typed is lost."""
-    if not form.is_valid():
+def _published(
+    request: HttpRequest, development: Development, form: Form, make: Callable[[], tuple[Instrument, Definition]]
+) -> bool:
+    """`make` gives the instrument, and the settings that the tab is to remember."""
+    if request.POST.get("do") != "publish" or not form.is_valid():
         return False
     try:
-        instrument = work.publish(development, make(), request.user)
+        instrument = work.publish(development, *make(), request.user)
     except Refusal as refusal:
         form.add_error(None, str(refusal))
         return False
@@ -58,18 +58,19 @@ def expert_review(request: HttpRequest, study: Study) -> HttpResponseBase:
     pools = review.pools(study)
     development, pool = _begin(request, study, Development.Kind.REVIEW, pools)
     settings = review.ReviewSettings.parse(development.settings)
-    cutoff = forms.CutoffForm(_posted(request, "cutoff"), initial=dict(settings))
-    if cutoff.is_valid():
-        work.request(study, development.kind, pool.name, review.ReviewSettings.parse(cutoff.cleaned_data))
-        return redirect(request.get_full_path())
     if request.method != "POST" and _review_is_due(development):
         development = work.request(study, development.kind, pool.name)
     found = development.source.scales[0].results.content_validity if development.ready else None
-    context: dict[str, Any] = {"development": development, "pools": pools, "cutoff": cutoff, "found": found}
-    if isinstance(found, ContentValidity) or _posted(request, "publish"):
-        form = _review_form(request, development, pool, found)
-        if _published(request, development, form, form.instrument):
+    context: dict[str, Any] = {"development": development, "pools": pools, "found": found}
+    if isinstance(found, ContentValidity) or request.POST:
+        draft = settings.draft or _first_draft(development, pool)
+        form = _review_form(request, pool, settings.cutoff, draft, found)
+        if request.POST.get("do") == "cutoff" and form.is_valid():
+            work.request(study, development.kind, pool.name, form.settings(with_ticks=False))
             return redirect(request.get_full_path())
+        if _published(request, development, form, lambda: (form.instrument(), form.settings(with_ticks=True))):
+            return redirect(request.get_full_path())
+        context["own_ticks"] = draft.kept is not None
         context |= {"form": form, "rows": _review_rows(study, form, found), "dimensions": list(pool.factors)}
     return show(request, study, "admin/development/review.html", **context)
 
@@ -80,14 +81,26 @@ def _review_is_due(development: Development) -> bool:
     return bool(development.failure) or development.basis != work.basis(development.study)
 
 
-def _review_form(request: HttpRequest, development: Development, pool: Instrument, found: Any) -> forms.ReviewForm:
-    """It starts from the version last saved here, or else from the cut-off."""
+def _first_draft(development: Development, pool: Instrument) -> review.Draft:
+    """The version that was saved here, if there is one."""
+    rated = {item.id: item.text for item in pool.items}
+    if not (saved := development.published):
+        name = f"{pool.name}-reviewed" if pool.name in catalogue.names() else pool.name
+        return review.Draft(name=name, rated=rated, decisions={})
+    decisions = {item.id: review.Decision(text=item.text, factor=item.factor or "") for item in saved.definition.items}
+    return review.Draft(name=saved.name, rated=rated, decisions=decisions, kept=tuple(decisions))
+
+
+def _review_form(
+    request: HttpRequest, pool: Instrument, cutoff: float, draft: review.Draft, found: Any
+) -> forms.ReviewForm:
     rated = found.items if isinstance(found, ContentValidity) else {}
-    kept = {item.id: item for item in pool.items if item.id in rated and rated[item.id].kept}
-    name = f"{pool.name}-reviewed" if pool.name in catalogue.names() else pool.name
-    if saved := development.published:
-        kept, name = {item.id: item for item in saved.definition.items}, saved.name
-    return forms.ReviewForm(pool, kept, data=_posted(request, "publish"), initial={"name": name})
+    kept = [key for key, item in rated.items() if item.kept] if draft.kept is None else draft.kept
+    same = {item.id for item in pool.items if draft.rated.get(item.id) == item.text}
+    start = {key: decision for key, decision in draft.decisions.items() if key in same}
+    return forms.ReviewForm(
+        pool, kept, start, data=request.POST or None, initial={"name": draft.name, "cutoff": cutoff}
+    )
 
 
 def _review_rows(study: Study, form: forms.ReviewForm, found: Any) -> list[dict[str, Any]]:
@@ -104,16 +117,24 @@ def derive(request: HttpRequest, study: Study) -> HttpResponseBase:
     pools = deriving.pools(study)
     development, pool = _begin(request, study, Development.Kind.DERIVATION, pools)
     settings = deriving.DerivationSettings.parse(development.settings)
-    form = forms.DerivationForm(pool, settings, data=_posted(request, "derive"))
-    if form.is_valid():
-        work.request(study, development.kind, pool.name, form.settings())
-        AuditEntry.record(study, request.user, f"Derived a scale from '{pool.name}' with seed {form.settings().seed}.")
-        return redirect(request.get_full_path())
-    if (posted := _posted(request, "publish")) and (
-        development.pending or posted.get("shown") != str(development.done)
-    ):
-        raise Refusal("The scale has been derived again since you loaded this page. Check it, then publish.")
+    form = forms.DerivationForm(pool, settings, data=request.POST or None)
     found = development.source.scales[0].results.derivation if development.ready else None
+    as_shown = development.ready and request.POST.get("shown") == str(development.done)
+    naming = None
+    if isinstance(found, Derivation) and isinstance(found.instrument, Instrument):
+        posted = request.POST if as_shown else None
+        naming = forms.PublishForm(found.instrument, settings.names, data=posted, initial={"shown": development.done})
+    if request.POST.get("do") == "derive" and form.is_valid():
+        if "shown" in request.POST and not as_shown:
+            raise Refusal("Someone has derived the scale again since you loaded this page. Check it, then go on.")
+        wanted = form.settings(naming.names() if naming and as_shown else settings.names)
+        work.request(study, development.kind, pool.name, wanted)
+        AuditEntry.record(study, request.user, f"Derived a scale from '{pool.name}' with seed {wanted.seed}.")
+        return redirect(request.get_full_path())
+    if request.POST.get("do") == "publish" and not as_shown:
+        raise Refusal("The scale has been derived again since you loaded this page. Check it, then publish.")
+    if naming and _published(request, development, naming, partial(_derived, development, form, naming)):
+        return redirect(request.get_full_path())
     context: dict[str, Any] = {"development": development, "pools": pools, "form": form, "found": found}
     context |= {"rows": _derivation_rows(form, found), "changed": found and development.basis != work.basis(study)}
     if isinstance(found, Derivation):
@@ -122,16 +143,16 @@ def derive(request: HttpRequest, study: Study) -> HttpResponseBase:
         context["kept"] = sum(map(len, found.factors.values()))
     if development.pk:
         context["pairs"] = form.pair_rows(found.pairs if isinstance(found, Derivation) else ())
-    if isinstance(found, Derivation) and isinstance(found.instrument, Instrument):
-        initial = {"name": found.instrument.name, "shown": development.done}
-        names = context["publish"] = forms.PublishForm(found.instrument, data=posted, initial=initial)
+    return show(request, study, "admin/development/derive.html", publish=naming, **context)
 
-        def make() -> Instrument:
-            return deriving.named(development.source, names.cleaned_data["name"], names.factor_names())
 
-        if _published(request, development, names, make):
-            return redirect(request.get_full_path())
-    return show(request, study, "admin/development/derive.html", **context)
+def _derived(
+    development: Development, form: forms.DerivationForm, naming: forms.PublishForm
+) -> tuple[Instrument, Definition]:
+    if not form.is_valid() or form.has_changed():
+        raise Refusal("The scale does not follow your new settings or decisions yet. Derive again, then publish.")
+    instrument = deriving.named(development.source, naming.cleaned_data["name"], naming.factor_names())
+    return instrument, form.settings(naming.names())
 
 
 def _derivation_rows(form: forms.DerivationForm, found: Any) -> list[dict[str, Any]]:

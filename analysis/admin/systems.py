@@ -44,7 +44,7 @@ class VersionForm(forms.Form):
 @site_page("systems", "systems/", sidebar=(30, "timeline", "Systems"))
 def systems(request: Any) -> HttpResponseBase:
     may_add = Team.within_reach(request.user, Role.RESEARCHER).exists()
-    form = NewSystemForm(request.user, request.POST or None) if may_add else None
+    form = NewSystemForm(request.user, request.POST or None) if may_add or request.method == "POST" else None
     if form and form.is_valid():
         editing.save(system := System(**form.cleaned_data), request.user)
         return redirect("admin:system_versions", system.pk)

@@ -20,10 +20,18 @@ from surveys.studies import history
 FEWEST_ITEMS = 3
 
 
+class Names(Definition):
+    """What the researcher last called the instrument and, by item id, each item's factor."""
+
+    instrument: str = ""
+    factor_of: dict[str, str] = {}
+
+
 class DerivationSettings(Definition):
     seed: Seed = DEFAULT_SEED
     factors: Annotated[int, Field(ge=1, le=50)] | None = None
     choices: Choices = Choices()
+    names: Names = Names()
 
 
 def pools(study: Study) -> dict[str, Instrument]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -17,16 +16,27 @@ from surveys.studies import library
 from surveys.studies.setup import setup_of
 
 
-class ReviewSettings(Definition):
-    cutoff: Annotated[float, Field(ge=0, le=1)] = 0.78
-
-
-@dataclass(frozen=True)
-class Decision:
-    """How a kept item goes on."""
+class Decision(Definition):
+    """How an item goes on, if it is kept."""
 
     text: str
     factor: str
+
+
+class Draft(Definition):
+    """The researcher's choices as they were last sent, by item id."""
+
+    name: str
+    rated: dict[str, str]
+    """Each item's wording at the time. A choice does not carry over to other words."""
+    decisions: dict[str, Decision]
+    kept: tuple[str, ...] | None = None
+    """None while the ticks follow the cut-off."""
+
+
+class ReviewSettings(Definition):
+    cutoff: Annotated[float, Field(ge=0, le=1)] = 0.78
+    draft: Draft | None = None
 
 
 def pools(study: Study) -> dict[str, Instrument]:
@@ -64,13 +74,9 @@ def revised(pool: Instrument, name: str, kept: Mapping[str, Decision]) -> Instru
     """The pool with only the kept items."""
     if not kept:
         raise Refusal("Keep at least one item.")
-    # Typed item by item, "Trust" and "trust" are one dimension.
-    spelling = {decision.factor.casefold(): decision.factor for decision in reversed(list(kept.values()))}
-    items = [
-        item.to_data() | {"text": decision.text, "factor": spelling[decision.factor.casefold()] or None}
-        for item in pool.items
-        if (decision := kept.get(item.id))
-    ]
-    weights = {factor: size for factor, size in pool.scoring.factor_weights.items() if factor in spelling.values()}
+    chosen = [item.to_data() | dict(decision) for item in pool.items if (decision := kept.get(item.id))]
+    items = library.spelled_alike(chosen, pool.scoring.factor_weights)
+    factors = {item["factor"] for item in items}
+    weights = {factor: size for factor, size in pool.scoring.factor_weights.items() if factor in factors}
     changes = {"name": name, "items": items, "scoring": pool.scoring.to_data() | {"factor_weights": weights}}
     return library.edited(pool, changes | ({"title": name} if name != pool.name else {}))

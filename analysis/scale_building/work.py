@@ -18,12 +18,16 @@ from surveys.signals import erased
 from surveys.studies import library
 
 
-def basis(study: Study) -> str:
-    """Changes whenever the wording does, or the set of responses that count."""
-    counted = study.responses.filter(kind=study.main_kind, wave=1, included=True).aggregate(
-        n=Count("pk"), ids=Sum("pk")
-    )
+def basis(study: Study, first: int | None = None) -> str:
+    """Changes whenever the wording does, or the set of responses that count, or of the `first` so many."""
+    rows = study.responses.filter(kind=study.main_kind, wave=1, included=True)
+    counted = (rows if first is None else rows.order_by("pk")[:first]).aggregate(n=Count("pk"), ids=Sum("pk"))
     return f"{study.revision_id} {counted['n']} {counted['ids']}"
+
+
+def _still_stands(development: Development) -> bool:
+    """Whether the wording and every response that it rests on are as they were. More may have come since."""
+    return development.basis == basis(development.study, first=int(development.basis.split()[1]))
 
 
 @transaction.atomic
@@ -70,8 +74,11 @@ def _compute(development: Development, _lease: jobs.Lease | None = None) -> None
 
 
 @transaction.atomic
-def publish(development: Development, definition: schema.Instrument, actor: Any) -> Instrument:
-    """Add the instrument to the team's library, as the next version of any with its name."""
+def publish(development: Development, definition: schema.Instrument, settings: Definition, actor: Any) -> Instrument:
+    """Add the instrument to the team's library, as the next version of any with its name, and keep the `settings`."""
+    if development.kind == Development.Kind.DERIVATION and not _still_stands(development):
+        raise Refusal("The wording has changed, or responses that this scale rests on no longer count. Derive again.")
+    Development.objects.filter(pk=development.pk, asked=development.asked).update(settings=settings.to_data())
     instrument = library.save(development.study.team, definition)
     if Development.objects.filter(pk=development.pk).exclude(published=instrument).update(published=instrument):
         what = f"Published '{instrument.name}', version {instrument.version}, from the {development.kind}."

@@ -14,10 +14,21 @@ def save(record: System | SystemVersion, actor: Any) -> None:
     verb = "Changed" if record.pk else "Added"
     try:
         with transaction.atomic():
+            _refuse_namesake(record)
             record.save()
             _log(record, actor, verb)
     except IntegrityError:
         raise Refusal(f"There is already a {_noun(record)} '{record.name}'. Choose another name.") from None
+
+
+def _refuse_namesake(record: System | SystemVersion) -> None:
+    """Names that differ only in case are one name. Two that were stored so can still be edited."""
+    siblings: Any = record.team.systems if isinstance(record, System) else record.system.versions
+    names = dict(siblings.values_list("pk", "name"))
+    if names.pop(record.pk, None) != record.name:
+        for name in names.values():
+            if name.casefold() == record.name.casefold():
+                raise Refusal(f"There is already a {_noun(record)} '{name}'. Choose another name.")
 
 
 def delete(record: System | SystemVersion, actor: Any) -> None:

@@ -8,7 +8,7 @@ from django import forms
 from django.utils.text import capfirst
 from pydantic import ValidationError
 
-from surveys.records import Definition, explain
+from surveys.records import Definition, in_words
 
 Record = TypeVar("Record", bound=Definition)
 Labels = Mapping[str, str]
@@ -16,8 +16,7 @@ Labels = Mapping[str, str]
 
 def first_fault(error: ValidationError) -> str:
     """As a sentence that can stand beside its input, without the place that a file's reader would need."""
-    fault = explain(error).split("; ")[0] if error.error_count() > 1 else explain(error)
-    return capfirst(fault.split(": ", 1)[1] if error.errors()[0]["loc"] else fault) + "."
+    return capfirst(in_words(error.errors()[0])) + "."
 
 
 class ProseField(forms.CharField):

@@ -9,6 +9,7 @@ from django.utils import timezone
 from analysis.runs import runs
 from analysis.scale_building import computing, work
 from analysis.scale_building.deriving import DerivationSettings
+from surveys.fieldwork import withdrawal
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import Response
 from surveys.studies import library
@@ -96,3 +97,17 @@ def test_results_are_never_shown_for_settings_that_changed_meanwhile(team):
     assert not study.developments.get().ready
     do_one_job("scale building")
     assert study.developments.get().source.scales[0].results.plan.seed == 2
+
+
+def test_publishing_takes_in_what_is_on_the_screen_and_only_data_that_still_count(team, open_tab):
+    study = pool_study(team)
+    tab = open_tab(study, "derive").do("derive")
+    assert "Derive again, then publish" in tab.do("publish", item9="drop", factor0="Reasons", name="Mine").text
+    tab.do("derive", factor1="Trust")
+    assert (tab.fields()["name"], {tab.fields()[f"factor{n}"] for n in (0, 1)}) == ("Mine", {"Reasons", "Trust"})
+    record(study, [Entry(dict.fromkeys(IDS, 4))], Response.Source.API)
+    tab.do("publish", factor0="Renamed")
+    assert "q10" not in library.find(team, "Mine").definition.item_ids and tab.fields()["factor0"] == "Renamed"
+    withdrawal.erase(study.responses.filter(included=True).earliest("pk").participant, "test")
+    assert "no longer count" in tab.do("publish", name="Later").text
+    assert not library.versions(team, "Later")

@@ -100,7 +100,9 @@ def test_a_revision_mentions_nothing_that_went():
             "translations": {"de": {"items": {"a": "ah", "b": "be", "c": "ze"}}},
         }
     )
-    revised = review.revised(pool, "pool", {"a": review.Decision("a", "A"), "b": review.Decision("new", "")})
+    revised = review.revised(
+        pool, "pool", {"a": review.Decision(text="a", factor="A"), "b": review.Decision(text="new", factor="")}
+    )
     assert (revised.opposite_pairs, revised.scoring.factor_weights) == ((("a", "b"),), {"A": 2})
     assert revised.translations["de"].items == {"a": "ah"}
 
@@ -115,3 +117,17 @@ def test_only_the_teams_researchers_get_in(study, team, open_tab, client):
 
 def test_a_review_without_experts_says_so(team, open_tab):
     assert "No expert has rated" in open_tab(templates.create_from("xeq-expert-review", team, "test"), "review").text
+
+
+def test_the_cut_off_sets_the_ticks_and_keeps_the_wording_before_and_after_a_save(study, team, open_tab):
+    def ticks():
+        return sum(name.startswith("keep") for name in tab.fields())
+
+    tab = open_tab(study, "review").do("cutoff", cutoff="0.75", text31="Half done.", name="Mine")
+    assert (ticks(), tab.fields()["text31"].strip(), team.instruments.count()) == (18, "Half done.", 1)
+    assert "Apply it first" in tab.do("publish", cutoff="0.9").text
+    tab.do("publish", cutoff="0.75", keep0="")
+    assert ticks() == len(library.find(team, "Mine").definition.items) == 17
+    tab.do("cutoff", cutoff="0.9")
+    assert (ticks(), tab.fields()["text31"].strip()) == (9, "Half done.")
+    assert tab.page.select_one(".cm-page form button").has_attr("disabled"), "Enter presses the first button"

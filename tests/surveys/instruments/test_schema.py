@@ -34,7 +34,7 @@ def test_yaml_round_trip(name):
         (HEAD + "items: [{id: a, text: A, revrse: true}]", "entry 1 > revrse: this is not a known setting"),
         (HEAD + "items: [{id: a, text: A, scale: {7: Far}}]", "7 has a label"),
         (HEAD + "items: [{id: a, text: A}]\nopposite_pairs: [[a, b]]", "no item 'b'"),
-        (HEAD + "items: [{id: a, text: A, weight: nan}]", "finite"),
+        (HEAD + "items: [{id: a, text: A, weight: nan}]", "must be a number"),
         (HEAD + "items: [", "not valid YAML"),
         ("[" * 1_000_000, "nest"),
         ("name: Café".encode("cp1252"), "UTF-8"),
