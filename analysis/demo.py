@@ -1,7 +1,7 @@
 """Example studies for `serve --demo`. Every response is simulated from a fixed seed, and every effect is planted."""
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -9,11 +9,12 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from surveys.definitions.questions import Question
+from surveys import columns
+from surveys.definitions.route import Stop
 from surveys.definitions.when import GROUP, applies
-from surveys.fieldwork import careless
+from surveys.fieldwork import careless, simulation
 from surveys.fieldwork.recording import Entry, record
-from surveys.instruments.schema import Instrument
+from surveys.fieldwork.simulated_answers import Tendencies, fitting, ratings, trait
 from surveys.models import Response, Status, Study, SystemVersion, Team
 from surveys.models.interaction import Event
 from surveys.models.participants import new_code
@@ -31,16 +32,20 @@ _SUGGESTIONS = (
     "Word this as what happened, not as what did not.",
 )
 
-Trait = dict[str | None, float]
-"""A person's standing on each factor, in standard deviations from the middle of the scale."""
+_RELIANCE = {
+    "none": Tendencies(level=0, takes_right_advice=0.55, takes_wrong_advice=0.45),
+    "feature": Tendencies(level=0.7, takes_right_advice=0.75, takes_wrong_advice=0.7),
+    "counterfactual": Tendencies(level=0.6, takes_right_advice=0.8, takes_wrong_advice=0.15),
+}
+"""Both kinds of explanation please. Features raise reliance on any advice, and counterfactuals only on right advice."""
 
 
 @transaction.atomic
 def seed(team: Team) -> None:
-    """Add the four templates and two releases of one system, unless the team has demonstration studies already."""
+    """Add five of the templates and two releases of one system, unless the team has demonstration studies already."""
     Team.objects.select_for_update(no_key=True).get(pk=team.pk)
-    if not team.studies.filter(simulated=True).exists():
-        for part in (_expert_review, _search, _pilot, _quick, _releases):
+    if not team.studies.filter(simulated=True, simulation=None).exists():
+        for part in (_expert_review, _search, _pilot, _quick, _releases, _reliance):
             part(team, random.Random(SEED))
 
 
@@ -48,23 +53,6 @@ def _study(name: str, team: Team, **changes: Any) -> Study:
     study = templates.create_from(name, team, ACTOR, simulated=True, **changes)
     lifecycle.open_study(study, ACTOR)
     return study
-
-
-def _trait(instrument: Instrument, chance: random.Random, level: float) -> Trait:
-    general = chance.gauss(level, 0.7)
-    return {factor: chance.gauss(general, 0.45) for factor in dict.fromkeys(item.factor for item in instrument.items)}
-
-
-def _answers(
-    instrument: Instrument, trait: Trait, chance: random.Random, shifts: Mapping[str, float] | None = None
-) -> dict[str, Any]:
-    """`shifts` moves factors or single items, by name."""
-    unit, shifts, answers = (instrument.highest - instrument.lowest) / 4.5, shifts or {}, {}
-    for item in instrument.items:
-        standing = trait[item.factor] + shifts.get(item.factor or "", 0) + shifts.get(item.id, 0)
-        wish = instrument.keyed(item, instrument.midpoint + unit * chance.gauss(standing, 0.6))
-        answers[item.id] = min(max(round(wish), instrument.lowest), instrument.highest)
-    return answers
 
 
 def _entry(study: Study, chance: random.Random, answers: dict[str, Any], days_ago: int, **fields: Any) -> Entry:
@@ -79,7 +67,7 @@ def _rate(study: Study, chance: random.Random, days_ago: int, **groups: tuple[in
     xeq = flow.instruments["xeq"]
     for name, (people, level, shifts) in groups.items():
         for _ in range(people):
-            answers = _answers(xeq, _trait(xeq, chance, level), chance, shifts)
+            answers = ratings(xeq, trait(xeq, chance, level), chance, shifts)
             entries.append(_entry(study, chance, answers, days_ago, group_id=flow.group_ids[name]))
     record(study, entries, Response.Source.API)
 
@@ -106,13 +94,6 @@ def _releases(team: Team, chance: random.Random) -> None:
         _rate(study, chance, days_ago, **{"Customers": (70, 0.8, {}), "Sales staff": (60, level, shifts)})
 
 
-def _fitting(question: Question, chance: random.Random) -> float | str:
-    if question.accept:
-        return chance.choice(question.accept)
-    least = int(question.minimum or 0)
-    return chance.randint(least, int(question.maximum or 2 * least))
-
-
 def _pilot(team: Team, chance: random.Random) -> None:
     study = _study("xeq-pilot", team)
     setup, entries = setup_of(study), []
@@ -121,10 +102,10 @@ def _pilot(team: Team, chance: random.Random) -> None:
         group = condition.group or ""
         asked = [question for question in setup.flow.screening if applies(question.when, {GROUP: group})]
         for number in range(70 if group == "Student" else 54):
-            trait = _trait(xeq, chance, 0.65 if condition.polarity == "positive" else -0.25)
-            about = {question.id: _fitting(question, chance) for question in asked}
+            standing = trait(xeq, chance, 0.65 if condition.polarity == "positive" else -0.25)
+            about = {question.id: fitting(question, chance) for question in asked}
             who = {"participant": new_code(), "group_id": setup.flow.group_ids[group], "condition_id": condition_id}
-            entry = _entry(study, chance, about | _answers(xeq, trait, chance), 35, **who)
+            entry = _entry(study, chance, about | ratings(xeq, standing, chance), 35, **who)
             mishaps = [
                 replace(entry, seconds=chance.randint(50, 150)),
                 replace(entry, answers=about | dict.fromkeys(xeq.item_ids, 3)),
@@ -133,7 +114,7 @@ def _pilot(team: Team, chance: random.Random) -> None:
             ]
             entries.append(mishaps[number] if number < len(mishaps) and chance.random() < 0.7 else entry)
             if group == "Student" and number >= 50:
-                later = _answers(xeq, {name: chance.gauss(value, 0.45) for name, value in trait.items()}, chance)
+                later = ratings(xeq, {name: chance.gauss(value, 0.45) for name, value in standing.items()}, chance)
                 entries.append(_entry(study, chance, later, 1, wave=2, **who))
     record(study, entries, Response.Source.API)
 
@@ -162,8 +143,8 @@ def _search(team: Team, chance: random.Random) -> None:
     sse, workload = setup.flow.instruments.values()
     for name, level in (("BASELINE", -0.25), ("BARS", 0.65)):
         for number in range(52):
-            answers = _answers(sse, _trait(sse, chance, level), chance)
-            answers |= _answers(workload, _trait(workload, chance, -1.1), chance)
+            answers = ratings(sse, trait(sse, chance, level), chance)
+            answers |= ratings(workload, trait(workload, chance, -1.1), chance)
             answers |= {"check_atlantic": 6 if number == 0 else 1, "check_instructed": 5 if number == 1 else 7}
             entries.append(_entry(study, chance, answers, 14, condition_id=setup.flow.condition_ids[name]))
     responses = record(study, entries, Response.Source.API)
@@ -186,3 +167,14 @@ def _searching(response: Response, chance: random.Random) -> Iterator[Event]:
     for kind, detail in [*steps, (Event.Type.DONE, chance.choice(topic.options))]:
         yield Event(response=response, type=kind, detail=detail, at=at)
         at += timedelta(seconds=chance.uniform(8, 35))
+
+
+def _reliance(team: Team, _chance: random.Random) -> None:
+    def tendencies(stop: Stop) -> Tendencies:
+        """Trust starts alike, and the explanations move it."""
+        planted = _RELIANCE[stop.facts["explanation"]]
+        return replace(planted, level=0.1) if stop.levels.get(columns.OCCASION) == "before" else planted
+
+    study, crowd = _study("reliance", team), simulation.Crowd(0.06, 0.02, SEED, tendencies)
+    for number in range(96):
+        simulation.send(study, crowd, number)

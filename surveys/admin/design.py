@@ -97,6 +97,7 @@ NAVIGATION = {
     "steps": "Steps",
     **{name: section.title for name, section in SECTIONS.items()},
     "translations": "Translations",
+    "simulate": "Simulate",
     "history": "History",
 }
 """The Design tab's pages, by the last part of their addresses."""

@@ -5,6 +5,7 @@ from surveys.models.interaction import *  # noqa: F403
 from surveys.models.invitations import Contact, Invitation
 from surveys.models.jobs import Job
 from surveys.models.participants import Block, Kind, Participant, PendingWork, Response, Status, Tally
+from surveys.models.simulations import Simulation
 from surveys.models.studies import Condition, Revision, StakeholderGroup, Study
 from surveys.models.systems import System, SystemVersion
 from surveys.models.teams import Membership, Role, Team, TeamInvite, TeamOwned
@@ -26,6 +27,7 @@ __all__ = [
     "Response",
     "Revision",
     "Role",
+    "Simulation",
     "StakeholderGroup",
     "Status",
     "Study",

@@ -1,9 +1,10 @@
 import pytest
+from django.db.models import Avg, Case, F, When
 
 from analysis import demo
 from analysis.runs import runs
 from analysis.scale_building import work
-from surveys.models import Response
+from surveys.models import Response, Trial
 from surveys.stimuli import engagement
 from surveys.studies import templates
 
@@ -21,10 +22,10 @@ def results(study, name="xeq"):
 def test_every_template_is_open_and_labelled_and_seeding_again_adds_nothing(team, studies):
     before = Response.objects.count()
     demo.seed(team)
-    assert set(studies) == {*templates.names()[:4], "quote-assistant-1", "quote-assistant-2"}
+    assert set(studies) == {*templates.names()[:5], "quote-assistant-1", "quote-assistant-2"}
     assert set(team.studies.values_list("state", "simulated")) == {("open", True)}
     assert set(Response.objects.values_list("kind", flat=True)) == {"simulated"}
-    assert (team.studies.count(), Response.objects.count()) == (6, before)
+    assert (team.studies.count(), Response.objects.count()) == (7, before)
 
 
 def test_each_template_has_something_to_show(studies):
@@ -40,7 +41,7 @@ def test_each_template_has_something_to_show(studies):
     assert {item["kept"] for item in validity["items"].values()} == {True, False}
 
 
-def test_the_releases_tell_the_papers_story(studies):
+def test_the_releases_tell_the_papers_story_and_reliance_has_its_planted_effects(studies):
     first, second = (results(studies[f"quote-assistant-{number}"]) for number in (1, 2))
     customers, staff = (first["scores"]["groups"][name] for name in ("Customers", "Sales staff"))
     later = second["scores"]["groups"]["Sales staff"]
@@ -48,3 +49,7 @@ def test_the_releases_tell_the_papers_story(studies):
     assert later["factors"]["Utility"]["ci"][0] > staff["factors"]["Utility"]["ci"][1]
     weakest = [first["findings"][part][0] for part in ("dimensions", "items")]
     assert [(entry["a"], entry["verdict"]) for entry in weakest] == [("Utility", "weak"), ("xeq_14", "weak")]
+    misled = Trial.objects.filter(response__study=studies["reliance"], response__included=True, practice=False)
+    misled = misled.exclude(advice=F("correct")).values_list("response__condition__name")
+    followed = dict(misled.annotate(share=Avg(Case(When(final=F("advice"), then=1.0), default=0.0))))
+    assert followed["counterfactual"] + 0.1 < followed["none"] < followed["feature"] - 0.05

@@ -48,5 +48,5 @@ def test_faults_are_named(source, cause):
 
 
 def test_an_unknown_name_lists_the_built_in_ones():
-    with pytest.raises(Refusal, match="sse, sus, .*xeq"):
+    with pytest.raises(Refusal, match=r"sse, sus, .*xeq"):
         find("xqe")
