@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from surveys.models import AuditEntry, Membership, Role, Team, TeamInvite
 from surveys.refusal import Refusal
+from surveys.stimuli import collections
 
 OPEN_INVITATIONS = 200
 DEAD_INVITATION = "This invitation has been used, has expired or was withdrawn. Ask the team's owner for a new one."
@@ -30,6 +31,17 @@ def create(name: str, owners: Iterable[Any], actor: Any) -> Team:
 def rename(team: Team, name: str, actor: Any) -> None:
     Team.objects.filter(pk=team.pk).update(name=name)
     AuditEntry.record(team, actor, f"Renamed the team to '{name}'.")
+
+
+@transaction.atomic
+def delete(team: Team) -> None:
+    """With its instruments, systems, collections, tokens and log. Each study must be deleted first, by itself."""
+    _lock(team.pk)
+    if team.studies.exists():
+        raise Refusal("Delete the team's studies first.")
+    for collection in team.collections.all():
+        collections.delete(collection, "the team's deletion")
+    team.delete()
 
 
 @transaction.atomic

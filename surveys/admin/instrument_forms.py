@@ -59,7 +59,9 @@ class AboutForm(Folding, forms.Form):
 
 class ItemForm(Folding, forms.Form):
     text = forms.CharField(label="Statement", max_length=1000)
-    id = forms.CharField(label="Column name", max_length=100)
+    id = forms.CharField(
+        label="Column name", max_length=100, required=False, widget=forms.TextInput({"placeholder": "Automatic"})
+    )
     factor = forms.CharField(label="Factor (optional)", max_length=100, required=False)
     reverse = forms.BooleanField(label="Reversed: agreeing means less of what is measured", required=False)
 
@@ -73,7 +75,7 @@ class NewItemsForm(Folding, forms.Form):
     statements = LinesField(
         label="New items",
         required=False,
-        help_text="One statement a line. Once saved, you can give each a factor or reverse it.",
+        help_text="One statement a line. For an item with a factor, or a reversed one, use “Add item”.",
         widget=forms.Textarea({"rows": 6}),
     )
 
@@ -83,20 +85,19 @@ def assemble(
 ) -> Instrument:
     """What the forms do not show, such as weights and translations, is carried over from `current`.
 
-    An id `used` by any version is not given out again, or two statements' answers would share a column.
+    An id that is `used`, by any version of any instrument, is not given out again: two statements' answers would
+    share a column.
     """
-    kept = []
-    for form in items.kept:
-        edited = {name: form.cleaned_data[name] for name in ItemForm.base_fields}
-        kept.append(form.initial | edited | {"factor": edited["factor"] or None})
-    ids = {item["id"] for item in kept}
-    taken = {key.casefold() for key in used | ids}
-    stem = slugify(about.cleaned_data["name"]).replace("-", "_")[:80] or "item"
-    free = (key for n in count(1) if (key := f"{stem}_{n}") not in taken)
-    added = [{"id": next(free), "text": text} for text in statements]
-    if not kept and not added:
+    written = [form.initial | {name: form.cleaned_data[name] for name in ItemForm.base_fields} for form in items.kept]
+    written += [{"id": "", "text": text} for text in statements]
+    if not written:
         raise Refusal("An instrument needs at least one item.")
-    changes = about.cleaned_data | {"items": kept + added}
+    taken, name = {key.casefold() for key in used | {item["id"] for item in written}}, about.cleaned_data["name"]
+    stem = (slugify(name) or slugify(name, allow_unicode=True)).replace("-", "_")[:80] or "item"
+    free = (key for n in count(1) if (key := f"{stem}_{n}").casefold() not in taken)
+    written = [item | {"id": item["id"] or next(free)} for item in written]
+    weighted = current.get("scoring", {}).get("factor_weights", ())
+    changes = about.cleaned_data | {"items": library.spelled_alike(written, weighted)}
     changes["scoring"] = current.get("scoring", {}) | {"total": not changes.pop("subscales")}
     ends = min(changes["scale"]), max(changes["scale"])
     for item in changes["items"] if changes["differential"] else ():

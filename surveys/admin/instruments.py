@@ -1,6 +1,7 @@
 """The instruments that a user's teams can use, and making or editing their own."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib import messages
@@ -23,6 +24,10 @@ items:
   - {id: a1, text: I knew what to do next., factor: Clarity}
   - {id: a2, text: I felt lost., factor: Clarity, reverse: true}
 """
+OVERTAKEN = (
+    "Nothing was saved, because someone has saved version {} since you opened this page. "
+    "Save again to make your changes on top of theirs. Where you both changed the same thing, yours is taken."
+)
 SCORING = {
     "mean": "The mean of the answers",
     "factor_mean": "The mean of the answers; for a system, the weighted mean of its factors",
@@ -85,45 +90,82 @@ def edit_instrument(request: HttpRequest, instrument_id: int) -> HttpResponseBas
     return _write(request, row.team, row)
 
 
+@site_page("delete_instrument", "instruments/<int:instrument_id>/delete/")
+def delete_instrument(request: HttpRequest, instrument_id: int) -> HttpResponseBase:
+    row: Any = get_object_or_404(Instrument.within_reach(request.user, Role.RESEARCHER), pk=instrument_id)
+    versions = library.versions(row.team, row.name).count()
+    if request.method == "POST":
+        if request.POST.get("versions") != str(versions):
+            raise Refusal("Nothing was deleted, because someone has saved a new version since you opened the page.")
+        library.delete(row.team, row.name, request.user)
+        messages.success(request, f"“{row.name}” is deleted.")
+        return redirect("admin:instruments")
+    context = {"row": row, "versions": versions, "studies": library.studies_asking(row.team, row.name)}
+    return show_page(request, "admin/instruments/delete.html", title=f"Delete “{row.name}”", **context)
+
+
 def _write(request: HttpRequest, team: Team, earlier: Instrument | None) -> HttpResponseBase:
-    forms, definition = (_as_yaml if "yaml" in request.GET else _by_form)(request, earlier)
+    forms, definition = (_as_yaml if "yaml" in request.GET else _by_form)(request, team, earlier)
     problem = FAULTS if request.method == "POST" else ""
+    # The newest version when the page was opened, and the newest that its user has been told of.
+    newest = str(library.versions(team, earlier.name)[0].version) if earlier else ""
+    opened, seen = request.POST.get("opened", newest), request.POST.get("seen", newest)
     if all([form.is_valid() for form in forms.values()]):  # noqa: C419 (every form must show its faults)
         try:
-            return _save(request, team, definition(), earlier)
+            return _save(request, team, definition(), None if "copy" in request.POST else earlier, opened, seen)
+        except _Overtaken as overtaken:
+            seen, problem = overtaken.version, OVERTAKEN.format(overtaken.version)
         except Refusal as refusal:
             problem = not_saved(refusal)
+    context = {"team": team, "earlier": earlier, "problem": problem, "opened": opened, "seen": seen}
     title = f"Edit {earlier}" if earlier else "New instrument"
-    return show_page(
-        request, "admin/instruments/edit.html", title=title, team=team, earlier=earlier, problem=problem, **forms
-    )
+    return show_page(request, "admin/instruments/edit.html", title=title, **context, **forms)
 
 
 Editor = tuple[dict[str, Any], Callable[[], schema.Instrument]]
 
 
-def _as_yaml(request: HttpRequest, earlier: Instrument | None) -> Editor:
+def _as_yaml(request: HttpRequest, team: Team, earlier: Instrument | None) -> Editor:
     text = earlier.definition.to_yaml() if earlier else EXAMPLE
     form = YamlForm(request.POST or None, request.FILES or None, initial={"text": text})
     return {"yaml": form}, form.definition
 
 
-def _by_form(request: HttpRequest, earlier: Instrument | None) -> Editor:
+def _by_form(request: HttpRequest, team: Team, earlier: Instrument | None) -> Editor:
     current, data = earlier.data if earlier else {}, request.POST or None
     about, items, more = AboutForm(current, data), Items(data, initial=current.get("items")), NewItemsForm(data)
     forms = {"about": about, "items": items, "more": more}
-    versions = library.versions(earlier.team, earlier.name) if earlier else ()
-    used = {key for row in versions for key in row.definition.item_ids}
-    return forms, lambda: assemble(current, about, items, more.cleaned_data["statements"], used)
+
+    def definition() -> schema.Instrument:
+        used = {item["id"] for row in [*team.instruments.all(), *library.newest(team)] for item in row.data["items"]}
+        return assemble(current, about, items, more.cleaned_data["statements"], used)
+
+    return forms, definition
+
+
+@dataclass
+class _Overtaken(Exception):
+    version: str
 
 
 @transaction.atomic
 def _save(
-    request: HttpRequest, team: Team, definition: schema.Instrument, earlier: Instrument | None
+    request: HttpRequest, team: Team, definition: schema.Instrument, earlier: Instrument | None, opened: str, seen: str
 ) -> HttpResponseBase:
-    last = library.versions(team, definition.name).first()
-    if last and not (earlier and earlier.name.lower() == last.name.lower()):
-        raise Refusal(f"The team has an instrument called '{last.name}'. Edit that one, or choose another name.")
+    library.lock(team)
+    last = None
+    if earlier:
+        name = get_object_or_404(team.instruments, pk=earlier.pk).name
+        known = {str(row.version): row for row in library.versions(team, name)}
+        last = next(iter(known.values()))
+        if seen != str(last.version):
+            raise _Overtaken(str(last.version))
+        if opened != seen and opened in known:
+            definition = library.merged(known[opened].definition, definition, last.definition)
+    if (namesake := library.versions(team, definition.name).first()) and namesake != last:
+        raise Refusal(f"The team has an instrument called '{namesake.name}'. Edit that one, or choose another name.")
+    if last and last.name != definition.name:
+        library.rename(team, last.name, definition.name, request.user)
     row = library.save(team, definition)
     if row == last or row.team_id is None:
         messages.success(request, "There was nothing new to save.")

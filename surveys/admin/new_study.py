@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.html import format_html
@@ -21,6 +22,7 @@ from surveys.definitions.study import StudyDefinition
 from surveys.models import Study, Team
 from surveys.records import MAX_BYTES
 from surveys.refusal import Refusal
+from surveys.sentences import counted
 from surveys.studies import files, library, lifecycle, templates
 
 USUAL_INSTRUMENT = "xeq"
@@ -127,7 +129,10 @@ def from_file(request: HttpRequest) -> HttpResponseBase:
     upload: Any = request.FILES.get("file")
     if not upload:
         raise Refusal("Choose a study file first.")
-    definition = files.read_study(upload.read(MAX_BYTES + 1), team)
+    definition, missing = files.read_upload(upload.read(MAX_BYTES + 1), team)
     if Study.objects.filter(slug__iexact=definition.slug).exists():
         definition = definition.model_copy(update={"slug": lifecycle.free_slug(definition.slug)})
-    return redirect("admin:overview", lifecycle.create(team, definition, request.user).pk)
+    study = lifecycle.create(team, definition, request.user)
+    if missing:
+        messages.warning(request, f"The study names {counted(missing, 'file')} that this team does not have yet.")
+    return redirect("admin:overview", study.pk)

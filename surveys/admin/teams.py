@@ -12,7 +12,10 @@ from surveys.accounts import teams
 from surveys.admin.pages import show_page, site_page
 from surveys.jobs import mail
 from surveys.models import AuditEntry, Membership, Role, Team, TeamInvite
+from surveys.models.tokens import ApiToken
 from surveys.refusal import Refusal
+from surveys.sentences import counted, listed
+from surveys.studies import library
 
 
 def _working_teams(user: Any) -> QuerySet[Team]:
@@ -24,7 +27,11 @@ def _working_teams(user: Any) -> QuerySet[Team]:
 class TeamChoice(forms.Form):
     """For making something in one of the user's teams. With only one, there is nothing to ask."""
 
-    team = forms.ModelChoiceField(Team.objects.none(), empty_label="Choose a team")
+    team = forms.ModelChoiceField(
+        Team.objects.none(),
+        empty_label="Choose a team",
+        error_messages={"invalid_choice": "Your role in that team no longer allows this."},
+    )
 
     def __init__(self, user: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -91,6 +98,27 @@ def team_page(request: Any, team_id: int) -> HttpResponseBase:
             "log": AuditEntry.objects.filter(team=team, study=None)[:50],
         }
     return show_page(request, "admin/teams/team.html", title=team.name, **context)
+
+
+@site_page("delete_team", "teams/<int:team_id>/delete/")
+def delete_team(request: HttpRequest, team_id: int) -> HttpResponseBase:
+    team = get_object_or_404(Team.within_reach(request.user, Role.OWNER), pk=team_id)
+    held = {
+        "member": team.memberships.count(),
+        "instrument": len(library.newest_of(team.instruments.all())),
+        "system": team.systems.count(),
+        "search collection": team.collections.count(),
+        "saved import mapping": team.mappings.count(),
+        "API token": ApiToken.objects.filter(membership__team=team).count(),
+    }
+    taken = listed([counted(amount, noun) for noun, amount in held.items() if amount])
+    if request.method == "POST":
+        if request.POST.get("taken") != taken:
+            raise Refusal("Nothing was deleted, because the team has changed since you opened the page.")
+        teams.delete(team)
+        messages.success(request, f"“{team}” is deleted.")
+        return redirect("admin:teams")
+    return show_page(request, "admin/teams/delete.html", title=f"Delete “{team}”", team=team, taken=taken)
 
 
 def _posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:

@@ -30,6 +30,24 @@ def read_study(source: str | bytes, team: Team, folder: Path | None = None) -> S
     return parse_study(read_yaml(source), team, folder)
 
 
+def read_upload(source: str | bytes, team: Team) -> tuple[StudyDefinition, int]:
+    """A study file that came alone, and how many of its images, videos and captions the team does not have.
+
+    A line of text takes the place of each, which keeps the study from opening until it is dealt with.
+    """
+    data, owned, missing = read_yaml(source), uploads.team_files(team), 0
+    if isinstance(data, dict):
+        shown = [*_entries(data, "conditions"), *all_steps(data.get("steps"))]
+        for stimulus in (each.get(key) for each in shown for key in ("stimulus", "show")):
+            kinds = [kind for kind in uploads.MAX_MEGABYTES if isinstance(stimulus, dict) and stimulus.get(kind)]
+            for kind in kinds:
+                if str(stimulus[kind]) not in owned:
+                    del stimulus[kind]
+                    stimulus["text"] = f"{stimulus.get('text', '')}\n\n{uploads.TO_ADD.format(kind)}"
+                    missing += 1
+    return parse_study(data, team), missing
+
+
 def parse_study(data: Any, team: Team, folder: Path | None = None) -> StudyDefinition:
     """Look up the instruments that `data` names, and store the stimulus files that it names within `folder`.
 

@@ -8,7 +8,7 @@ from django.db.models import RestrictedError
 from surveys.definitions import design
 from surveys.definitions.renaming import Renamed
 from surveys.definitions.study import StudyDefinition
-from surveys.models import Kind, Study, System, SystemVersion, Tally, Team
+from surveys.models import Kind, Study, SystemVersion, Tally, Team
 from surveys.refusal import Refusal
 from surveys.studies import library
 
@@ -48,19 +48,24 @@ def write(study: Study, definition: StudyDefinition, renamed: Renamed) -> None:
             library.adopt(team, page.instrument)
 
 
+def name_after(name: str, renamed: Mapping[str, str]) -> str | None:
+    """What a group or condition is called after an edit. None if another has taken its name."""
+    return renamed.get(name, None if name in renamed.values() else name)
+
+
 def _write_rows(rows: Any, noun: str, wanted: Mapping[str, dict[str, Any]], renamed: Mapping[str, str]) -> None:
     kept = {}
     for row in rows.all():
-        name = renamed.get(row.name, None if row.name in renamed.values() else row.name)
-        if name in wanted:
+        if (name := name_after(row.name, renamed)) in wanted:
             kept[name] = row
             continue
         try:
             row.delete()
         except RestrictedError:
             raise Refusal(
-                f"The {noun} '{row.name}' has responses or invited people (pilots count too), so it cannot be removed. "
-                "Stop offering it to new participants instead. In a study file, 'was: OLD NAME' renames it."
+                f"The {noun} '{row.name}' has responses or invited people, so it cannot be removed. "
+                "Stop offering it to new participants instead. If all are pilots, remove it under Design. "
+                "In a study file, 'was: OLD NAME' renames it."
             ) from None
     for name, fields in wanted.items():
         if name in kept:
@@ -72,8 +77,14 @@ def _write_rows(rows: Any, noun: str, wanted: Mapping[str, dict[str, Any]], rena
 def _system_version(team: Team, version: design.SystemVersion | None) -> SystemVersion | None:
     if version is None:
         return None
-    system, _ = System.objects.get_or_create(team=team, name=version.name)
-    return system.versions.get_or_create(name=version.version)[0]
+    system = _called(team.systems, version.name)
+    return _called(system.versions, version.version)
+
+
+def _called(rows: Any, name: str) -> Any:
+    """The row with this name, in this case or else in another. It is made if there is none."""
+    alike = [row for row in rows.all() if row.name.casefold() == name.casefold()]
+    return min(alike, key=lambda row: row.name != name) if alike else rows.get_or_create(name=name)[0]
 
 
 def prepare_tallies(study: Study, orders: int) -> None:

@@ -7,9 +7,12 @@ The loans in the tables of cases are invented. Their assistant approves where th
 A paragraph in them is one long line, since participants' pages keep line breaks.
 """
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from django.db import transaction
 
 from surveys.models import Study, Team
 from surveys.records import read_yaml
@@ -43,6 +46,24 @@ def create_from(name: str, team: Team, actor: Any, *, simulated: bool = False, *
     data = {key: value for key, value in _read(name).items() if key != "description"}
     definition = files.parse_study(data | {"slug": lifecycle.free_slug(name)} | changes, team, FOLDER)
     return lifecycle.create(team, definition, actor, simulated=simulated)
+
+
+def lacks_contact(consent: str) -> bool:
+    """Whether it still ends as a template's does, and has no mail address, web address or phone number."""
+    ending = consent.rstrip().rpartition("\n")[2]
+    endings = {_read(name)["consent"].rstrip().rpartition("\n")[2] for name in _NAMES}
+    return ending in endings and not re.search(r"@|https?://|www\.|\d[\d ()-]{6,}\d", consent)
+
+
+@transaction.atomic
+def add_contact(study: Study, contact: str, actor: Any) -> None:
+    """End the consent text with it. A current translation gets it too, or it would count as outdated."""
+    edit = lifecycle.begin_edit(study)
+    edit.data["consent"] += f"\n\nIf you have questions about this study, contact {contact.rstrip('.')}."
+    for language, table in edit.data.get("translations", {}).items():
+        if "consent" in table and "consent" not in edit.data.get("outdated_translations", {}).get(language, ()):
+            table["consent"] += f"\n\n{contact}"
+    lifecycle.revise(study, edit, actor, "Added a contact to the consent text.")
 
 
 @cache

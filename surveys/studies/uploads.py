@@ -29,6 +29,8 @@ from surveys.tables.words import tidy
 
 FOLDER = "stimuli"
 MAX_MEGABYTES = {"image": 20, "video": 500, "captions": 1}
+TO_ADD = "[Add the {} here.]"
+"""Stands in a stimulus's text for a file that did not come with its study file."""
 MAX_PIXELS = 50_000_000
 """Over all the frames of an animation."""
 STAGED_SECONDS = 24 * 3600

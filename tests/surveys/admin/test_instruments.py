@@ -4,7 +4,7 @@ from django.urls import reverse
 from surveys.instruments import catalogue, schema
 from surveys.models import Role
 from surveys.studies import library, storage
-from tests.factories import make_member, make_study, make_team
+from tests.factories import edit_study, make_member, make_study, make_team
 from tests.researcher import Form
 
 NEW = "/admin/instruments/new/"
@@ -92,3 +92,56 @@ def test_what_is_reworded_or_removed_loses_its_translations(owner_client, team):
     assert not editor(owner_client, first).send(changes)
     left = library.find(team, "Mine").definition.translations["de"]
     assert left.to_data() == {"instructions": "Bitte.", "items": {"c": "Drei"}}
+
+
+def test_two_people_editing_an_instrument_keep_both_changes(owner_client, team):
+    first = own_copy(team, "sus")
+    mine, theirs = editor(owner_client, first), editor(owner_client, first)
+    assert not theirs.send({"form-0-text": "Theirs.", "form-2-DELETE": "on", "statements": "Their new one."})
+    mine = mine.send({"form-1-text": "Mine.", "statements": "My new one."})
+    assert "someone has saved version 2" in mine.faults and team.instruments.count() == 2
+    assert not mine.send()
+    untouched = [item.text for item in first.definition.items[3:]]
+    texts = [item.text for item in library.find(team, "Mine").definition.items]
+    assert texts == ["Theirs.", "Mine.", *untouched, "My new one.", "Their new one."]
+
+
+def test_a_renamed_instrument_stays_one_and_its_studies_stay_as_they_are(owner_client, team):
+    first = own_copy(team, "sus")
+    study = make_study(team, questionnaires=["Mine"])
+    assert not editor(owner_client, first).send({"name": "Ours"})
+    edit_study(study, title="Edited since")
+    assert list(team.instruments.values_list("name", "version")) == [("Ours", 2), ("Ours", 1)]
+    assert list(storage.definition_of(study).instruments) == ["Mine"] and library.find(team, "mine") == first
+    assert not editor(owner_client, library.find(team, "Ours")).send({"name": "Another", "copy": "yes"})
+    assert [row.name for row in library.newest(team) if row.team] == ["Another", "Ours"]
+
+
+def test_a_new_instrument_has_factors_in_one_spelling_and_reversed_items(owner_client, team):
+    form = Form(owner_client, NEW).add("form", text="I trust it.", factor="Trust")
+    assert not form.add("form", text="I doubt it.", factor="trust", reverse="on").send({"name": "Mine"})
+    assert library.find(team, "Mine").data["items"] == [
+        {"id": "mine_1", "text": "I trust it.", "factor": "Trust"},
+        {"id": "mine_2", "text": "I doubt it.", "factor": "Trust", "reverse": True},
+    ]
+    text = "{name: B, scale: {1: No, 2: Yes}, items: [{id: a, text: a, factor: Use}, {id: b, text: b, factor: use}]}"
+    assert "another case" in Form(owner_client, NEW + "?yaml=1").send({"text": text}).faults
+
+
+def test_no_two_instruments_are_given_the_same_id(owner_client, team):
+    names = ["信任", "满意", "信任 2", "满意 2", "👍", "👎"]
+    for name in names:
+        assert not Form(owner_client, NEW).send({"name": name, "statements": "One."})
+    ids = [library.find(team, name).definition.item_ids[0] for name in names]
+    assert ids[:2] == ["信任_1", "满意_1"] and len(set(ids)) == len(names)
+
+
+def test_only_an_instrument_that_no_study_asks_can_be_deleted(owner_client, team):
+    first = own_copy(team, "sus")
+    study, address = make_study(team, questionnaires=["Mine"]), reverse("admin:delete_instrument", args=[first.pk])
+    editor(owner_client, first).send({"name": "Ours"})
+    assert "asks this instrument" in owner_client.post(address, {"versions": 2}, follow=True).text
+    edit_study(study, questionnaires=["xeq"])
+    assert "saved a new version" in owner_client.post(address, {"versions": 1}, follow=True).text
+    owner_client.post(address, {"versions": 2})
+    assert not team.instruments.exists()
