@@ -31,6 +31,8 @@ from benchmarks.rig.servers import Rig, Server, free_port, new_database, print_t
 
 WARM_UP = 40
 FORMS = 3
+HEADINGS = ["Product", "Earlier responses", "At once", "Journeys a second"]
+HEADINGS += ["CPU ms a journey (web + database + workers)", "p95 ms a request", "Errors", "Client's CPU ms"]
 
 
 @dataclass
@@ -49,6 +51,8 @@ class Product:
     servers: dict[str, list[Server]]
     stored: Callable[[], int]
     """Waits for scoring, and counts the scored responses."""
+    forms: int = FORMS
+    """How many one journey sends."""
 
 
 async def apply_load(product: Product, people: int, journeys: int, seconds: float) -> Load:
@@ -59,7 +63,7 @@ async def apply_load(product: Product, people: int, journeys: int, seconds: floa
             # From many addresses, so that the limit on enrolments stays on.
             browser = Browser(product.port, load.timings, source=f"127.0.0.{2 + number % 200}")
             try:
-                await journey(browser, product.entrance, random.Random(number))
+                await journey(browser, product, random.Random(number))
                 load.finished += 1
             except FAILURES as error:
                 load.errors[repr(error)] += 1
@@ -72,9 +76,9 @@ async def apply_load(product: Product, people: int, journeys: int, seconds: floa
     return load
 
 
-async def journey(browser: Browser, entrance: str, chance: random.Random) -> None:
-    page = await browser.visit(entrance)
-    for _ in range(FORMS):
+async def journey(browser: Browser, product: Product, chance: random.Random) -> None:
+    page = await browser.visit(product.entrance)
+    for _ in range(product.forms):
         page = await browser.visit(*page.filled_in(chance))
         if page.status != 200:
             raise ValueError(f"status {page.status}")
@@ -105,15 +109,19 @@ def measure(product: Product, earlier: int, people: int, journeys: int, seconds:
     ]
 
 
-def time_clarimeter(bench: Rig, database: Server, url: str, options: argparse.Namespace) -> list[list[Any]]:
-    redis, redis_url = bench.redis()
-    port, rows = free_port(), []
+def start_clarimeter(bench: Rig, url: str) -> tuple[int, Server, list[Server]]:
+    """The port, the web server, and all that does background work."""
+    (redis, redis_url), port = bench.redis(), free_port()
     bench.install(DATABASE_URL=new_database(url, "clarimeter"), REDIS_URL=redis_url)
+    return port, bench.clarimeter("web", port).wait(), [bench.clarimeter("worker"), bench.clarimeter("beat"), redis]
+
+
+def time_clarimeter(bench: Rig, database: Server, url: str, options: argparse.Namespace) -> list[list[Any]]:
+    (port, web, workers), rows = start_clarimeter(bench, url), []
     from analysis.models import Score
     from benchmarks.rig import studies
     from tests.factories import make_study
 
-    web, workers = bench.clarimeter("web", port).wait(), [bench.clarimeter("worker"), bench.clarimeter("beat"), redis]
     for earlier in options.earlier:
         study = make_study()
         studies.populate(study, earlier)
@@ -133,15 +141,24 @@ def time_clarimeter(bench: Rig, database: Server, url: str, options: argparse.Na
     return rows
 
 
-def time_otree(bench: Rig, database: Server, url: str, options: argparse.Namespace) -> list[list[Any]]:
+def time_otree(
+    bench: Rig,
+    database: Server,
+    url: str,
+    options: argparse.Namespace,
+    app: str = "survey",
+    forms: int = FORMS,
+    finished: str = "count(score)",
+) -> list[list[Any]]:
+    """`finished` is the SQL that counts whole journeys in the app's table of players."""
     venv, project, port, key = bench.folder / "venv", bench.folder / "otree", free_port(), secrets.token_hex()
     subprocess.run(["uv", "venv", "--quiet", "--no-project", venv], check=True)
     install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", venv]
     subprocess.run([*install, "otree>=6,<7", "psycopg2-binary"], check=True)
-    shutil.copytree(Path(__file__).with_name("otree_peer"), project)
+    shutil.copytree(Path(__file__).with_name("otree_peer"), project, dirs_exist_ok=True)
     url = new_database(url, "otree")
     environment = {"PATH": f"{venv / 'bin'}:{os.environ['PATH']}", "DATABASE_URL": url, "OTREE_REST_KEY": key}
-    environment |= {"OTREE_PRODUCTION": "1", "OTREE_AUTH_LEVEL": "STUDY"}
+    environment |= {"OTREE_PRODUCTION": "1", "OTREE_AUTH_LEVEL": "STUDY", "BENCHMARK_APP": app}
 
     def call(path: str, **body: Any) -> Any:
         data = json.dumps(body).encode() if body else None
@@ -149,15 +166,15 @@ def time_otree(bench: Rig, database: Server, url: str, options: argparse.Namespa
 
     def stored() -> int:
         with psycopg.connect(url) as connection:
-            return connection.execute("SELECT count(score) FROM survey_player").fetchall()[0][0]
+            return connection.execute(f"SELECT {finished} FROM {app}_player").fetchall()[0][0]
 
     command = [venv / "bin/otree", "prodserver", f"127.0.0.1:{port}"]
     web = bench.server("otree", command, lambda: call("otree_version"), cwd=project, env=environment).wait()
     rows, journeys = [], options.journeys // 5
     for people in options.people:
-        session = call("sessions", session_config_name="survey", num_participants=journeys + WARM_UP)
+        session = call("sessions", session_config_name=app, num_participants=journeys + WARM_UP)
         entrance = urlsplit(session["session_wide_url"]).path
-        product = Product("oTree", port, entrance, {"web": [web], "database": [database]}, stored)
+        product = Product("oTree", port, entrance, {"web": [web], "database": [database]}, stored, forms)
         asyncio.run(apply_load(product, 8, WARM_UP, 30))
         rows.append(measure(product, 0, people, journeys, options.seconds))
     web.stop()
@@ -176,9 +193,7 @@ def main() -> None:
         database, url = bench.postgresql()
         rows = time_otree(bench, database, url, options) if options.only != "clarimeter" else []
         rows += time_clarimeter(bench, database, url, options) if options.only != "otree" else []
-    headings = ["Product", "Earlier responses", "At once", "Journeys a second"]
-    headings += ["CPU ms a journey (web + database + workers)", "p95 ms a request", "Errors", "Client's CPU ms"]
-    print_table(headings, rows)
+    print_table(HEADINGS, rows)
 
 
 if __name__ == "__main__":

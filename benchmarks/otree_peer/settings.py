@@ -1,8 +1,9 @@
-"""The benchmark's journey as an oTree project."""
+"""The benchmarks' journeys as an oTree project."""
 
 import os
 
-SESSION_CONFIGS = [{"name": "survey", "app_sequence": ["survey"], "num_demo_participants": 1}]
+APP = os.environ["BENCHMARK_APP"]
+SESSION_CONFIGS = [{"name": APP, "app_sequence": [APP], "num_demo_participants": 1}]
 SESSION_CONFIG_DEFAULTS = {"real_world_currency_per_point": 1, "participation_fee": 0}
 LANGUAGE_CODE = "en"
 REAL_WORLD_CURRENCY_CODE = "GBP"
