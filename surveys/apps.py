@@ -11,6 +11,7 @@ MODULES_WITH_JOBS = (
     "fieldwork.invitations",
     "fieldwork.mailing",
     "fieldwork.screening",
+    "fieldwork.sqlite_log",
     "importing.work",
     "stimuli.collections",
 )

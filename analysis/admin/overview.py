@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from analysis.publishing import publications
 from analysis.runs.counts import headcounts
 from surveys.admin.pages import role_in, show, study_page, yaml_download
-from surveys.definitions import platforms
+from surveys.definitions import platforms, untranslated
 from surveys.definitions.route import Arm, route_of
 from surveys.fieldwork import recruitment
 from surveys.models import AuditEntry, Role, Study
@@ -34,6 +34,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponseBase:
         context |= {
             "offers_publishing": study.state == Study.State.CLOSED and publications.is_behind(study),
             "obstacles": lifecycle.obstacles(study.team, definition),
+            "gaps": untranslated.gaps(setup.flow),
             "bare": _shown_nothing(setup),
             "platform": platforms.platform_of(setup.recruitment).name,
             "link": recruitment.platform_link(setup),

@@ -117,6 +117,9 @@ class StimulusForm(SimpleStimulusForm):
     )
     search_collection = forms.ChoiceField(required=False)
     minimum_seconds = forms.IntegerField(label="Minimum viewing time (seconds)", min_value=0, initial=0, required=False)
+    minimum_views = forms.IntegerField(
+        label="Minimum of results opened", min_value=0, initial=0, required=False, help_text="In the search task."
+    )
     minimum_events = forms.IntegerField(
         label="Minimum of interactions",
         min_value=0,
@@ -128,7 +131,7 @@ class StimulusForm(SimpleStimulusForm):
         "Image or video": ("image", "video", "captions", "image_description"),
         "Link or live system": ("link", "embed", "track"),
         "Search task": ("search_interface", "search_collection"),
-        "Minimum time and interaction": ("minimum_seconds", "minimum_events"),
+        "Minimum time and interaction": ("minimum_seconds", "minimum_views", "minimum_events"),
     }
 
     def offer_collections(self, known: list[str]) -> None:

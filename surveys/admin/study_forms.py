@@ -6,6 +6,7 @@ from django import forms
 
 from surveys.admin.condition_forms import VersionField, versions_of
 from surveys.admin.editing import StudyForm, StudySettings
+from surveys.admin.languages import code_of
 from surveys.admin.settings_form import ProseField
 from surveys.definitions.platforms import PLATFORMS
 from surveys.definitions.study import Flow
@@ -45,7 +46,7 @@ class BasicsForm(StudyForm):
     )
     slug = forms.SlugField(label="Name in the link", max_length=80, help_text="Fixed once the study has opened.")
     language = forms.CharField(
-        max_length=12, initial="en", help_text="The code of the language that you write in, such as en or de."
+        max_length=40, initial="en", help_text="The language that you write in, such as English or de."
     )
     time_limit_minutes = forms.IntegerField(label="Time limit (minutes)", required=False, help_text="Empty for none.")
     system = VersionField(
@@ -78,7 +79,7 @@ class BasicsForm(StudyForm):
         return slug
 
     def clean_language(self) -> str:
-        return self.cleaned_data["language"].lower()
+        return code_of(self.cleaned_data["language"])
 
     def clean(self) -> None:
         self.check(Flow, {name: value for name, value in self.entry().items() if name in Flow.model_fields})

@@ -11,9 +11,11 @@ from django.shortcuts import redirect
 
 from surveys.admin.design import Block, Section, edit, show_design
 from surveys.admin.editing import Folding
+from surveys.admin.languages import code_of
 from surveys.admin.pages import study_page
 from surveys.admin.settings_form import ProseField
-from surveys.definitions import translation
+from surveys.definitions import translation, untranslated
+from surveys.definitions.study import Flow
 from surveys.definitions.words import built_in_phrases
 from surveys.models import Study
 from surveys.records import Definition, Language
@@ -22,11 +24,19 @@ from surveys.studies import lifecycle
 from surveys.studies.setup import setup_of
 
 TEMPLATE = "admin/design/translations.html"
+MISSING = "Not translated yet."
 OUTDATED = "Outdated: the original has changed. Participants do not see this until you edit or confirm it."
 
 
 class _Choice(Definition):
     language: Language
+
+
+def _as_shown(flow: Flow, language: str) -> dict[str, str]:
+    """By the original: the translations that come with Clarimeter or with an instrument."""
+    english, places = built_in_phrases(), translation.places(flow, language)
+    phrases = {english[name]: text for name, text in built_in_phrases(language).items() if name in english}
+    return phrases | {text: own or "" for _, text, own in places}
 
 
 class TranslationForm(Folding, forms.Form):
@@ -36,7 +46,7 @@ class TranslationForm(Folding, forms.Form):
         flow = setup_of(study).flow
         table, outdated = flow.translations.get(language, {}), flow.outdated_translations.get(language, ())
         self.keys: dict[str, str] = {}
-        phrases = set(built_in_phrases().values())
+        missing, shown_in = untranslated.missing(flow, language), _as_shown(flow, language)
         for key, original in translation.texts(flow).items():
             # Named after its text, so that it still means the same if the study is edited meanwhile.
             name = "t" + sha256(key.encode()).hexdigest()[:16]
@@ -46,12 +56,21 @@ class TranslationForm(Folding, forms.Form):
                 label=original,
                 required=False,
                 initial=table.get(key, ""),
-                widget=forms.Textarea({"rows": lines, "lang": language, "dir": "auto"}),
+                widget=forms.Textarea(
+                    {"rows": lines, "lang": language, "dir": "auto", "placeholder": shown_in.get(key, "")}
+                ),
+                help_text=MISSING if key in missing else "",
             )
             if key in outdated:
                 self.fields[name].help_text = OUTDATED
                 self.fields[f"{name}_checked"] = forms.BooleanField(label="It is still right as it is", required=False)
-        self.folds = {"Buttons and messages": [name for name, key in self.keys.items() if key in phrases]}
+        # A scale's label may read the same as one of the pages' own phrases, and must not be hidden among them.
+        own = {translation.key_of(place, text) for place, text, _ in translation.places(flow, language)}
+        phrases = {name: key in missing for name, key in self.keys.items() if key not in own}
+        self.folds = {
+            "Buttons and messages that are not translated yet": [name for name, lacks in phrases.items() if lacks],
+            "Buttons and messages": [name for name, lacks in phrases.items() if not lacks],
+        }
 
     def apply(self, edit: lifecycle.Edit) -> list[str]:
         tables = edit.data.setdefault("translations", {})
@@ -66,18 +85,24 @@ class TranslationForm(Folding, forms.Form):
 
 @study_page("translations", "design/translations/")
 def translations(request: HttpRequest, study: Study) -> HttpResponseBase:
-    language = request.GET.get("language", "").strip().lower().replace("_", "-")
+    language = code_of(request.GET.get("language", ""))
     if request.POST.get("action") == "remove":
         _remove(study, language, request.user)
         return redirect(request.path)
+    flow = setup_of(study).flow
+    context = {"flow": flow, "gaps": untranslated.gaps(flow)}
     try:
         _Choice.parse({"language": language})
     except Refusal:
-        problem = language and "Give the language's code, such as de, fr or pt-br."
-        return show_design(request, study, "translations", TEMPLATE, flow=setup_of(study).flow, problem=problem)
-    block = Block(partial(TranslationForm, language), f"In “{language}”", "What you leave empty is shown as written.")
+        problem = language and "That language is not known by name. Give its code, such as de, fr or pt-br."
+        return show_design(request, study, "translations", TEMPLATE, problem=problem, **context)
+    block = Block(
+        partial(TranslationForm, language),
+        f"In “{language}”",
+        "What you leave empty is shown as the grey text in its box, or else as written.",
+    )
     section = Section("Translations", (block,), TEMPLATE)
-    return edit(request, study, "translations", section, flow=setup_of(study).flow, language=language)
+    return edit(request, study, "translations", section, language=language, **context)
 
 
 @transaction.atomic

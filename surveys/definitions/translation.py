@@ -18,7 +18,7 @@ def language_in(offered: list[str], wish: str) -> str:
 
 def texts(flow: Flow) -> dict[str, str]:
     """Everything that can be translated, by its key in `translations`: the study's own texts, then the phrases."""
-    own = {_key(place, text): text for place, text, _ in _places(flow, "")}
+    own = {key_of(place, text): text for place, text, _ in places(flow, "")}
     searches = any(stimulus.search_interface for stimulus in flow.stimuli)
     unused = ("search_",) * (not searches) + ("trial_",) * (not flow.trials)
     phrases = [text for key, text in built_in_phrases().items() if not key.startswith(unused)]
@@ -37,7 +37,7 @@ def carried_over(before: Flow, after: Flow, confirmed: Mapping[str, Collection[s
         was, now = _translated(before, language), _translated(after, language)
         for place, (original, translation) in now.items():
             old_original, old_translation = was.get(place, (original, ""))
-            key = _key(place, original)
+            key = key_of(place, original)
             # A text that has only moved to another place keeps its own translation.
             reworded = original != old_original and (place[0] in LONG_TEXTS or old_original not in still_used)
             removed = place[0] in LONG_TEXTS and not translation
@@ -53,25 +53,25 @@ def carried_over(before: Flow, after: Flow, confirmed: Mapping[str, Collection[s
                 outdated.add(key)
             else:
                 outdated.discard(key)
-        current = {_key(place, original) for place, (original, _) in now.items()} & tables[language].keys()
+        current = {key_of(place, original) for place, (original, _) in now.items()} & tables[language].keys()
         if outdated := outdated & current - set(confirmed.get(language, ())):
             marks[language] = sorted(outdated)
     return {"translations": tables, "outdated_translations": marks}
 
 
-def _key(place: Place, text: str) -> str:
+def key_of(place: Place, text: str) -> str:
     return str(place[0]) if place[0] in LONG_TEXTS else text
 
 
 def _translated(flow: Flow, language: str) -> dict[Place, tuple[str, str]]:
     table = flow.translations.get(language, {})
     return {
-        place: (text, table.get(_key(place, text)) or table.get(text) or own or "")
-        for place, text, own in _places(flow, language)
+        place: (text, table.get(key_of(place, text)) or table.get(text) or own or "")
+        for place, text, own in places(flow, language)
     }
 
 
-def _places(flow: Flow, language: str) -> Iterator[tuple[Place, str, str | None]]:
+def places(flow: Flow, language: str) -> Iterator[tuple[Place, str, str | None]]:
     """Each text, where it stands, and the translation that its instrument brings."""
     for name in LONG_TEXTS:
         if text := getattr(flow, name):

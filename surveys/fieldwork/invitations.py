@@ -11,6 +11,7 @@ from django.utils import timezone
 from surveys import jobs
 from surveys.definitions import platforms
 from surveys.definitions.settings import Retest
+from surveys.fieldwork import sqlite_log
 from surveys.fieldwork.retest import delay
 from surveys.jobs import mail
 from surveys.models import AuditEntry, Contact, Invitation, Participant, Response, Status, Study
@@ -66,6 +67,7 @@ def subscribe(setup: Setup, participant: Participant, email: str, time_zone: str
 def opt_out(participant: Participant) -> None:
     Contact.objects.filter(participant=participant).delete()
     participant.invitations.filter(state__in=UNSENT).update(state=Invitation.State.CANCELLED, problem="Opted out.")
+    sqlite_log.empty_after_commit(study=participant.study)
 
 
 @jobs.kind("rescheduling", Study, queue="mail", attempts=None)

@@ -57,4 +57,6 @@ def _locked(name: str, record: Model) -> Job:
 
 def _team_id(record: Model) -> Any:
     path = getattr(record, "team_path", None)
+    if path == "pk":
+        return record.pk
     return reduce(getattr, f"{path}_id".split("__"), record) if path else 0

@@ -100,7 +100,7 @@ def draw(template: str, words: Words, *, status: int = 200, **context: Any) -> H
         policy += "; frame-src 'self'" if frame.startswith("/") else "; frame-src http: https:"
     html = get_template(f"participant/{template}.html").render(context)
     # Only a page that the browser may store comes up again, with its answers, on Back without a connection.
-    storable = {"Cache-Control": "private, max-age=0"} if context.get("unsent") else {}
+    storable = {"Cache-Control": "private, max-age=0"} if context.get("unsent") and "problems" not in context else {}
     return HttpResponse(html, status=status, headers={"Content-Security-Policy": policy, **storable})
 
 

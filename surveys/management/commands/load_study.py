@@ -11,11 +11,12 @@ from django.core.management.base import BaseCommand
 from django.db import transaction
 
 from surveys.accounts import teams
+from surveys.definitions import untranslated
 from surveys.models import Study, Team
 from surveys.records import MAX_BYTES, read_yaml
 from surveys.refusal import Refusal
 from surveys.sentences import listed
-from surveys.studies import files, lifecycle, revisions, templates, uploads
+from surveys.studies import files, lifecycle, revisions, storage, templates, uploads
 from surveys.studies.history import History
 
 ACTOR = "command line"
@@ -57,6 +58,8 @@ class Command(BaseCommand):
             for team, names in stored.items():
                 uploads.discard_unused(team, names)
             raise
+        for gap in untranslated.gaps(storage.definition_of(study)):
+            self.stderr.write(f"Not yet in '{gap.language}': {gap.parts}. Participants see these as written.")
         self.stdout.write(f"{outcome}\n{study.link}")
 
 

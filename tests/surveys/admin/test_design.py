@@ -264,7 +264,7 @@ def test_translations_keep_other_languages_and_can_be_removed(owner_client, team
     owner_client.post(address + "?language=fr", {"action": "remove"})
     german.send({german.page.select("textarea")[1]["name"]: "Einwilligung"})
     assert definition(study).translations == {"de": {"title": "Kredite", "consent": "Einwilligung"}}
-    assert "such as de" in owner_client.get(address + "?language=German").text
+    assert "such as de" in owner_client.get(address + "?language=Klingon").text
 
 
 def test_every_key_survives_a_save_of_every_section(owner_client, team):
