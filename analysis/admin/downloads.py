@@ -7,7 +7,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from analysis.exports import definition, delivery, files
-from analysis.exports.dataset import Choices
+from analysis.exports.dataset import Choices, rows_of
 from analysis.models.downloads import Download
 from surveys.admin.pages import role_in, show, study_page
 from surveys.models import Kind, Role, Study
@@ -22,6 +22,7 @@ def downloads(request: HttpRequest, study: Study) -> HttpResponseBase:
         study,
         "admin/downloads/list.html",
         holdings={offer.holds for offer in offers.values()},
+        long_rows=rows_of(study)[1:],
         prepared=[(download, _title(download)) for download in delivery.prepared(study, request.user)[:20]],
         has_pilots=study.participants.filter(kind=Kind.PILOT).exists(),
         definition="study.zip" if definition.stimuli(study) else "study.yaml",

@@ -18,6 +18,7 @@ from surveys.models import Study
 from surveys.models.studies import flow_of
 from surveys.studies.history import History
 from surveys.studies.setup import Setup, setup_of
+from surveys.studies.trial_rows import NUMERIC
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,13 @@ class StudyDesign:
 
     @cached_property
     def has_trials(self) -> bool:
-        return False
+        return any(step.count for flow in self.flows for step in flow.trials.values())
+
+    @cached_property
+    def trials_within(self) -> tuple[str, ...]:
+        """The variables that any scored trials are repeated under."""
+        leaves = (leaf for flow in self.flows for leaf, step in flow.trials.items() if step.count)
+        return self.setup.flow.in_order({name for leaf in leaves for name in leaf.within})
 
     @cached_property
     def is_experiment(self) -> bool:
@@ -97,7 +104,7 @@ class StudyDesign:
                 and key not in self.setup.analysis.covariates
             )
         ]
-        return {f"{key} (question)" if key in (SCORE, *MEASURES) else key: key for key in tested}
+        return {result_key(key): key for key in tested}
 
     @cached_property
     def side_questions(self) -> tuple[str, ...]:
@@ -107,6 +114,11 @@ class StudyDesign:
             for name, key in self.questions.items()
             if key != self.primary_question and not self.flow_of_question(key).within_of[key]
         )
+
+    @cached_property
+    def rated_questions(self) -> tuple[str, ...]:
+        rated = {each.id for flow in self.flows for each in flow.questions if each.is_scale}
+        return tuple(name for name, key in self.questions.items() if key in rated)
 
     def is_outcome(self, instrument: Instrument) -> bool:
         """Nothing that the study varies can have changed a scale that is asked once, before any of it."""
@@ -131,6 +143,11 @@ class StudyDesign:
             key=self.questions.__contains__,
             default=None,
         )
+
+
+def result_key(question: str) -> str:
+    """A question's id, unless a score, a measure or a column of trials has that name."""
+    return f"{question} (question)" if question in (SCORE, NUMERIC, *MEASURES, *columns.TRIAL) else question
 
 
 def blocks_in(flow: FrozenFlow, key: str) -> list[dict[str, str]]:

@@ -7,15 +7,18 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.dataset import frames
-from analysis.dataset.designs import StudyDesign, varies_over
+from analysis.dataset.designs import StudyDesign, result_key, varies_over
 from analysis.dataset.frames import BLOCK, PLACE
 from analysis.psychometrics.experiment import Observations
-from analysis.psychometrics.frames import Blocks
+from analysis.psychometrics.frames import Blocks, Trials
 from analysis.psychometrics.results.effects import Design
 from analysis.psychometrics.sample import complete_answers, read_answers
 from surveys import columns
 from surveys.definitions.study import FrozenFlow
 from surveys.instruments.scoring import formulas
+
+OUTSIDE = "(outside the repeat)"
+"""The level of trials that stand outside a repeat in which others stand."""
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,20 @@ class Answers:
     design: StudyDesign
     blocks: pd.DataFrame
     """From `frames.block_frame`."""
+    trials: pd.DataFrame | None
+    """From `frames.trial_frame`, if the study has any."""
 
     @classmethod
     def of(cls, design: StudyDesign, frame: pd.DataFrame) -> "Answers":
         blocks = frames.block_frame(design.history, design.numbers)
+        trials = frames.trial_frame(design.history.study, design.trials_within) if design.has_trials else None
         # Someone may have finished since the frame was read.
-        return cls(design, blocks[blocks.index.isin(frame.index)])
+        trials = None if trials is None else trials[trials.index.isin(frame.index)]
+        return cls(design, blocks[blocks.index.isin(frame.index)], trials)
+
+    def tables(self, frame: pd.DataFrame) -> list[pd.DataFrame]:
+        """Everything beside the frame's items that the results depend on."""
+        return [self.blocks, frame[self.design.numbers], *([] if self.trials is None else [self.trials])]
 
     def with_means(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The frame, with each person's mean answers over their complete blocks of each repeated scale."""
@@ -51,13 +62,13 @@ class Answers:
         }
         of_outcome = {name: self._question(frame, key, name) for name, key in design.questions.items()}
         everyone = Blocks(frame, self._shared, design.levels, PLACE)
-        return Observations(everyone, tuple(of_outcome), None, of_scale, of_outcome)
+        return Observations(everyone, tuple(of_outcome), self._trials(frame), of_scale, of_outcome)
 
     @cached_property
     def _covariate_columns(self) -> dict[str, str]:
         """By the name in the settings. One that no longer has answers is passed over."""
         scales = {name.casefold(): each.instrument.score_column for name, each in self.design.history.scales.items()}
-        found = {name: scales.get(name.casefold(), name) for name in self.design.setup.analysis.covariates}
+        found = {name: scales.get(name.casefold(), result_key(name)) for name in self.design.setup.analysis.covariates}
         return {
             name: column for name, column in found.items() if name.casefold() in scales or name in self.design.numbers
         }
@@ -78,6 +89,14 @@ class Answers:
             else:
                 found[column] = pd.to_numeric(frame[name], errors="coerce")
         return found
+
+    def _trials(self, frame: pd.DataFrame) -> Trials | None:
+        if self.trials is None:
+            return None
+        design = self._shared.model_copy(update={"within": self.design.trials_within})
+        people = frame[[columns.PARTICIPANT, columns.WAVE, columns.INCLUDED, *design.between, *design.covariates]]
+        rows = people.join(self.trials.fillna(dict.fromkeys(design.within, OUTSIDE)), how="left")
+        return Trials(rows[rows[PLACE].notna()].reset_index(drop=True), design, self.design.levels, PLACE)
 
     def _question(self, frame: pd.DataFrame, key: str, name: str) -> Blocks:
         """Answers to a wording that meant something else are left out."""

@@ -17,6 +17,7 @@ from surveys.models import Block, Response, Status, Study
 from surveys.studies import revisions
 from surveys.studies.history import History, ScaleVersion
 from surveys.studies.setup import setup_of
+from surveys.studies.trial_rows import NUMERIC, RESPONSE, trial_rows
 
 BLOCK, PLACE = " block", " position"
 """Columns of a block's id and position. No id of an item or question begins with a space."""
@@ -66,6 +67,14 @@ def block_frame(history: History, extra: Sequence[str] = ()) -> pd.DataFrame:
     levels = {text: from_json(text) for text in {row[3] for row in rows}}
     places = pd.DataFrame([row[1:3] for row in rows], answers.index, [BLOCK, PLACE])
     return pd.concat([places, pd.DataFrame([levels[row[3]] for row in rows], answers.index), answers], axis=1)
+
+
+def trial_frame(study: Study, within: Sequence[str]) -> pd.DataFrame:
+    """One row per scored trial of the complete responses, in the order met and indexed by the response's id."""
+    own = [RESPONSE, columns.POSITION, *within, *columns.TRIAL, NUMERIC]
+    rows = [list(map(row.get, own)) for row in trial_rows(study, _responses(study).filter(status=Status.COMPLETE))]
+    table = pd.DataFrame(rows, columns=own, dtype=object).astype({RESPONSE: int, "confidence": float, "seconds": float})
+    return table.set_index(RESPONSE).rename(columns={columns.POSITION: PLACE})
 
 
 def _answers(rows: Sequence[tuple[Any, ...]], items: Sequence[str], extra: Sequence[str]) -> pd.DataFrame:

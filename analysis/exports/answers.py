@@ -24,15 +24,16 @@ Scores = Callable[[Instrument], Iterable[tuple[str, str, Formula]]]
 """Gives the name, label and formula of some of an instrument's scores."""
 
 
-def items(history: History) -> Iterator[Variable]:
+def items(history: History, *, wide: bool = True) -> Iterator[Variable]:
+    """With `wide`, here and below, whatever is repeated has its columns once for each block."""
     own = {*_questions(history), *_checks(history)}
-    return (variable for key in history.fields if key not in own for variable in _answers(history, key))
+    return (variable for key in history.fields if key not in own for variable in _answers(history, key, wide))
 
 
-def questions(history: History) -> Iterator[Variable]:
+def questions(history: History, *, wide: bool = True) -> Iterator[Variable]:
     """The researcher's own questions, then the attention checks."""
     keys = dict.fromkeys(key for key in (*_questions(history), *_checks(history)) if key in history.fields)
-    return (variable for key in keys for variable in _answers(history, key))
+    return (variable for key in keys for variable in _answers(history, key, wide))
 
 
 def _questions(history: History) -> list[str]:
@@ -43,8 +44,8 @@ def _checks(history: History) -> list[str]:
     return [check.id for each in history.answered for page in flow_of(each.pk).questionnaires for check in page.checks]
 
 
-def _answers(history: History, key: str) -> Iterator[Variable]:
-    for levels in history.blocks_of(key):
+def _answers(history: History, key: str, wide: bool) -> Iterator[Variable]:
+    for levels in history.blocks_of(key) if wide else [{}]:
         for column, offered_in in _columns(history, key):
             yield _in_block(column, levels, _answer(key, column.cell, levels, offered_in))
 
@@ -122,11 +123,13 @@ def _answer(
     return read
 
 
-def own_scores(history: History) -> Iterator[Variable]:
-    return _scores(history, lambda each: [(each.score_column, f"{each.display_name}: score", formulas(each).person)])
+def own_scores(history: History, *, wide: bool = True) -> Iterator[Variable]:
+    return _scores(
+        history, wide, lambda each: [(each.score_column, f"{each.display_name}: score", formulas(each).person)]
+    )
 
 
-def part_scores(history: History, weights: Mapping[str, float]) -> Iterator[Variable]:
+def part_scores(history: History, weights: Mapping[str, float], *, wide: bool = True) -> Iterator[Variable]:
     def parts(instrument: Instrument) -> Iterator[tuple[str, str, Formula]]:
         stem, title = instrument.score_column.removesuffix("_score"), instrument.display_name
         found = formulas(instrument, weights)
@@ -138,7 +141,7 @@ def part_scores(history: History, weights: Mapping[str, float]) -> Iterator[Vari
             yield f"{stem}_system_score", label, found.system
             yield f"{stem}_total", f"{title}: sum of the answers", _total(instrument)
 
-    return _scores(history, parts)
+    return _scores(history, wide, parts)
 
 
 def _total(instrument: Instrument) -> Formula:
@@ -147,7 +150,7 @@ def _total(instrument: Instrument) -> Formula:
     return Formula(signs, offset, instrument.lowest * len(signs), instrument.highest * len(signs))
 
 
-def _scores(history: History, scores_of: Scores) -> Iterator[Variable]:
+def _scores(history: History, wide: bool, scores_of: Scores) -> Iterator[Variable]:
     """The versions of an instrument share their columns, and each row is scored by the version that it answered."""
     found: list[tuple[Column, dict[UUID, Formula], list[Levels]]] = []
     for version in history.versions:
@@ -168,9 +171,9 @@ def _scores(history: History, scores_of: Scores) -> Iterator[Variable]:
                 note = f"{column.note} In {span(version.asked_in)} it is by another version, and not comparable."
                 found[place] = replace(column, note=note), used | own, blocks
     for column, by_revision, blocks in found:
-        if blocks != [{}]:
+        if wide and blocks != [{}]:
             yield _in_block(replace(column, label=f"{column.label}, as the mean over blocks"), {}, _mean(by_revision))
-        for levels in blocks:
+        for levels in blocks if wide else [{}]:
             yield _in_block(column, levels, _score(by_revision, levels))
 
 

@@ -1,17 +1,19 @@
-"""A study's responses as one table: a row per participant and wave."""
+"""A study's responses as one table: a row per participant and wave, per block, or per trial."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 from django.db.models import QuerySet
 
-from analysis.exports import answers, metadata_columns
+from analysis.dataset.designs import StudyDesign
+from analysis.exports import answers, long_columns, metadata_columns
 from analysis.exports.variables import Variable, distinct
 from analysis.reports.document import SIMULATED
+from surveys import columns as names
 from surveys.fieldwork.screening import rescreen
-from surveys.models import Kind, Response, Status, Study
+from surveys.models import Kind, Response, Status, Study, Trial
 from surveys.stimuli import engagement
 from surveys.studies.history import History
 from surveys.studies.setup import setup_of
@@ -22,6 +24,8 @@ PILOT = "Pilot responses. They are not part of the study's results."
 Progress = Callable[[str, int, int], None]
 """Called with the step in hand, how much of it is done, and how much there is."""
 Row = list[Any]
+Rows = Literal["responses", "blocks", "trials"]
+"""What one row stands for."""
 
 
 @dataclass(frozen=True)
@@ -50,20 +54,29 @@ def exported(study: Study, choices: Choices) -> QuerySet[Response]:
     return Response.objects.filter(study=study, kind=kind).exclude(status=Status.WITHDRAWN)
 
 
-def dataset(study: Study, choices: Choices, progress: Progress = unwatched) -> Dataset:
+def rows_of(study: Study) -> list[Rows]:
+    """What a row of its data can stand for."""
+    design = StudyDesign(History(study))
+    has: dict[Rows, bool] = {"responses": True, "blocks": design.has_blocks, "trials": design.has_trials}
+    return [rows for rows in has if has[rows]]
+
+
+def dataset(study: Study, choices: Choices, progress: Progress = unwatched, rows: Rows = "responses") -> Dataset:
     """The responses under the study's current rules, oldest first, scored as they are read."""
     rescreen(study)
     ids = list(exported(study, choices).order_by("pk").values_list("pk", flat=True))
-    columns = variables(study, choices)
-    return Dataset(study.title, notice(study, choices), columns, batches(study, choices, columns, ids, progress))
+    columns = variables(study, choices, rows)
+    return Dataset(study.title, notice(study, choices), columns, batches(study, choices, columns, ids, progress, rows))
 
 
 def notice(study: Study, choices: Choices) -> str:
     return " ".join([SIMULATED] * study.simulated + [PILOT] * choices.pilots)
 
 
-def variables(study: Study, choices: Choices) -> list[Variable]:
+def variables(study: Study, choices: Choices, rows: Rows = "responses") -> list[Variable]:
     history = History(study, exported(study, choices))
+    if rows != "responses":
+        return distinct(_long_variables(history, choices, rows))
     return distinct(
         chain(
             metadata_columns.leading(study),
@@ -81,16 +94,48 @@ def variables(study: Study, choices: Choices) -> list[Variable]:
     )
 
 
+def _long_variables(history: History, choices: Choices, rows: Rows) -> Iterator[Variable]:
+    study, setup = history.study, setup_of(history.study)
+    of_response = {each.name: each for each in (*metadata_columns.leading(study), *metadata_columns.design(study))}
+    between = list(setup.flow.between_levels(None)) or [names.CONDITION] * bool(setup.conditions)
+    collection = metadata_columns.collection(history)
+    yield from map(of_response.pop, (names.PARTICIPANT, names.WAVE))
+    yield long_columns.position(rows.removesuffix("s"))
+    yield from map(of_response.pop, between)
+    yield from long_columns.within_levels(study, occasions=rows == "blocks")
+    if rows == "blocks":
+        yield from chain(answers.items(history, wide=False), answers.own_scores(history, wide=False))
+        yield from answers.questions(history, wide=False)
+        yield from answers.part_scores(history, setup.analysis.factor_weights, wide=False)
+        yield long_columns.block_seconds()
+        yield from (each for each in collection if each.name == names.ITEM_ORDER)
+    else:
+        has_choices = Trial.objects.filter(response__in=history.responses, numeric=False).exists()
+        yield from long_columns.decisions(numeric=not has_choices)
+    yield from chain(of_response.values(), metadata_columns.exclusions())
+    yield from (each for each in collection if each.name in (names.KIND, names.REVISION, names.LANGUAGE))
+    yield from metadata_columns.platform() if choices.platform_ids else ()
+
+
 def batches(
-    study: Study, choices: Choices, columns: list[Variable], ids: list[int], progress: Progress
+    study: Study,
+    choices: Choices,
+    columns: list[Variable],
+    ids: list[int],
+    progress: Progress,
+    rows: Rows = "responses",
 ) -> Iterator[list[Row]]:
     """The rows of these responses, in this order.
 
     Each batch is a short query, so memory stays flat and no cursor is open while a slow reader takes the rows.
     """
     readers = [variable.read for variable in columns]
-    for done in range(0, len(ids), BATCH):
+    size = BATCH // 5 if rows == "trials" else BATCH
+    for done in range(0, len(ids), size):
         progress("Reading responses", done, len(ids))
-        wanted = ids[done : done + BATCH]
+        wanted = ids[done : done + size]
         stored = metadata_columns.read(study, wanted, choices.platform_ids)
-        yield [[read(row) for read in readers] for row in map(stored.get, wanted) if row]
+        found = [row for row in map(stored.get, wanted) if row]
+        if rows != "responses":
+            found = list(long_columns.in_blocks(found) if rows == "blocks" else long_columns.in_trials(study, found))
+        yield [[read(row) for read in readers] for row in found]

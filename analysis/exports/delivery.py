@@ -23,9 +23,9 @@ from surveys import jobs
 from surveys.models import AuditEntry, Membership, Role, Study
 from surveys.refusal import Refusal
 
-QUICK_RESPONSES = {"data.csv": 5000, "data.xlsx": 1000}
+QUICK_RESPONSES = {"data.csv": 5000, "data.xlsx": 1000, "blocks.csv": 500, "trials.csv": 200}
 """Up to these sizes, a file takes less time to write than a worker would take to notice it."""
-ALWAYS_QUICK = ("codebook.csv", "study.yaml")
+ALWAYS_QUICK = ("codebook.csv", "blocks-codebook.csv", "trials-codebook.csv", "study.yaml")
 GONE = "This file has expired, or was deleted because answers were erased. Ask for it again."
 
 

@@ -1,12 +1,13 @@
 """The files that a study offers, and writing one up to date. A command or a worker can write any of them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Literal
 
 from analysis.dataset.designs import has_results
 from analysis.exports import codebook, definition, results
-from analysis.exports.dataset import Choices, Progress, dataset, unwatched, variables
+from analysis.exports.dataset import Choices, Progress, Rows, dataset, rows_of, unwatched, variables
 from analysis.exports.formats.delimited import stream_csv
 from analysis.exports.formats.sav import write_sav
 from analysis.exports.formats.workbook import write_xlsx
@@ -31,6 +32,7 @@ class Offer:
     """Completes "Downloaded …"."""
     holds: Literal["results", "data", "codebook", "definition", "supplement"]
     role: Role = Role.RESEARCHER
+    rows: Rows = "responses"
 
     @property
     def extension(self) -> str:
@@ -52,6 +54,12 @@ class Offer:
         return self.title + ", of the pilots" * choices.pilots + ", with platform ids" * choices.platform_ids
 
 
+def _long(rows: Rows) -> Iterator[Offer]:
+    for extension, use in ((".csv", "as CSV"), (".xlsx", "for Excel"), (".sav", "for SPSS")):
+        yield Offer(rows + extension, f"the {rows} {use}", "data", rows=rows)
+    yield Offer(f"{rows}-codebook.csv", f"the codebook of the {rows}", "codebook", rows=rows)
+
+
 OFFERS = {
     offer.name: offer
     for offer in (
@@ -63,6 +71,8 @@ OFFERS = {
         Offer("data.xlsx", "the data for Excel", "data"),
         Offer("data.sav", "the data for SPSS", "data"),
         Offer("codebook.csv", "the codebook", "codebook"),
+        *_long("blocks"),
+        *_long("trials"),
         Offer("study.yaml", "the study file", "definition"),
         Offer("study.zip", "the study file with its stimuli", "definition"),
         Offer("supplement.zip", "the supplement for a paper", "supplement"),
@@ -71,8 +81,12 @@ OFFERS = {
 
 
 def offered(study: Study, role: Role) -> dict[str, Offer]:
-    scored = has_results(study)
-    return {name: each for name, each in OFFERS.items() if each.role <= role and (scored or each.holds != "results")}
+    scored, rows = has_results(study), rows_of(study)
+    return {
+        name: each
+        for name, each in OFFERS.items()
+        if each.role <= role and each.rows in rows and (scored or each.holds != "results")
+    }
 
 
 def write(study: Study, offer: Offer, choices: Choices, path: Path, progress: Progress = unwatched) -> None:
@@ -83,13 +97,13 @@ def write(study: Study, offer: Offer, choices: Choices, path: Path, progress: Pr
             path.write_bytes(results.drawn(results.up_to_date(study), extension))
         case "data", ".csv":
             with path.open("wb") as file:
-                file.writelines(stream_csv(dataset(study, choices, progress)))
+                file.writelines(stream_csv(dataset(study, choices, progress, offer.rows)))
         case "data", ".xlsx":
-            write_xlsx(dataset(study, choices, progress), path)
+            write_xlsx(dataset(study, choices, progress, offer.rows), path)
         case "data", ".sav":
-            write_sav(dataset(study, choices, progress), path, progress)
+            write_sav(dataset(study, choices, progress, offer.rows), path, progress)
         case "codebook", _:
-            path.write_bytes(small_csv(codebook.HEADER, codebook.codebook(variables(study, choices))))
+            path.write_bytes(small_csv(codebook.HEADER, codebook.codebook(variables(study, choices, offer.rows))))
         case "definition", ".yaml":
             path.write_bytes(write_study(study).encode())
         case "definition", ".zip":

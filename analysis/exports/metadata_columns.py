@@ -31,8 +31,8 @@ _PLAIN = (
 )
 _JSON = ("answers", "flags", "shown", "page_seconds")
 _PLATFORM = ("participant__platform_id", "submission_id", "pay_status")
-_FIELDS = [*_JSON, "task", "blocks", *_PLAIN, *_PLATFORM]
-_Stored = namedtuple("_Stored", _FIELDS, defaults=[None] * len(_PLATFORM))  # type: ignore[misc]
+_FIELDS = [*_JSON, "task", "blocks", *_PLAIN, *_PLATFORM, "part"]
+_Stored = namedtuple("_Stored", _FIELDS, defaults=[None] * (len(_PLATFORM) + 1))  # type: ignore[misc]
 
 
 def read(study: Study, ids: list[int], platform_ids: bool) -> dict[int, Any]:

@@ -93,6 +93,7 @@ def experiment(observed: Observations, primary: str | None = None) -> Experiment
     return Experiment(
         design=observed.design,
         people=observed.blocks.n,
+        excluded=observed.blocks.excluded,
         primary=primary,
         outcomes={name: describe(observed.measured[name]) or nobody for name in observed.numeric},
         decisions=decisions(observed.trials) if observed.trials else None,

@@ -104,10 +104,18 @@ class _Rows:
                 )
 
     @cached_property
-    def counted(self) -> pd.DataFrame:
+    def _in_wave_and_included(self) -> tuple[np.ndarray, np.ndarray]:
         # A variable called "wave" is a variable: its later levels are no retest.
-        in_wave, included = counted_rows(self.rows.filter({columns.WAVE, columns.INCLUDED} - {*self.design.variables}))
-        return self.rows[in_wave & included]
+        return counted_rows(self.rows.filter({columns.WAVE, columns.INCLUDED} - {*self.design.variables}))
+
+    @cached_property
+    def counted(self) -> pd.DataFrame:
+        return self.rows[np.logical_and(*self._in_wave_and_included)]
+
+    @property
+    def excluded(self) -> int:
+        """People of the first wave who do not count."""
+        return self.rows.loc[self._in_wave_and_included[0], columns.PARTICIPANT].nunique() - self.n
 
     @cached_property
     def person(self) -> np.ndarray:

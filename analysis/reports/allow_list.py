@@ -18,13 +18,15 @@ LEFT_OUT = Skipped(reason="Published reports leave this out, to protect particip
 SECTIONS = {
     *("summary", "participants", "wordings", "scores", "items", "change"),
     *("checks", "consistency", "efa", "cfa", "invariance", "comparison", "answering", "methods"),
+    *("effects", "decisions", "said", "apa"),
 }
 
 COLUMNS = (columns.GROUP, columns.CONDITION, columns.POLARITY, columns.LANGUAGE)
 """What people may be grouped by. Where two groupings give each other away, the first is shown."""
 
 FIELDS = {
-    "Source": "cover scales flow precision column_names run shared wordings reported_apart",
+    "Source": "experiment restated deciders "
+    "cover scales flow precision column_names run shared wordings reported_apart",
     "Wording": "key text answers revisions meaning people",
     "Cover": "title subtitle date simulated",
     "Flow": "stages drop_out",
@@ -32,7 +34,7 @@ FIELDS = {
     "Run": "name versions fingerprint",
     "Scale": "instrument results translations",
     "Results": "instrument plan validated n scores findings reliability efa cfa comparison pairs companions "
-    "invariance other_invariance",
+    "invariance other_invariance effects factor_effects repeated",
     "Plan": "factor_weights factors draws seed model signed_rank ordinal polychoric_efa",
     "Counts": "rows complete later_waves excluded incomplete",
     "Skipped": "status reason",
@@ -74,6 +76,26 @@ FIELDS = {
     "NestedTest": "simpler fuller robust",
     "Convergence": "cr ave",
     "Htmt": "between value",
+    # Experiments. Numeric questions stay out, as do the figures of single cases, which few people may have met.
+    "Experiment": "design people excluded primary decisions effects",
+    "Design": "between within covariates",
+    "Repeated": "blocks validated_level consistency",
+    "LevelConsistency": "n alpha omega",
+    "Effects": "design people left_out terms means pairs interactions cells ranks order controls against_controls",
+    "Term": "variables f df1 df2 p partial_eta2 epsilon p_corrected clear",
+    "Mean": "mean ci n",
+    "Pair": "a b difference se df ci p p_holm cohen_d clear",
+    "Interaction": "variables means",
+    "CellSummary": "levels",
+    "RankTest": "test statistic df p",
+    "OrderTest": "slope",
+    "Decisions": "people trials undecided levels measures team cases model",
+    "Measure": "overall groups",
+    "CaseSummary": "people",
+    "CrossedModel": "reference fixed sd loglik chi2 df p people cases trials",
+    "Coefficient": "estimate se p",
+    "Spread": "person case",
+    "Deciders": "everyone conditions",
     # Comparing groups
     "Invariance": "column model reference groups left_out configural metric scalar level differing items unresolved "
     "partial without",

@@ -9,11 +9,14 @@ from typing import Any
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.comparison import Comparison
+from analysis.psychometrics.results.decisions import OF_THE_AI, Decisions
+from analysis.psychometrics.results.effects import Effects
+from analysis.psychometrics.results.experiment import SCORE
 from analysis.psychometrics.results.invariance import Invariance, NotChecked
 from analysis.psychometrics.results.scores import Findings, Scores, ScoreSummary
 from analysis.psychometrics.results.structure import SkippedCfa
 from analysis.reports import allow_list
-from analysis.reports.source import Scale, Source
+from analysis.reports.source import Deciders, Scale, Source
 from analysis.reports.subtraction import SMALLEST_GROUP, Reader, Tally
 from surveys import columns
 from surveys.refusal import Refusal
@@ -23,6 +26,8 @@ EXPLANATION = (
     "To protect participants, this report hides any group of fewer than five people, any group from which such a group "
     "could be worked out, and charts that could show one person."
 )
+_AFTER_OWN_DECISION = ("switch", "rair", "rsr", "weight_of_advice")
+"""Whether a person has these measures depends on their own first decisions."""
 _HIDDEN = Skipped(reason="This is hidden here, because it could reveal the answers of fewer than five people.")
 
 
@@ -32,13 +37,17 @@ def remember(reader: Reader, published: Source) -> None:
             reader.read(Tally.of(scores), _tallies(groups))
     for total in _over_versions([Tally.of(scores) for scores in _scored(published.scales)]):
         reader.read(total, {})
+    for name, deciders in published.deciders.items():
+        reader.read(*_of_deciders(name, deciders))
 
 
 def shareable(source: Source, reader: Reader) -> Source:
     """The source of a published report, for a reader who remembers the earlier ones. Refuses if it has to wait."""
     _check_enough_changed(source, reader)
     source = allow_list.listed(source)
-    scales = tuple(_scale(scale, reader) for scale in source.scales)
+    between = source.experiment.design.between if source.experiment else ()
+    scales = tuple(_with_safe_effects(_scale(scale, reader), scale, between) for scale in source.scales)
+    source = _experiment(source.model_copy(update={"scales": scales}), reader)
     shown = [scores.breakdowns for scores in _scored(scales)]
     conditions = {name for breakdowns in shown for name in breakdowns.get(columns.CONDITION, ())}
     drop_out = {name: each for name, each in source.flow.drop_out.items() if name in conditions}
@@ -74,7 +83,8 @@ def _over_versions(totals: list[Tally]) -> list[Tally]:
 def _check_enough_changed(source: Source, reader: Reader) -> None:
     """If one scale has enough new people, the report goes ahead, and any scale that has too few is hidden in it."""
     totals = [Tally.of(scores) for scores in _scored(source.scales) if scores.overall.n >= SMALLEST_GROUP]
-    if not totals:
+    decided = [_of_deciders(name, each)[0] for name, each in list(source.deciders.items())[:1]]
+    if not (totals := totals + [total for total in decided if total.people >= SMALLEST_GROUP]):
         raise Refusal("A report can be published once at least five people count in its scores.")
     changed = [reader.singled_out(total) for total in totals]
     pooled = [reader.singled_out(total) for total in _over_versions(totals)]
@@ -94,9 +104,78 @@ def _scale(scale: Scale, reader: Reader) -> Scale:
     return scale.model_copy(update={"results": results, "translations": scale.translations if quoted else {}})
 
 
+def _with_safe_effects(shown: Scale, whole: Scale, between: tuple[str, ...]) -> Scale:
+    """Effects describe no new set of people if they rest on everyone in the score, and every condition is shown."""
+    scores, every, tested = shown.results.scores, whole.results.scores, shown.results.effects.get(SCORE)
+    if isinstance(scores, Scores) and isinstance(every, Scores) and _rests_on(tested, scores.overall.n):
+        conditions = [each.breakdowns.get(columns.CONDITION, {}).keys() for each in (scores, every)]
+        if not between or (conditions[0] and conditions[0] == conditions[1]):
+            return shown
+    return shown.model_copy(update={"results": shown.results.model_copy(update={"effects": {}, "factor_effects": {}})})
+
+
+def _rests_on(tested: Effects | Skipped | None, people: int) -> bool:
+    return isinstance(tested, Effects) and tested.people + sum(each.n for each in tested.controls.values()) == people
+
+
+def _of_deciders(measure: str, deciders: Deciders) -> tuple[Tally, dict[str, Tally]]:
+    """Most measures follow from each other, so their people are checked against each other's too."""
+    name = f" {measure}" if measure in _AFTER_OWN_DECISION else " decisions"
+
+    def tally(counts: tuple[int, ...]) -> Tally:
+        return Tally(sum(counts), {(name, len(counts)): counts})
+
+    return tally(deciders.everyone), {key: tally(counts) for key, counts in deciders.conditions.items()}
+
+
+def _experiment(source: Source, reader: Reader) -> Source:
+    """With the decision measures that are safe. With nothing to test, conditions are compared like any groups."""
+    if not (experiment := source.experiment):
+        return source
+    decisions = experiment.decisions if isinstance(experiment.decisions, Decisions) else None
+    safe = [name for name in source.deciders if decisions and _is_safe(source, name, reader)]
+    if not safe and not source.scales:
+        raise Refusal(
+            "Publishing has to wait. Each condition needs at least five people, and must differ by none or at least "
+            "five from any report that someone has opened."
+        )
+    if not safe and not any(scale.results.effects for scale in source.scales):
+        return source.model_copy(update={"experiment": None, "deciders": {}})
+    changes = {
+        "primary": experiment.primary if experiment.primary in safe else None,
+        "decisions": _decisions(decisions, safe) if decisions and safe else None,
+        "effects": {name: each for name, each in experiment.effects.items() if name in safe},
+    }
+    deciders = {name: source.deciders[name] for name in safe}
+    return source.model_copy(update={"experiment": experiment.model_copy(update=changes), "deciders": deciders})
+
+
+def _is_safe(source: Source, measure: str, reader: Reader) -> bool:
+    """Everyone who has it must have it in every block, and every condition must be one that may be shown."""
+    assert source.experiment
+    whole, conditions = _of_deciders(measure, source.deciders[measure])
+    design, tested = source.experiment.design, source.experiment.effects.get(measure)
+    has_tests = (design.variables or design.covariates) and measure not in OF_THE_AI
+    if (has_tests and not _rests_on(tested, whole.people)) or not reader.may_read(whole, conditions):
+        return False
+    reader.read(whole, conditions)
+    return True
+
+
+def _decisions(found: Decisions, safe: list[str]) -> Decisions:
+    measures = {name: each for name, each in found.measures.items() if name in safe}
+    team = {
+        name: gap
+        for name, gap in found.team.items()
+        if {gap.a, gap.b} <= measures.keys() and gap.n_b == measures[gap.b].overall.n
+    }
+    model = found.model if "accuracy" in safe else _HIDDEN
+    return found.model_copy(update={"measures": measures, "team": team, "model": model})
+
+
 def _results(results: Results, reader: Reader) -> Results:
     scores = results.scores
-    if isinstance(scores, Skipped) or reader.singled_out(Tally.of(scores)):
+    if isinstance(scores, Skipped) or reader.singled_out(Tally.of(scores)) or _lacks_few(results):
         why = scores if isinstance(scores, Skipped) else _HIDDEN
         kept = {name: getattr(results, name) for name in ("instrument", "plan", "validated", "n")}
         hidden = dict.fromkeys(("scores", "findings", "reliability", "efa", "comparison"), why)
@@ -118,6 +197,12 @@ def _results(results: Results, reader: Reader) -> Results:
     if results.validated and scores.overall.n <= len(scores.items):
         changes["reliability"] = _HIDDEN
     return results.model_copy(update=changes)
+
+
+def _lacks_few(results: Results) -> bool:
+    """Whether a level of a repeated scale has so few people, or lacks so few, that it would single them out."""
+    sizes = (each.n for each in (results.repeated.consistency.values() if results.repeated else ()))
+    return any(0 < people < SMALLEST_GROUP for n in sizes for people in (n, results.n.complete - n))
 
 
 def _scores(scores: Scores, reader: Reader) -> Scores:

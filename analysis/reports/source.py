@@ -100,6 +100,16 @@ class Wording(Record):
     people: int
 
 
+class Deciders(Record):
+    """Who has one decision measure, as counts of people by the remainder of their id.
+
+    That says nothing about anyone, but two such counts never differ by more people than the two sets do.
+    """
+
+    everyone: tuple[int, ...]
+    conditions: dict[str, tuple[int, ...]]
+
+
 class Run(Record):
     """What makes the figures repeatable. The seed is in each scale's `results.plan`."""
 
@@ -124,6 +134,10 @@ class Source(Record):
     """Ways of grouping people that only restate the experiment's variables, as a study's conditions do."""
     side_outcomes: tuple[str, ...] = ()
     """Numeric outcomes that get one brief table between them, and no place on page one."""
+    rated_outcomes: tuple[str, ...] = ()
+    """Numeric outcomes that are ratings, and so nothing that people did."""
+    deciders: dict[str, Deciders] = {}
+    """By decision measure, for `sharing` to check."""
     flow: Flow = Flow()
     engagement: dict[str, Engagement] = {}
     """By condition."""

@@ -72,6 +72,10 @@ class Reader:
         gaps = (self._apart(tally, known) for size in sizes for known in self._known[size])
         return next(filter(_few, gaps), 0)
 
+    def may_read(self, whole: Tally, groups: Groups) -> bool:
+        """Whether the total and all of its groups are safe."""
+        return whole.people > 0 and self._is_safe(whole, groups)
+
     def show(self, whole: Tally, groups: Groups) -> list[str]:
         """Read the groups that are safe beside their total, and return their names.
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from django.utils import timezone
 
@@ -14,6 +15,9 @@ from analysis.dataset.designs import StudyDesign
 from analysis.dataset.experiment_study import Answers
 from analysis.models.results import VersionScores
 from analysis.psychometrics import battery, experiment
+from analysis.psychometrics.decisions.summary import by_person
+from analysis.psychometrics.effects.conditions import conditions
+from analysis.psychometrics.frames import Trials
 from analysis.psychometrics.means import summarise
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
@@ -22,7 +26,18 @@ from analysis.psychometrics.results.scores import Scores, ScoreSummary
 from analysis.psychometrics.sample import select
 from analysis.psychometrics.scores import scores
 from analysis.reports.sections.outcomes import ByPerson
-from analysis.reports.source import Cover, DropOut, Engagement, Flow, Run, Scale, Source, Wording, library_versions
+from analysis.reports.source import (
+    Cover,
+    Deciders,
+    DropOut,
+    Engagement,
+    Flow,
+    Run,
+    Scale,
+    Source,
+    Wording,
+    library_versions,
+)
 from surveys import columns
 from surveys.definitions.fields import sheets
 from surveys.definitions.settings import Analysis
@@ -84,7 +99,7 @@ class AnalysisInput:
 
     @cached_property
     def fingerprint(self) -> str:
-        others = [self.answers.blocks, self.frame[self.answers.design.numbers]] if self.answers else []
+        others = self.answers.tables(self.frame) if self.answers else []
         return frames.fingerprint(self.frame, self.history.item_ids, others)
 
     def rows_of(self, instrument: Instrument, frame: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -123,6 +138,8 @@ class AnalysisInput:
             "experiment": experiment.experiment(self.observed, design.primary(list(self.observed.measured))),
             "restated": (columns.CONDITION, columns.POLARITY, f"chosen {columns.CONDITION}"),
             "side_outcomes": design.side_questions,
+            "rated_outcomes": design.rated_questions,
+            "deciders": _deciders(self.observed.trials) if self.observed.trials else {},
         }
         return source.model_copy(update=beside_scales)
 
@@ -270,6 +287,21 @@ def _scores_only(
     return results.model_copy(update={"companions": {each.name: companion(sample, each) for each in companions}})
 
 
+def _deciders(trials: Trials) -> dict[str, Deciders]:
+    remainders = pd.unique(trials.counted[columns.PARTICIPANT]).astype(int) % _REMAINDERS
+
+    def counts(chosen: np.ndarray) -> tuple[int, ...]:
+        return tuple(np.bincount(remainders[chosen], minlength=_REMAINDERS).tolist())
+
+    found = {}
+    for name, people in by_person(trials).items():
+        has, cells = ~np.isnan(people.means), conditions(people)
+        groups = {cell: counts(own) for cell in cells.names if (own := has & cells.member(cell)).any()}
+        found[name] = Deciders(everyone=counts(has), conditions=groups)
+    return found
+
+
+_REMAINDERS = 64
 _BY_GROUP = Plan(group=columns.GROUP)
 _LIBRARIES = library_versions()
 

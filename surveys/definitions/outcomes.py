@@ -5,10 +5,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from surveys.definitions.study import Flow, StudyDefinition
 
+DECISION_MEASURES = (
+    *("accuracy", "first_accuracy", "agreement", "switch", "over_reliance", "under_reliance", "rair", "rsr"),
+    *("error", "first_error", "weight_of_advice", "confidence", "seconds"),
+)
+"""Those that describe what a person did."""
+
 
 def numeric_questions(flow: "Flow") -> list[str]:
-    """The ids of the researcher's own questions that are answered with a number."""
-    return list(dict.fromkeys(each.id for each in flow.questions if each.kind not in ("single", "multiple", "text")))
+    """The ids of the researcher's own questions that are answered with a number or on a scale."""
+    return list(dict.fromkeys(each.id for each in flow.questions if each.is_scale or each.kind == "number"))
 
 
 def after_treatment(flow: "Flow") -> set[str]:
@@ -25,7 +31,7 @@ def possible_covariates(flow: "Flow") -> list[str]:
 
 
 def possible_primaries(flow: "Flow") -> list[str]:
-    return [*flow.instruments, *numeric_questions(flow)]
+    return [*flow.instruments, *numeric_questions(flow), *(DECISION_MEASURES if flow.trials else ())]
 
 
 def check(study: "StudyDefinition") -> None:

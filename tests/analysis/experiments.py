@@ -2,9 +2,12 @@
 
 import random
 
+from surveys.definitions.dealing import deal
 from surveys.definitions.route import Arm, route_of
 from surveys.fieldwork.recording import Entry, record
-from surveys.models import Block
+from surveys.fieldwork.trials import new_trial
+from surveys.models import Block, Trial
+from surveys.studies import lifecycle, templates, uploads
 from tests.factories import make_study as _make_study
 from tests.factories import simulated_answers
 
@@ -41,7 +44,7 @@ def make_experiment(team, **keys):
 
 def add_people(study, number, *, seed=0, planted=PLANTED, condition=None, **fields):
     """They take the arms in turn."""
-    chance, flow, entries = random.Random(seed), study.revision.flow, []
+    chance, flow, entries, orders = random.Random(seed), study.revision.flow, [], []
     conditions = [flow.condition_ids[condition]] if condition else list(flow.condition_ids.values()) or [None]
     for person in range(number):
         order, place = divmod(person, len(conditions))
@@ -57,5 +60,36 @@ def add_people(study, number, *, seed=0, planted=PLANTED, condition=None, **fiel
                 block.shown[stop.name] = chance.sample(list(given), len(given))
             else:
                 answers |= given
+        orders.append(arm.order)
         entries.append(Entry(answers, condition_id=arm.condition_id, blocks=list(blocks.values())))
-    return record(study, entries, "api", **fields)
+    responses = record(study, entries, "api", **fields)
+    for response, order in zip(responses, orders, strict=True):
+        response.order = order
+    Trial.objects.bulk_create(trial for each in responses for trial in _decisions(each, chance, planted))
+    return responses
+
+
+def _decisions(response, chance, planted):
+    """Right alone six times in ten. `planted["follows"]` gives, by level, the chance of giving way to the advice."""
+    route = route_of(response.flow, None, Arm(response.condition_id, response.order))
+    cases = deal(response.flow, route, uploads.cases_in, str(chance.random())) if response.flow.trials else {}
+    for stop in (stop for stop in route.stops if stop.trial and stop.trial.stage == "final"):
+        case, follows = cases[stop.trial.position], planted.get("follows", {})
+        first = (
+            case.correct
+            if chance.random() < 0.6
+            else next(each for each in case.options.values() if each != case.correct)
+        )
+        gives_way = chance.random() < next((follows[level] for level in stop.facts.values() if level in follows), 0.5)
+        decided = {"first": first if stop.trials.first_decision else None, "final": case.advice if gives_way else first}
+        yield new_trial(stop, case, response=response, seconds=round(chance.uniform(2, 9), 3), **decided)
+
+
+def from_template(team, name):
+    study = templates.create_from(name, team, "test")
+    lifecycle.open_study(study, "test")
+    return study
+
+
+MISLEADING = {"xeq": {"feature": 0.25}, "follows": {"none": 0.3, "feature": 0.95, "counterfactual": 0.3}}
+"""For the reliance template: one explanation is liked, and is followed whether or not it is right."""

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 
 from analysis.dataset.designs import has_results
 from analysis.exports import codebook, definition, results
-from analysis.exports.dataset import Choices, Dataset, Progress, batches, notice, variables
+from analysis.exports.dataset import Choices, Dataset, Progress, Rows, batches, notice, rows_of, variables
 from analysis.exports.formats.delimited import stream_csv
 from analysis.exports.supplement import experiment, reproduction
 from analysis.models.results import Run
@@ -40,20 +40,24 @@ def write_supplement(study: Study, path: Path, progress: Progress) -> None:
     ):
         run = _analysed(responses, progress)
     order = _shuffled(responses.frame)
-    data = _deidentified(study, order, responses.frame, progress)
+    tables = {rows: _deidentified(study, order, responses.frame, progress, rows) for rows in rows_of(study)}
+    data = tables["responses"]
     scripts = _scripts(run.source, responses, order, [each.name for each in data.variables]) if run else {}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         context = {"title": study.title, "notice": data.notice, "run": run, "revised": len(responses.history.past) > 1}
         context |= {"scales": reproduction.SCRIPT.name in scripts, "effects": experiment.SCRIPT.name in scripts}
+        context["long_rows"] = list(tables)[1:]
         archive.writestr("README.txt", render_to_string("admin/downloads/supplement.txt", context))
-        archive.writestr("codebook.csv", small_csv(codebook.HEADER, codebook.codebook(data.variables)))
         definition.add_publishable(archive, study)
         if run:
             progress("Drawing the report", 0, 1)
             for name, content in ({name: results.drawn(run, Path(name).suffix) for name in RESULTS} | scripts).items():
                 archive.writestr(name, content)
-        with archive.open(_stamped(archive, "data.csv"), "w") as file:
-            file.writelines(stream_csv(data))
+        for rows, table in tables.items():
+            name, prefix = ("data", "") if rows == "responses" else (rows, f"{rows}-")
+            archive.writestr(f"{prefix}codebook.csv", small_csv(codebook.HEADER, codebook.codebook(table.variables)))
+            with archive.open(_stamped(archive, f"{name}.csv"), "w") as file:
+                file.writelines(stream_csv(table))
 
 
 def _scripts(source: Source, responses: AnalysisInput, order: pd.Series, header: list[str]) -> dict[str, bytes]:
@@ -86,7 +90,7 @@ def _shuffled(frame: pd.DataFrame) -> pd.Series:
     return frame[[columns.WAVE]].assign(number=numbers).sort_values(["number", columns.WAVE])["number"]
 
 
-def _deidentified(study: Study, order: pd.Series, frame: pd.DataFrame, progress: Progress) -> Dataset:
+def _deidentified(study: Study, order: pd.Series, frame: pd.DataFrame, progress: Progress, rows: Rows) -> Dataset:
     """The complete responses, under their new numbers."""
     numbers = order.to_dict()
     included = frame[columns.INCLUDED].map({True: "true", False: "false"}).to_dict()
@@ -96,9 +100,12 @@ def _deidentified(study: Study, order: pd.Series, frame: pd.DataFrame, progress:
     }
     kept = [
         replace(variable, read=readers.get(variable.name, variable.read))
-        for variable in variables(study, Choices())
+        for variable in variables(study, Choices(), rows)
         if variable.publishable
     ]
     return Dataset(
-        study.title, notice(study, Choices()), kept, batches(study, Choices(), kept, order.index.tolist(), progress)
+        study.title,
+        notice(study, Choices()),
+        kept,
+        batches(study, Choices(), kept, order.index.tolist(), progress, rows),
     )

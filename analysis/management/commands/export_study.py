@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand
 from tqdm import tqdm
 
 from analysis.exports import definition, files
-from analysis.exports.dataset import Choices, notice
+from analysis.exports.dataset import Choices, notice, rows_of
 from analysis.exports.files import OFFERS, Offer
 from analysis.exports.replacement import replacing
 from surveys.models import AuditEntry, Study
@@ -37,16 +37,21 @@ class Command(BaseCommand):
         instead = parser.add_mutually_exclusive_group().add_argument
         instead("--tables", action="store_true", help="write the result tables to an .xlsx file, not the data")
         instead("--codebook", action="store_true", help="write the codebook to a .csv file, not the data")
+        parser.add_argument(
+            "--rows", choices=["blocks", "trials"], help="a row for each of these, not for each participant and wave"
+        )
         parser.add_argument("--pilots", action="store_true", help="the pilot responses, in place of the study's own")
         parser.add_argument("--platform-ids", action="store_true", help="add platform ids and pay status to the data")
 
     def handle(self, *_: Any, slug: str, out: str | Path, **options: Any) -> None:
         path, choices = Path(out), Choices(options["pilots"], options["platform_ids"])
-        offer = _offer(path, options)
+        offer = _with_rows(_offer(path, options), options["rows"])
         if offer.heeded(choices) != choices:
             raise Refusal("--pilots and --platform-ids apply only to the data and the codebook. Leave them out.")
         if not (study := Study.objects.filter(slug__iexact=slug).first()):
             raise Refusal(f"There is no study '{slug}'. Its slug is the last part of the participants' link.")
+        if offer.rows == "trials" and offer.rows not in rows_of(study):
+            raise Refusal(f"The study '{study.slug}' has no trials. Leave out --rows.")
         _export(study, offer, choices, path)
         AuditEntry.record(study, "command line", f"Exported {offer.described(choices)}.")
         self.stdout.write(f"Wrote {offer.described(choices)} to {path}. {notice(study, choices)}".strip())
@@ -62,6 +67,14 @@ def _offer(path: Path, options: dict[str, Any]) -> Offer:
     if extension not in BY_EXTENSION:
         raise Refusal(f"--out writes {', '.join(BY_EXTENSION)}. Give '{path}' one of those endings.")
     return OFFERS[BY_EXTENSION[extension]]
+
+
+def _with_rows(offer: Offer, rows: str | None) -> Offer:
+    if not rows:
+        return offer
+    if offer.holds not in ("data", "codebook"):
+        raise Refusal("--rows applies only to the data and the codebook. Leave it out.")
+    return OFFERS[f"{rows}-{offer.name}" if offer.holds == "codebook" else rows + offer.extension]
 
 
 def _export(study: Study, offer: Offer, choices: Choices, path: Path) -> None:

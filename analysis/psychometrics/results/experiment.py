@@ -40,6 +40,7 @@ class Experiment(Record):
 
     design: Design
     people: int
+    excluded: int = 0
     primary: str | None = None
     """The key in `effects` that leads the report. None for the first scale."""
     outcomes: dict[str, Measure | Skipped] = {}

@@ -61,7 +61,7 @@ def decisions(source: Source, *, detailed: bool = True) -> Iterator[Piece]:
     if found.levels:
         yield from effects.in_brief("measure", [each for name, each in measures.items() if name not in OF_THE_AI])
     yield from _model(found.model)
-    if detailed and found.cases:
+    if detailed and any(case.measures for case in found.cases.values()):
         yield _cases(found, measures)
 
 

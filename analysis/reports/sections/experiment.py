@@ -12,7 +12,7 @@ from analysis.reports.sections import decisions, effects, said_and_did
 from analysis.reports.sections.outcomes import ByPerson, Outcome, level_name, of_scale, outcomes
 from analysis.reports.source import Source
 from analysis.reports.wording import INTERVAL, count, index
-from surveys.sentences import counted
+from surveys.sentences import counted, listed
 
 _MOST_ON_PAGE_ONE = 3
 
@@ -49,10 +49,10 @@ def _figure(outcome: Outcome) -> Figure:
 def _people(source: Source, counted_people: int) -> Figure:
     assert source.experiment
     lacking, unread = source.experiment.people - counted_people, sum(source.flow.unread.values())
-    reasons = [f"{lacking:,} without the outcome"] * bool(lacking) + [f"{counted(unread, 'row')} of the file"] * bool(
-        unread
-    )
-    detail = f"Left out: {' and '.join(reasons)}." if reasons else "Nobody was left out."
+    left_out = {"excluded": source.experiment.excluded, "without the outcome": lacking}
+    reasons = [f"{amount:,} {reason}" for reason, amount in left_out.items() if amount]
+    reasons += [f"{counted(unread, 'row')} of the file"] * bool(unread)
+    detail = f"Left out: {listed(reasons)}." if reasons else "Nobody was left out."
     return Figure(label="People counted", value=count(counted_people), detail=detail)
 
 

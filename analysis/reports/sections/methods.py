@@ -26,7 +26,10 @@ def methods(source: Source) -> Iterator[Piece]:
 
 
 def _of_no_scale(source: Source) -> list[str]:
-    return [f"The data came from {counted(source.experiment.people, 'participant')}."] if source.experiment else []
+    if not (found := source.experiment):
+        return []
+    after = f", after excluding {found.excluded:,}" if found.excluded else ""
+    return [f"The data came from {counted(found.people, 'participant')}{after}."]
 
 
 def _of_scales(source: Source) -> list[str]:

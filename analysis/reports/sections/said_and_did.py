@@ -52,7 +52,10 @@ def sentence(source: Source) -> str:
 
 
 def _contrasts(source: Source) -> list[Contrast]:
-    columns = set(source.experiment.outcomes if source.experiment else ()) - set(source.side_outcomes)
+    columns = set(source.experiment.outcomes if source.experiment else ()) - {
+        *source.side_outcomes,
+        *source.rated_outcomes,
+    }
     found: dict[tuple[str, str, str], Contrast] = {}
     for outcome in outcomes(source):
         effects, said = outcome.effects, bool(outcome.key.instrument)

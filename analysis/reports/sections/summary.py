@@ -33,7 +33,7 @@ def page_one(source: Source, *, illustrated: bool = True) -> Iterator[Piece]:
     yield from wording.cautions(source.cover.notices)
     if (primary := experiment.leading(source)) or not source.scales:
         yield from experiment.opening(source, primary, illustrated=illustrated)
-        yield Paragraph(text=_READING, small=True)
+        yield Paragraph(text=f"{_READING} {sharing.EXPLANATION}" if source.shared else _READING, small=True)
         return
     scored = Scored.of(source, source.scales[0])
     if isinstance(scored, Skipped):

@@ -254,7 +254,7 @@ def test_a_web_process_serves_all_of_this_without_the_scientific_stack(transacti
     owner.save()
     add_responses(study, 6)
     runs.up_to_date(study)
-    urls = [address(study, name) for name in files.OFFERS]
+    urls = [address(study, name) for name in files.offered(study, Role.OWNER)]
     urls += [reverse(f"admin:{name}", args=[system.pk]) for name in ("system", "system_versions", "system_benchmark")]
     urls += [reverse("admin:benchmark"), reverse("admin:benchmark_export")]
     command = [sys.executable, "-c", WEB_PROCESS, str(connection.settings_dict["NAME"]), str(owner.pk), *urls]

@@ -14,9 +14,7 @@ from analysis.reports.build import brief_report, study_report
 from analysis.reports.document import Notice, Paragraph
 from analysis.reports.formats.html import to_html
 from analysis.reports.formats.text import to_text
-from analysis.reports.sharing import shareable
 from analysis.reports.source import Scale, Source
-from analysis.reports.subtraction import Reader
 from tests.analysis.psychometrics.experiments import blocks, trials
 from tests.analysis.reports import reading
 from tests.analysis.reports.simulated import COVER, HOSTILE, XEQ, answers
@@ -102,13 +100,6 @@ def test_each_persons_line_is_drawn_only_on_request_and_never_in_a_shared_report
 
     assert lines(made, by_person=people) == ["effects-1-people-1"]
     assert lines(made) == lines(made.model_copy(update={"shared": True}), by_person=people) == []
-
-
-def test_a_published_report_has_no_effects_until_they_are_on_the_allow_list(repeated, misled):
-    for made in (source(repeated), misled):
-        shared = shareable(made, Reader())
-        assert (shared.experiment, shared.scales[0].results.effects) == (None, {})
-        assert [each.key for each in study_report(shared, ["scores"]).sections] == ["participants", "scores", "items"]
 
 
 def test_validation_is_of_one_level_and_says_so(repeated):

@@ -5,17 +5,20 @@ from statistics import fmean
 import pandas as pd
 import pingouin
 import pytest
+from django.urls import reverse
 from scipy import stats
 
 from analysis.models.results import Summary
 from analysis.reports.formats.text import to_text
 from analysis.runs import runs
 from analysis.runs.sources import AnalysisInput
+from surveys.fieldwork.screening import override
 from surveys.fieldwork.withdrawal import erase
-from surveys.models import Block
+from surveys.models import Block, Trial
 from surveys.refusal import Refusal
-from tests.analysis.experiments import AGE, MIXED, add_people, make_experiment
-from tests.factories import add_responses, editing, make_study
+from tests.analysis.experiments import AGE, MISLEADING, MIXED, add_people, from_template, make_experiment
+from tests.factories import add_responses, edit_study, editing, make_study
+from tests.surveys.fieldwork.cases import load, loans
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -64,6 +67,20 @@ def test_page_one_gives_one_answer_and_keeps_side_questions_off_it(team):
     assert "clearly higher for “why”" in " ".join(first.split())
     assert not any(word in first for word in ("By condition", "Age", "taste", "Said against did"))
     assert "Other numeric questions" in [section.title for section in document.sections]
+
+
+def test_a_repeated_rating_is_tested_and_is_nothing_that_people_did(team):
+    useful = {"ask": {"questions": [{"id": "useful", "text": "How useful?", "kind": "slider"}]}}
+    repeat = MIXED["steps"][2]
+    study = make_experiment(team, steps=[repeat | {"steps": [*repeat["steps"], useful]}])
+    add_people(study, 12)
+    summary, rows = runs.summary_up_to_date(study), long(study, "useful")
+    expected = pingouin.mixed_anova(rows, dv="y", within="style", between="model", subject="person")["F"]
+    assert [term["f"] for term in summary.results["effects"]["useful"]["terms"].values()] == pytest.approx(
+        list(expected)
+    )
+    titles = [section.title for section in summary.document.sections]
+    assert ("Effects on useful" in titles, "Said against did" in titles) == (True, False)
 
 
 def test_an_earlier_scale_and_a_number_can_be_covariates_and_a_question_can_lead(team):
@@ -151,3 +168,53 @@ def test_a_study_of_conditions_alone_is_no_experiment(team):
     study = make_study(team, questionnaires=["xeq", {"questions": [AGE]}])
     add_responses(study, 4, condition="Praised")
     assert runs.summary_up_to_date(study).source.experiment is None
+
+
+def test_the_results_page_finds_what_was_planted_in_the_reliance_template(team, owner_client):
+    study = from_template(team, "reliance")
+    add_people(study, 45, planted=MISLEADING | {"hoffman-trust": {"after": 0.2}})
+    found = runs.summary_up_to_date(study).results
+    trials = pd.DataFrame(
+        Trial.objects.filter(practice=False).values(
+            "response", "response__condition__name", "final", "advice", "correct"
+        )
+    )
+    misled = trials[trials.advice != trials.correct].assign(followed=lambda rows: rows.final == rows.advice)
+    people = misled.groupby(["response__condition__name", "response"]).followed.mean()
+    expected = stats.f_oneway(*(own for _, own in people.groupby(level=0))).statistic
+    assert found["effects"]["over_reliance"]["terms"]["explanation"]["f"] == pytest.approx(expected)
+    assert found["decisions"]["measures"]["over_reliance"]["groups"]["feature"]["mean"] == pytest.approx(
+        people["feature"].mean()
+    )
+    assert (found["decisions"]["trials"], found["decisions"]["model"]["reference"]) == (45 * 16, "counterfactual")
+    assert found["instruments"]["hoffman-trust"]["effects"]["score"]["terms"]["occasion"]["clear"]
+    page = owner_client.get(reverse("admin:results", args=[study.pk])).text
+    assert "“feature” is rated clearly higher than “none”, but it also" in page
+    assert "raises reliance on wrong advice" in page
+
+
+def test_trials_alone_have_results_and_a_chosen_measure_leads(team, tmp_path, owner_client):
+    study = load(tmp_path, loans(), variables={"tone": ["warm", "cold"]})
+    assert runs.up_to_date(study).people == 0
+    override(add_people(study, 9)[0], "exclude", "Did not read.", "test")
+    run = runs.up_to_date(study)
+    assert (run.people, run.results["excluded"], run.results["instruments"]) == (8, 1, {})
+    assert run.document.sections[0].title == "Summary: Accuracy"
+    assert "Left out: 1 excluded." in to_text(run.document)
+    edit_study(study, primary="Over_reliance")
+    assert runs.summary_up_to_date(study).document.sections[0].title == "Summary: Reliance on wrong advice"
+    for page in ("results", "validation", "share", "study_downloads"):
+        assert owner_client.get(reverse(f"admin:{page}", args=[study.pk])).status_code == 200
+    before = runs.summary_up_to_date(study).fingerprint
+    Trial.objects.filter(position=1).update(final=None)
+    assert AnalysisInput.of(study).fingerprint != before
+
+
+def test_trials_outside_the_repeat_are_a_level_and_an_earlier_scale_does_not_lead(team, tmp_path):
+    trials = {"trials": {"cases": "cases.csv", "count": 4}}
+    steps = [MIXED["steps"][0], trials, {"repeat": "tone", "steps": [trials]}]
+    study = load(tmp_path, loans(12), variables={"tone": {"levels": ["warm", "cold"], "within": True}}, steps=steps)
+    add_people(study, 8)
+    found = runs.summary_up_to_date(study).results
+    assert found["primary"] == "accuracy"
+    assert list(found["effects"]["accuracy"]["means"]["tone"]) == ["warm", "cold", "(outside the repeat)"]
