@@ -24,6 +24,7 @@ from surveys.models import Response, Role
 from surveys.stimuli import collections
 from surveys.studies import lifecycle
 from tests.factories import make_member, make_study, make_team, set_stimuli, simulated_answers
+from tests.prolific import link
 from tests.researcher import form_values
 from tests.visitor import arrive, complete
 from tests.worker import do_jobs
@@ -101,7 +102,8 @@ class World:
         Image.new("RGB", (4, 4)).save(picture := io.BytesIO(), "png")
         set_stimuli(study, image=ContentFile(picture.getvalue(), "picture.png"), image_description=hostile("image"))
         lifecycle.change(study, self.owner, hostile("edit"))
-        self.participant = arrive(study, f"?PROLIFIC_PID={PERSONAL}&SESSION_ID={PERSONAL}").agree()
+        self.participant = arrive(study, link("one", PERSONAL)).agree()
+        study.participants.exclude(platform_id="").update(platform_id=PERSONAL.lower())
         self.participant.finish(remarks=hostile("remark", PERSONAL))
         screening.override(study.responses.latest("pk"), "include", hostile("note", PERSONAL), self.owner)
         items = study.revision.flow.instruments[hostile("name")].item_ids

@@ -13,6 +13,7 @@ from surveys.fieldwork import careless, pages, pay, progress, screening, withdra
 from surveys.models import Kind, Response, Status, Study
 from surveys.models.participants import LOOKED_AT
 from surveys.refusal import Refusal
+from surveys.studies.setup import setup_of
 
 PER_PAGE = 50
 VIEWS = {
@@ -139,10 +140,11 @@ def _answers(response: Response) -> list[dict[str, Any]]:
 @study_page("purge", "participants/purge/")
 def purge(request: HttpRequest, study: Study) -> HttpResponseBase:
     if request.method != "POST":
-        return show(request, study, "admin/fieldwork/purge.html")
+        return show(request, study, "admin/fieldwork/purge.html", unpaid=pay.count_unpaid(setup_of(study)))
     if not request.POST.get("confirm"):
         raise Refusal("Nothing was changed. Tick the box first.")
-    withdrawal.purge_identities(study, request.user)
+    shown = request.POST.get("unpaid", "")[:9]
+    withdrawal.purge_identities(study, request.user, unpaid=int(shown) if shown.isdecimal() else 0)
     messages.success(request, "Contact details and platform ids are gone.")
     return redirect("admin:participants", study.pk)
 

@@ -18,6 +18,10 @@ class Platform:
     """Where a code is handed in, if that is the same for every study."""
     needs_id: bool = True
     ignores_case: bool = False
+    id_pattern: str = ".+"
+    mail_domain: str = ""
+    """What follows the id in the address by which the platform forwards mail. People paste that as their id."""
+    takes_codes: bool = True
     allows_contact: bool = True
     approves_submissions: bool = False
 
@@ -31,12 +35,16 @@ PLATFORMS = {
         (("", "{{%PROLIFIC_PID%}}"), ("STUDY_ID", "{{%STUDY_ID%}}"), ("SESSION_ID", "{{%SESSION_ID%}}")),
         "https://app.prolific.com/submissions/complete?cc={code}",
         ignores_case=True,
+        id_pattern="[0-9a-f]{24}",
+        mail_domain="@email.prolific.com",
         allows_contact=False,
         approves_submissions=True,
     ),
-    "sona": Platform("SONA", "id", placeholders=(("", "%SURVEY_CODE%"),)),
+    "sona": Platform("SONA", "id", placeholders=(("", "%SURVEY_CODE%"),), takes_codes=False),
     "connect": Platform("Connect", "participantId", "assignmentId", ignores_case=True),
 }
+
+_PROLIFIC_ADDRESS = re.compile(r"(?:https?://)?[\w.]*prolific\.com?/submissions/complete/?\?cc=([^&#\s]+)\S*", re.I)
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,29 @@ class Exit:
 
 def platform_of(settings: Recruitment) -> Platform:
     return PLATFORMS[settings.platform]
+
+
+def repaired(settings: Recruitment) -> Recruitment:
+    """Mend what was plainly pasted into the wrong box, or with a placeholder that only another tool would fill."""
+    codes = {way: _code_in(code) or code for way, code in settings.codes.items()}
+    returns = dict(settings.returns)
+    if settings.platform == "prolific":
+        codes |= {way: code for way, address in returns.items() if not codes.get(way) and (code := _code_in(address))}
+    if settings.platform == "sona":
+        returns = {way: _with_survey_code(address) for way, address in returns.items()}
+    return settings.model_copy(update={"codes": codes, "returns": returns})
+
+
+def _code_in(address: str) -> str:
+    """The code in one of Prolific's completion addresses."""
+    found = _PROLIFIC_ADDRESS.fullmatch(address)
+    return found[1] if found and re.fullmatch(r"[\w-]{1,100}", found[1]) else ""
+
+
+def _with_survey_code(address: str) -> str:
+    if "survey_code=" in address.lower():
+        return re.sub(r"(survey_code=)[^&#]*", r"\1{id}", address, flags=re.I)
+    return f"{address.rstrip('&')}&survey_code={{id}}" if "credit_token=" in address else address
 
 
 def code_for(settings: Recruitment, way: WayOut) -> str:
@@ -71,13 +102,32 @@ def obstacles(settings: Recruitment) -> list[str]:
     """Settings that would leave a finisher unpaid, or pay someone who did not finish."""
     faults = []
     platform = platform_of(settings)
-    if platform.needs_id and not (settings.codes.get("complete") or settings.returns.get("complete")):
+    if not platform.takes_codes:
+        faults += _obstacles_without_codes(settings)
+    elif platform.needs_id and not (settings.codes.get("complete") or settings.returns.get("complete")):
         faults.append(f"Enter the completion code or return address from {platform.name}, so that people can be paid.")
     if platform.return_address and settings.returns.get("complete") and not settings.codes.get("complete"):
         faults.append(f"Enter the completion code from {platform.name} too, for people whose return fails.")
+    for way, code in settings.codes.items():
+        if "://" in code:
+            faults.append(f"The code for '{way.replace('_', ' ')}' is an address. Enter it as the return address.")
+        elif code and _code_in(settings.returns.get(way, "")) not in ("", code):
+            faults.append(f"The return address for '{way.replace('_', ' ')}' holds another code than {code}.")
     paid = exit_for(settings, "complete", "id")
     for way in sorted({*settings.codes, *settings.returns} - {"complete", "retest"}):
         other = exit_for(settings, way, "id")
         if (other.code and other.code == paid.code) or (other.address and other.address == paid.address):
             faults.append(f"The code and address for '{way.replace('_', ' ')}' must differ from those for completion.")
     return faults
+
+
+def _obstacles_without_codes(settings: Recruitment) -> list[str]:
+    """Such a platform grants credit only through an address that names the person."""
+    name = platform_of(settings).name
+    if not settings.returns.get("complete"):
+        return [f"Enter the client-side completion address from {name} as the return address. A code grants no credit."]
+    return [
+        f"The return address for '{way}' does not say whom to credit. Copy it from {name}, up to survey_code=."
+        for way in ("complete", "retest")
+        if "{id}" not in (settings.returns.get(way) or "{id}")
+    ]

@@ -7,10 +7,10 @@ from itertools import product
 from math import prod
 from typing import Annotated, Any, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from surveys import columns
-from surveys.definitions import consistency, outcomes, short_form
+from surveys.definitions import consistency, outcomes, platforms, short_form
 from surveys.definitions.design import (
     MAX_CONDITIONS,
     MAX_GROUPS,
@@ -243,7 +243,7 @@ class StudyDefinition(Flow):
     excludes: Annotated[tuple[Name, ...], Field(max_length=100)] = ()
     """Slugs of the team's studies whose participants may not take part, nor the other way round."""
     allocation: Allocation = Allocation()
-    recruitment: Recruitment = Recruitment()
+    recruitment: Annotated[Recruitment, AfterValidator(platforms.repaired)] = Recruitment()
     rules: Rules = Rules()
     retest: Retest = Retest()
     analysis: Analysis = Analysis()

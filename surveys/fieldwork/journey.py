@@ -58,11 +58,8 @@ def shown_fields(response: Response, page: Page) -> list[Field]:
 
 
 @transaction.atomic
-def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, str]) -> PageErrors | None:
-    """Store the page that the person is on. A post meant for any other page changes nothing.
-
-    If the link's `query` names a submission, the person has come back under it, and that is the one to pay.
-    """
+def submit(link: str, posted: Mapping[str, Sequence[str]]) -> PageErrors | None:
+    """Store the page that the person is on. A post meant for any other page changes nothing."""
     sitting = sittings.find(link, lock=True)
     if sitting is None or (response := sitting.response) is None or not response.page:
         return None
@@ -102,9 +99,6 @@ def submit(link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, s
         else:
             advance(sitting.setup, response, now)
     prepared.update(response, _PROGRESS)
-    if query and (submission := recruitment.submission_id(sitting.setup.recruitment, query)):
-        response.submission_id = submission
-        response.save(update_fields=["submission_id"])
     if page.items or response.status != Status.STARTED:
         prepared.insert(PendingWork(study_id=response.study_id, response_id=response.pk))
     return None

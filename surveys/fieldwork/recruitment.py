@@ -34,17 +34,17 @@ def platform_id(settings: Recruitment, query: Mapping[str, object]) -> str:
 
 def spelled(settings: Recruitment, person: str) -> str:
     """A platform id as it is stored."""
-    return person.lower() if platform_of(settings).ignores_case else person
+    platform = platform_of(settings)
+    return (person.lower() if platform.ignores_case else person).removesuffix(platform.mail_domain)
+
+
+def is_well_formed(settings: Recruitment, person: str) -> bool:
+    """Whether the platform could have issued this id, and so could pay it."""
+    return bool(re.fullmatch(platform_of(settings).id_pattern, person))
 
 
 def submission_id(settings: Recruitment, query: Mapping[str, object]) -> str:
     return parameter(query, platform_of(settings).submission_parameter)
-
-
-def is_another_submission(settings: Recruitment, response: Response, query: Mapping[str, object]) -> bool:
-    """Whether the platform has sent this person for a second payment: in a top-up study, or to a wave that is shut."""
-    submission = submission_id(settings, query)
-    return bool(submission and response.submission_id) and submission.lower() != response.submission_id.lower()
 
 
 def is_recruited(settings: Recruitment, participant: Participant) -> bool:

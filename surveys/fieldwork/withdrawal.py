@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from surveys.fieldwork import allocation, invitations, progress
+from surveys.fieldwork import allocation, invitations, pay, progress
 from surveys.models import (
     AuditEntry,
     Block,
@@ -18,8 +18,11 @@ from surveys.models import (
     Study,
     Trial,
 )
+from surveys.models.participants import SpentSubmission
 from surveys.refusal import Refusal
+from surveys.sentences import counted
 from surveys.signals import erased
+from surveys.studies.setup import setup_of
 
 _KEPT = (
     *("id", "study_id", "participant_id", "wave", "kind", "source", "batch_id", "revision_id", "language"),
@@ -54,13 +57,21 @@ def erase(participant: Participant, actor: Any) -> None:
 
 
 @transaction.atomic
-def purge_identities(study: Study, actor: Any) -> None:
-    """Remove all contact details, platform ids and personal codes. The answers stay."""
+def purge_identities(study: Study, actor: Any, *, unpaid: int = 0) -> None:
+    """Remove all contact details, platform ids and personal codes. The answers stay.
+
+    `unpaid` is how many finished responses the researcher has agreed to leave without a pay decision.
+    """
     if Study.objects.select_for_update(no_key=True).get(pk=study.pk).state != Study.State.CLOSED:
         raise Refusal("Close the study first: while it is open, platform ids keep people from entering twice.")
     answering = study.responses.filter(progress.recently_active(study), status=Status.STARTED)
     if answering.exclude(participant__platform_id="").exists():
         raise Refusal("Someone is still answering, and could not be paid without their id. Purge once they are done.")
+    if (waiting := pay.count_unpaid(setup_of(study))) > unpaid:
+        raise Refusal(
+            f"{counted(waiting, 'finished response')} could no longer be paid for. Pay first, or confirm that."
+        )
+    SpentSubmission.objects.filter(participant__study=study).delete()
     study.responses.exclude(submission_id="", code="").update(submission_id="", code="")
     study.participants.exclude(platform_id="").update(platform_id="")
     Contact.objects.filter(participant__study=study).delete()
@@ -68,4 +79,4 @@ def purge_identities(study: Study, actor: Any) -> None:
     unsent.update(state=Invitation.State.CANCELLED, problem="Contact details were purged.")
     erased.send(Study, study=study, response_ids=[])
     PendingWork.objects.create(study=study)
-    AuditEntry.record(study, actor, "Purged contact details and platform ids.")
+    AuditEntry.record(study, actor, f"Purged contact details and platform ids, with {waiting} not marked as paid.")

@@ -1,6 +1,7 @@
 """Every change to a study's state: create, revise, open, close, duplicate, delete."""
 
 import uuid
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count
@@ -64,7 +65,8 @@ def revise(study: Study, edit: Edit, actor: Any, what: str) -> None:
             raise Refusal("The name in the link is fixed once the study has opened.")
         _check_slug(definition.slug, Study.objects.exclude(pk=study.pk))
     shown_before = uploads.files_of(study.revisions.only("pk"))
-    _store(study, definition, actor, what, edit.renamed, edit.same_meaning)
+    old_faults = obstacles(study.team, before) if study.state == Study.State.OPEN else []
+    _store(study, definition, actor, what, edit.renamed, edit.same_meaning, old_faults)
     if replaced := shown_before - uploads.files_of(study.revisions.only("pk")):
         uploads.discard_unused(study.team, replaced)
 
@@ -81,12 +83,19 @@ def _check_slug(slug: str, others: QuerySet[Study]) -> None:
 
 
 def _store(
-    study: Study, definition: StudyDefinition, actor: Any, what: str, renamed: Renamed, same_meaning: bool | None
+    study: Study,
+    definition: StudyDefinition,
+    actor: Any,
+    what: str,
+    renamed: Renamed,
+    same_meaning: bool | None,
+    old_faults: Sequence[str] = (),
 ) -> None:
+    """An earlier version may have opened the study with `old_faults`. They block no edit."""
     definition = case_tables.with_counts(definition)
     storage.write(study, definition, renamed)
-    if study.state == Study.State.OPEN and (faults := obstacles(study.team, definition)):
-        raise Refusal(" ".join(faults))
+    if study.state == Study.State.OPEN:
+        _refuse([fault for fault in obstacles(study.team, definition) if fault not in old_faults])
     study.revision = revisions.freeze(study, definition, same_meaning)
     study.edition = uuid.uuid4()
     study.save()
@@ -96,6 +105,11 @@ def _store(
     PendingWork.objects.create(study=study)
     AuditEntry.record(study, actor, what)
     uploads.keep(definition.files)
+
+
+def _refuse(faults: list[str]) -> None:
+    if faults:
+        raise Refusal(" ".join(faults))
 
 
 def obstacles(team: Team, definition: StudyDefinition) -> list[str]:
@@ -144,7 +158,10 @@ def close_study(study: Study, actor: Any) -> None:
 @transaction.atomic
 def _move(study: Study, state: str, actor: Any, what: str) -> None:
     if Study.objects.filter(pk=study.pk).exclude(state=state).update(state=state):
-        change(study, actor, what)
+        edit = begin_edit(study)
+        if state == Study.State.OPEN:
+            _refuse(obstacles(study.team, storage.definition_of(study)))
+        revise(study, edit, actor, what)
 
 
 def duplicate(study: Study, actor: Any) -> Study:

@@ -34,8 +34,7 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
         raise Http404
     arrival = arrival_of(request, setup)
     if link := _earlier_link(request, setup, arrival):
-        submission = urlencode({platforms.platform_of(setup.recruitment).submission_parameter: arrival.submission_id})
-        return HttpResponseRedirect(f"/p/{link}/{'?' + submission if arrival.submission_id else ''}", status=303)
+        return _resumed(setup, arrival, link)
     if interruption := ask_consent(request, setup, arrival):
         if arrival.at_kiosk:
             interruption.delete_cookie(KIOSK_COOKIE)
@@ -44,19 +43,27 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
         link = enrolment.enrol(setup, arrival, request.POST.get("ticket", ""))
     except TurnedAway as refusal:
         return receipts.turned_away(setup, arrival, refusal.args[0])
-    return _remembered(setup, arrival, link)
+    return (_remembered if len(link) > sittings.KEY_LENGTH else _resumed)(setup, arrival, link)
+
+
+def _resumed(setup: Setup, arrival: Arrival, link: str) -> HttpResponse:
+    """Someone who has been here before may have come under a new submission, so that goes along."""
+    submission = urlencode({platforms.platform_of(setup.recruitment).submission_parameter: arrival.submission_id})
+    return HttpResponseRedirect(f"/p/{link}/{'?' + submission if arrival.submission_id else ''}", status=303)
 
 
 def arrival_of(request: HttpRequest, setup: Setup) -> Arrival:
     study, query = setup.study, links.query_of(request)
     typed = {recruitment.id_parameter(setup.recruitment): request.POST.get("platform_id", "")}
+    person = recruitment.platform_id(setup.recruitment, query)
+    if not recruitment.is_well_formed(setup.recruitment, person):
+        person = recruitment.platform_id(setup.recruitment, typed) or person
     wanted_group = query.get("group", "").strip().casefold()
     return Arrival(
         kind=Kind.PILOT if _holds(query, "pilot", study.pilot_key) else study.main_kind,
         at_kiosk=_holds(query, "kiosk", study.kiosk_key),
         language=language_in(setup.flow.offered_languages, query.get("lang", "")),
-        platform_id=recruitment.platform_id(setup.recruitment, query)
-        or recruitment.platform_id(setup.recruitment, typed),
+        platform_id=person,
         submission_id=recruitment.submission_id(setup.recruitment, query),
         group_id=next(
             (pk for pk, group in setup.flow.offered_groups.items() if group.name.casefold() == wanted_group), None
@@ -99,18 +106,18 @@ def ask_consent(request: HttpRequest, setup: Setup, arrival: Arrival) -> HttpRes
         pages.words_in(setup.study.revision_id, arrival.language),
         platforms.platform_of(setup.recruitment),
     )
-    needs_id = platform.needs_id and not (
-        arrival.platform_id or arrival.at_kiosk or arrival.invited or arrival.kind == Kind.PILOT
-    )
+    has_id = recruitment.is_well_formed(setup.recruitment, arrival.platform_id)
+    needs_id = platform.needs_id and not (has_id or arrival.at_kiosk or arrival.invited or arrival.kind == Kind.PILOT)
     decision = request.POST.get("consent") if request.headers.get("Sec-Fetch-Site") != "cross-site" else None
     version, problem = consent_version(setup, arrival.language), ""
+    typed = request.POST.get("platform_id", "")
     if decision == "no":
         return receipts.turned_away(setup, arrival, "no_consent")
     if decision == "yes":
         if request.POST.get("page", version) != version:
             problem = words.phrase("consent_changed")
         elif needs_id:
-            problem = words.phrase("id_needed", platform=platform.name)
+            problem = words.phrase("id_invalid" if typed.strip() else "id_needed", platform=platform.name)
         else:
             return notice(words, "busy", status=429) if _over_the_limit(request) else None
     try:
@@ -118,7 +125,6 @@ def ask_consent(request: HttpRequest, setup: Setup, arrival: Arrival) -> HttpRes
     except TurnedAway as refusal:
         return receipts.turned_away(setup, arrival, refusal.args[0])
     id_label = words.phrase("your_id", platform=platform.name) if needs_id or "platform_id" in request.POST else ""
-    typed = request.POST.get("platform_id", "")
     return draw_consent(
         request, setup, arrival.language, notice=problem, id_label=id_label, typed_id=typed, ticket=new_key()
     )
@@ -162,6 +168,5 @@ def _remembered(setup: Setup, arrival: Arrival, link: str) -> HttpResponse:
     """At a kiosk the secret stays out of the address, and so out of the history that the next person can read."""
     answer = HttpResponseRedirect(f"/p/{link[: sittings.KEY_LENGTH] if arrival.at_kiosk else link}/", status=303)
     name, age = (KIOSK_COOKIE, None) if arrival.at_kiosk else (_cookie_name(setup, arrival), 365 * 86_400)
-    if len(link) > sittings.KEY_LENGTH:
-        answer.set_cookie(name, link, max_age=age, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax")
+    answer.set_cookie(name, link, max_age=age, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax")
     return answer

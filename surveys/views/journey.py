@@ -8,7 +8,17 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 
 from surveys.definitions.route import STIMULUS
-from surveys.fieldwork import enrolment, invitations, journey, pages, recruitment, retest, sittings, withdrawal
+from surveys.fieldwork import (
+    enrolment,
+    invitations,
+    journey,
+    pages,
+    recruitment,
+    retest,
+    sittings,
+    submissions,
+    withdrawal,
+)
 from surveys.fieldwork.sittings import Sitting
 from surveys.models import Response, Status
 from surveys.views import entry, receipts, stimuli
@@ -33,21 +43,23 @@ def current(request: HttpRequest, link: str) -> HttpResponse:
     if sitting.response is None:
         return _consent(request, sitting)
     window = retest.next_window(sitting)
+    submission = recruitment.submission_id(sitting.setup.recruitment, query_of(request))
     if window and window.is_open and posting:
-        retest.start_wave(sitting, window.wave, recruitment.submission_id(sitting.setup.recruitment, query_of(request)))
-    if posting:
+        retest.start_wave(sitting, window.wave, submission)
         return _back_to(link)
     response, links = sitting.response, _links(request, sitting, link)
     if window and window.is_open:
         words = pages.words_in(response.revision_id, response.language)
         return draw("retest", words, heading=words.phrase("retest_title"), marker=_START, **links)
+    if not (payable := submissions.arrive(sitting, submission)):
+        return receipts.nothing_due(sitting, response, **links)
+    if posting:
+        return _back_to(link)
     if response.source != Response.Source.PAGE and response.status != Status.WITHDRAWN:
         return notice(pages.words_in(response.revision_id, response.language), "known", **links)
     if response.status == Status.STARTED:
         return draw_page(response, **links)
-    if recruitment.is_another_submission(sitting.setup.recruitment, response, query_of(request)):
-        return receipts.nothing_due(sitting, response, **links)
-    return receipts.receipt(sitting, response, **links)
+    return receipts.receipt(sitting, payable, **links)
 
 
 def _found(link: str) -> Sitting:
@@ -69,7 +81,7 @@ def _links(request: HttpRequest, sitting: Sitting, link: str) -> dict[str, Any]:
 
 def _submit(request: HttpRequest, link: str) -> HttpResponse:
     posted = dict(request.POST.lists())
-    objection = journey.submit(link, posted, query_of(request))
+    objection = journey.submit(link, posted)
     if not objection or not objection.sitting.response:
         return _back_to(link)
     links = _links(request, objection.sitting, link)
@@ -143,7 +155,8 @@ def contact(request: HttpRequest, link: str) -> HttpResponse:
     if not form.is_valid():
         problem = pages.words_in(response.revision_id, response.language).phrase("contact_invalid")
         links = _links(request, sitting, link)
-        return receipts.receipt(sitting, response, notice=problem, typed_email=request.POST.get("email"), **links)
+        typed = {"typed_email": request.POST.get("email"), "zone": request.POST.get("time_zone")}
+        return receipts.receipt(sitting, response, notice=problem, **typed, **links)
     invitations.subscribe(sitting.setup, sitting.participant, **form.cleaned_data)
     return _back_to(link)
 

@@ -43,37 +43,62 @@ def turned_away(setup: Setup, arrival: Arrival, way: str) -> HttpResponse:
 
 def receipt(sitting: Sitting, response: Response, personal_link: str, **context: Any) -> HttpResponse:
     setup, participant = sitting.setup, sitting.participant
+    if response.status == Status.COMPLETE and (missed := retest.missed_window(sitting)):
+        return _wave_closed(sitting, response, missed, personal_link=personal_link, **context)
     words, way_back = pages.words_in(response.revision_id, response.language), platforms.Exit(response.code, "")
     if recruitment.is_recruited(setup.recruitment, participant):
         way_back = platforms.exit_for(
             setup.recruitment, recruitment.way_out(response), participant.platform_id, response.code
         )
     if response.status == Status.COMPLETE:
-        context |= {"text": words.long["debrief"], **_next_wave(sitting, words, personal=bool(personal_link))}
+        context = {"text": words.long["debrief"], **_next_wave(sitting, words, personal=bool(personal_link))} | context
+    if _lacks_its_submission(sitting, response):
+        context["unfiled"] = words.phrase("start_there", platform=platforms.platform_of(setup.recruitment).name)
     if response.status != Status.WITHDRAWN:
         context["personal_link"] = personal_link
     if participant.at_kiosk:
         context["kiosk"] = setup.study.kiosk_link
     just_finished = bool(response.finished_at and timezone.now() - response.finished_at < timedelta(minutes=1))
-    more_to_do = context.get("text") or context.get("zones")
+    more_to_do = context.get("text") or context.get("unfiled") or (context.get("zones") and not context["contact"])
     return _leaving(setup, words, response.status, way_back, automatic=just_finished and not more_to_do, **context)
+
+
+def _lacks_its_submission(sitting: Sitting, response: Response) -> bool:
+    """Whether a later wave was answered by an old link, so that the platform has nothing to pay for yet."""
+    by_submission = platforms.platform_of(sitting.setup.recruitment).approves_submissions
+    owed = response.status == Status.COMPLETE and response.pay_status == Response.Pay.UNDECIDED
+    recruited = by_submission and bool(sitting.participant.platform_id)
+    return recruited and owed and response.wave > 1 and not response.submission_id
+
+
+def _wave_closed(sitting: Sitting, response: Response, missed: retest.Window, **context: Any) -> HttpResponse:
+    """The code is that of the last wave that the person did answer."""
+    words = pages.words_in(response.revision_id, response.language)
+    return notice(
+        words,
+        "wave_closed",
+        closed_on=words.phrase("wave_closed_on", date=retest.in_zone(missed.closes, "UTC")),
+        earlier_code=response.code,
+        **_next_wave(sitting, words, personal=bool(context["personal_link"])) | context,
+    )
 
 
 def nothing_due(sitting: Sitting, response: Response, **context: Any) -> HttpResponse:
     """Without a code, which the new submission would hand in and be paid for."""
     words = pages.words_in(response.revision_id, response.language)
-    by_hand = words.phrase("return_by_hand", platform=platforms.platform_of(sitting.setup.recruitment).name)
+    by_hand = words.phrase("return_the_new_one", platform=platforms.platform_of(sitting.setup.recruitment).name)
     return notice(words, "nothing_due", by_hand=by_hand, **_next_wave(sitting, words, personal=False), **context)
 
 
 def _next_wave(sitting: Sitting, words: Words, *, personal: bool) -> dict[str, Any]:
     if not (window := retest.next_window(sitting)):
         return {}
-    context: dict[str, Any] = {"next_wave": words.phrase("retest_later", date=f"{window.opens:%Y-%m-%d %H:%M} UTC")}
+    mailed = personal and invitations.wants_mail(sitting.setup)
+    contact = Contact.objects.filter(participant=sitting.participant).first() if mailed else None
+    opens = retest.in_zone(window.opens, contact.time_zone if contact else "UTC")
+    context: dict[str, Any] = {"next_wave": words.phrase("retest_later", date=opens), "contact": contact}
     if personal and invitations.asks_for_contact(sitting.setup):
-        if Contact.objects.filter(participant=sitting.participant).exists():
-            return context | {"subscribed": True}
-        return context | {"zones": time_zones(), "usual_zone": sitting.setup.retest.time_zone}
+        context |= {"zones": time_zones(), "zone": (contact or sitting.setup.retest).time_zone}
     return context
 
 

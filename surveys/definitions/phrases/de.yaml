@@ -11,6 +11,7 @@ agree: Ich willige in die Teilnahme ein
 decline: Ich willige nicht ein
 your_id: Ihre {platform}-ID
 id_needed: Geben Sie Ihre {platform}-ID ein, damit Sie vergütet werden können.
+id_invalid: Das ist keine {platform}-ID. Ihre hat 24 Buchstaben und Ziffern. Kopieren Sie sie aus Ihrem {platform}-Profil.
 consent_changed: Diese Seite hat sich geändert, seit Sie sie geöffnet haben. Bitte lesen Sie sie noch einmal.
 group_title: Über Sie
 group_question: Was trifft am besten auf Sie zu?
@@ -71,6 +72,9 @@ known_title: Sie haben bereits teilgenommen
 known_text: Ihre Antworten liegen uns vor. Hier ist nichts weiter zu tun.
 nothing_due_title: Sie waren schon einmal hier
 nothing_due_text: Zurzeit steht Ihnen kein weiterer Teil dieser Studie offen.
+wave_closed_title: Dieser Teil der Studie ist beendet
+wave_closed_text: Er kann nicht mehr beantwortet werden. Vielen Dank für Ihre Teilnahme am früheren Teil.
+wave_closed_on: Er endete am {date}.
 withdrawn_title: Sie nehmen an dieser Studie nicht mehr teil
 withdrawn_text: Ihre Antworten und Kontaktdaten wurden gelöscht.
 unknown_title: Dieser Link funktioniert nicht
@@ -81,10 +85,13 @@ retry_title: Das konnten wir noch nicht speichern
 retry_text: Der Dienst ist kurz nicht erreichbar. Ihre Eingaben sind nicht verloren. Lassen Sie diese Seite geöffnet und versuchen Sie es gleich noch einmal.
 retry: Erneut versuchen
 your_code: Ihr Code
+earlier_code: "Ihr Code für den früheren Teil:"
 return: Zurück zu {platform}
 return_elsewhere: Zurück zu der Website, von der Sie kamen
 returning: Sie werden in wenigen Sekunden weitergeleitet.
 return_by_hand: Bitte kehren Sie zu {platform} zurück und geben Sie Ihre Teilnahme dort zurück.
+return_the_new_one: Falls Sie diese Studie gerade erneut auf {platform} gestartet haben, geben Sie diese Teilnahme bitte dort zurück. Behalten Sie die, unter der Sie geantwortet haben.
+start_there: Für die Vergütung brauchen Sie auf {platform} eine Teilnahme an diesem Teil. Falls Sie noch keine haben, starten Sie sie jetzt dort. Sie müssen nicht erneut antworten.
 next_participant: Nächste Person
 kiosk_over_title: Diese Sitzung ist beendet
 kiosk_over_text: Dieser Computer wird gemeinsam genutzt, daher werden die Seiten geschlossen, sobald die nächste Person beginnt. Mit Ihrem persönlichen Link kommen Sie zurück. Falls Sie gerade erst begonnen haben, erlauben Sie Cookies oder fragen Sie die Studienleitung.
@@ -104,6 +111,7 @@ time_zone: Ihre Zeitzone
 contact_save: Mich einladen
 contact_invalid: Bitte geben Sie eine E-Mail-Adresse wie name@example.org ein und wählen Sie eine Zeitzone.
 contact_saved: Wir laden Sie per E-Mail ein.
+contact_change: Adresse oder Zeitzone korrigieren
 opt_out: Keine E-Mails mehr zu dieser Studie
 opt_out_text: Ihre Adresse wird gelöscht. Ihre Antworten bleiben erhalten.
 opted_out: Wir senden Ihnen keine E-Mails mehr zu dieser Studie.

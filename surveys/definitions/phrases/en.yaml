@@ -11,6 +11,7 @@ agree: I agree to take part
 decline: I do not agree
 your_id: Your {platform} ID
 id_needed: Enter your {platform} ID, so that you can be paid.
+id_invalid: "That is not a {platform} ID. Yours has 24 letters and digits: copy it from your {platform} profile."
 consent_changed: This page has changed since you opened it. Please read it again.
 group_title: About you
 group_question: Which of these describes you best?
@@ -71,6 +72,9 @@ known_title: You have already taken part
 known_text: We have your answers, so there is nothing more to do here.
 nothing_due_title: You have been here before
 nothing_due_text: No further part of this study is open to you at the moment.
+wave_closed_title: This part of the study has closed
+wave_closed_text: It can no longer be answered. Thank you for the earlier part.
+wave_closed_on: It closed on {date}.
 withdrawn_title: You have withdrawn
 withdrawn_text: Your answers and contact details have been erased.
 unknown_title: This link does not work
@@ -81,10 +85,13 @@ retry_title: We could not save that yet
 retry_text: The service is briefly unavailable. Nothing you entered is lost. Keep this page open, and try again in a moment.
 retry: Try again
 your_code: Your code
+earlier_code: "Your code for the earlier part:"
 return: Return to {platform}
 return_elsewhere: Go back to the site that sent you
 returning: You will be taken there in a few seconds.
 return_by_hand: Please go back to {platform} and return your submission.
+return_the_new_one: If you have just started this study again on {platform}, please return your submission there. Keep the one under which you took part.
+start_there: To be paid, you need a submission for this part on {platform}. If you have none yet, start it there now. You will not have to answer again.
 next_participant: Next participant
 kiosk_over_title: This session is over
 kiosk_over_text: This computer is shared, so its pages are closed once the next person begins. To come back, use your personal link. If you have only just begun, allow cookies or ask the researcher.
@@ -104,6 +111,7 @@ time_zone: Your time zone
 contact_save: Invite me
 contact_invalid: Please enter an email address, such as name@example.org, and choose a time zone.
 contact_saved: We will invite you by email.
+contact_change: Correct my address or time zone
 opt_out: Stop emails about this study
 opt_out_text: Your address will be erased. Your answers will be kept.
 opted_out: We will send you no more emails about this study.

@@ -172,8 +172,8 @@ def test_requests_that_arrive_at_once_store_one_response(transactional_db, same_
 
 def test_one_person_answers_once_whichever_way_they_come(team, program, client):
     study = make_study(team, recruitment={"platform": "prolific", "codes": {"complete": "C1"}})
-    client.post(f"/s/{study.slug}/?PROLIFIC_PID=abc", {"consent": "yes"})
-    assert refusal(program.submit(study, platform_id="ABC")) == (409, "already_answered")
+    client.post(f"/s/{study.slug}/?PROLIFIC_PID={'abc' * 8}", {"consent": "yes"})
+    assert refusal(program.submit(study, platform_id="ABC" * 8)) == (409, "already_answered")
     assert Response.objects.get().source == "page"
 
 

@@ -5,7 +5,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from surveys.fieldwork import pay, recruitment, withdrawal
-from surveys.models import Participant, Response
+from surveys.models import Participant, Response, Study
+from surveys.models.participants import SpentSubmission
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from surveys.studies.setup import setup_of
@@ -59,6 +60,24 @@ def test_an_unfilled_placeholder_is_not_an_id(team):
     assert Response.objects.values_list("participant__platform_id", "submission_id").get() == (pid("a"), "")
 
 
+@pytest.mark.parametrize("query", ["", "?PROLIFIC_PID=hello"])
+def test_only_what_prolific_could_pay_passes_as_its_id(team, query):
+    study = make_study(team, recruitment=PROLIFIC)
+    visitor = arrive(study, query).agree(platform_id="hello")
+    assert "24 letters and digits" in visitor.text and not Participant.objects.exists()
+    assert visitor.agree(platform_id=f"{pid('a')}@Email.Prolific.com").finish().code == "DONE"
+    assert arrive(study, link("a")).code == "DONE"
+    assert arrive(study, "?SESSION_ID=top-up").agree(platform_id=pid("a")).heading == "You have been here before"
+    assert Participant.objects.get().platform_id == pid("a")
+
+
+def test_someone_who_was_let_in_under_a_malformed_id_can_finish(team):
+    study = make_study(team, recruitment=PROLIFIC)
+    arrive(study, link("a")).agree()
+    Participant.objects.update(platform_id="hello")
+    assert arrive(study, "?PROLIFIC_PID=hello").finish().code == "DONE"
+
+
 def test_a_platform_id_resumes_but_cannot_withdraw_or_redirect_mail(team, mailbox):
     study = make_study(team, retest={"waves": 2})
     first = arrive(study, "?id=a").agree().post()
@@ -87,7 +106,7 @@ def test_a_top_up_study_or_a_shut_wave_hands_out_no_second_code(team, time_machi
     again = (first if same_browser else Visitor()).open(study.link + link("a", "another"))
     assert "DONE" not in again.seen[-1] and "return your submission" in again.text
     assert ("opens on" in again.text) == (days == 1)
-    assert arrive(study, link("a")).code == "DONE"
+    assert "DONE" in arrive(study, link("a")).text
 
 
 @pytest.mark.parametrize("first_link", [link("a", ""), link("a", "returned")])
@@ -107,15 +126,65 @@ def test_a_purge_waits_for_someone_who_is_still_to_be_paid(team, time_machine):
         withdrawal.purge_identities(study, "test")
     assert visitor.finish().code == "DONE"
     time_machine.move_to(timezone.now() + timedelta(hours=2))
-    withdrawal.purge_identities(study, "test")
+    withdrawal.purge_identities(study, "test", unpaid=1)
     assert not Participant.objects.exclude(platform_id="").exists()
 
 
-@pytest.mark.parametrize("ending", ["", "XXXX", "{id}"])
+def test_a_purge_counts_whom_it_would_leave_unpaid(team, owner_client):
+    study = make_study(team, recruitment=PROLIFIC)
+    for name in "abc":
+        complete(study, link(name))
+    arrive(study, link("a", "top-up"))
+    slow = arrive(study, link("slow")).agree()
+    Response.objects.filter(submission_id="sub-b").update(pay_status="returned")
+    Response.objects.filter(submission_id="sub-c").update(pay_status="paid")
+    lifecycle.close_study(study, "test")
+    address = reverse("admin:purge", args=[study.pk])
+    assert "2 finished responses" in owner_client.get(address).text
+    slow.finish()
+    assert "3 finished responses" in owner_client.post(address, {"confirm": "on", "unpaid": 2}, follow=True).text
+    assert Participant.objects.exclude(platform_id="").count() == 4
+    owner_client.post(address, {"confirm": "on", "unpaid": 3})
+    assert not Participant.objects.exclude(platform_id="").exists() and not SpentSubmission.objects.exists()
+    slow.open(f"{slow.personal_link}?SESSION_ID=sub-slow")
+    assert not Response.objects.exclude(submission_id="").exists()
+
+
+SONA = "https://uni.sona-systems.com/webstudy_credit.aspx?experiment_id=1&credit_token=t"
+
+
+@pytest.mark.parametrize(
+    "ending", ["", "&survey_code=", "&survey_code=XXXX", "&survey_code={id}", "&survey_code=${e://Field/id}"]
+)
 def test_sona_gets_the_persons_own_code(team, ending):
-    address = "https://uni.sona-systems.com/webstudy_credit.aspx?experiment_id=1&credit_token=t&survey_code="
-    settings = {"platform": "sona", "id_parameter": "sona", "returns": {"complete": address + ending}}
-    assert way_back(complete(make_study(team, recruitment=settings), "?sona=30039")) == address + "30039"
+    settings = {"platform": "sona", "id_parameter": "sona", "returns": {"complete": SONA + ending}}
+    assert way_back(complete(make_study(team, recruitment=settings), "?sona=30039")) == f"{SONA}&survey_code=30039"
+
+
+@pytest.mark.parametrize("box", ["codes", "returns"])
+def test_prolifics_completion_address_gives_its_code(team, box):
+    study = make_study(team, recruitment={"platform": "prolific", box: {"complete": RETURN + "C1A2B3"}})
+    visitor = complete(study, link("a"))
+    assert (visitor.code, way_back(visitor)) == ("C1A2B3", RETURN + "C1A2B3")
+
+
+@pytest.mark.parametrize(
+    ("settings", "refusal"),
+    [
+        ({"platform": "sona", "codes": {"complete": "C1"}}, "A code grants no credit"),
+        ({"platform": "sona", "returns": {"complete": "https://uni.sona-systems.com/"}}, "whom to credit"),
+        ({"platform": "connect", "codes": {"complete": "https://connect.example.org/done"}}, "is an address"),
+        (PROLIFIC | {"returns": {"complete": RETURN + "OLD"}}, "another code than DONE"),
+    ],
+)
+def test_a_study_that_could_not_pay_does_not_open(team, settings, refusal):
+    study = make_study(team, recruitment=settings, opened=False)
+    with pytest.raises(Refusal, match=refusal):
+        lifecycle.open_study(study, "test")
+    Study.objects.update(state="open")  # As an earlier version would have let it.
+    lifecycle.change(study, "test", "Edited.", title="Still editable")
+    lifecycle.close_study(study, "test")
+    assert Study.objects.values_list("title", "state").get() == ("Still editable", "closed")
 
 
 def test_connect_never_sends_a_screen_out_to_the_completion_address(team):

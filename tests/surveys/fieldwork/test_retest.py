@@ -72,7 +72,20 @@ def test_one_reminder_and_then_the_window_closes(study, clock, mailbox):
     for day in range(28, 37):
         clock(days=day)
     assert [message["Subject"].split()[0] for message in mailbox.messages] == ["The", "Reminder:"]
-    assert Visitor(visitor.personal_link).heading == "Thank you"
+    late = Visitor(visitor.personal_link)
+    assert late.heading == "This part of the study has closed" and "closed on 2027-04-05 12:00 UTC" in late.text
+    assert "have been saved" not in late.text and f"earlier part: {visitor.code}" in late.text
+
+
+def test_the_receipt_shows_the_address_and_lets_it_be_corrected(study, clock, mailbox):
+    visitor = complete(study, "?id=a").post(email="typo@example.org", time_zone="Europe/Berlin")
+    assert "typo@example.org" in visitor.text and "opens on 2027-03-29 14:00 (Europe/Berlin)" in visitor.text
+    assert "typo" not in arrive(study, "?id=a").seen[-1]
+    form = visitor.post(email="right@", time_zone="Europe/Paris").page.select_one("details[open] form")
+    assert (form.select_one("[name=email]")["value"], form.select_one("[selected]").text) == ("right@", "Europe/Paris")
+    assert "typo" not in visitor.post(email="right@example.org", time_zone="Europe/Paris").text
+    clock(days=28)
+    assert [message["To"] for message in mailbox.messages] == ["right@example.org"]
 
 
 def test_mail_waits_for_daytime_across_a_clock_change(study, clock, mailbox):
@@ -226,6 +239,6 @@ def test_purging_keeps_the_answers(study):
     with pytest.raises(Refusal, match="Close the study"):
         withdrawal.purge_identities(study, "test")
     lifecycle.close_study(study, "test")
-    withdrawal.purge_identities(study, "test")
+    withdrawal.purge_identities(study, "test", unpaid=1)
     assert (Participant.objects.get().platform_id, Contact.objects.count()) == ("", 0)
     assert len(Response.objects.get(code="").answers) == 18

@@ -13,21 +13,21 @@ PROLIFIC = {"platform": "prolific", "codes": {"complete": "DONE"}}
 @pytest.mark.parametrize(
     "address",
     [
-        "/s/loans?group=Staff&lang=de&PROLIFIC_PID=a&SESSION_ID=b",
-        "/s/LOANS/?GROUP=staff&Lang=de-AT&prolific_pid=A&session_id=b",
-        "/s/loans/?group=Staff&lang=de?PROLIFIC_PID=a&SESSION_ID=b?utm_source=mail&fbclid=1",
-        "/s/loans/?group=Staff&amp;lang=de&amp;amp;PROLIFIC_PID=a&amp;SESSION_ID=b",
-        "/s/loans/&group=Staff&lang=de&PROLIFIC_PID=a&SESSION_ID=b",
-        "/s/loans/%3Fgroup=Staff&lang=de?PROLIFIC_PID=a&SESSION_ID=b",
-        "/s/loans/).?group=Staff&lang=de&PROLIFIC_PID=a&SESSION_ID=b",
+        "/s/loans?group=Staff&lang=de&PROLIFIC_PID={a}&SESSION_ID=b",
+        "/s/LOANS/?GROUP=staff&Lang=de-AT&prolific_pid={A}&session_id=b",
+        "/s/loans/?group=Staff&lang=de?PROLIFIC_PID={a}&SESSION_ID=b?utm_source=mail&fbclid=1",
+        "/s/loans/?group=Staff&amp;lang=de&amp;amp;PROLIFIC_PID={a}&amp;SESSION_ID=b",
+        "/s/loans/&group=Staff&lang=de&PROLIFIC_PID={a}&SESSION_ID=b",
+        "/s/loans/%3Fgroup=Staff&lang=de?PROLIFIC_PID={a}&SESSION_ID=b",
+        "/s/loans/).?group=Staff&lang=de&PROLIFIC_PID={a}&SESSION_ID=b",
     ],
 )
 def test_a_mangled_link_loses_nothing(team, address):
     translations = {"de": {"title": "Kredite"}}
     make_study(team, slug="loans", groups=["Customers", "Staff"], recruitment=PROLIFIC, translations=translations)
-    Visitor(address).agree()
+    Visitor(address.format(a="a" * 24, A="A" * 24)).agree()
     stored = Response.objects.values_list("group__name", "language", "participant__platform_id", "submission_id")
-    assert stored.get() == ("Staff", "de", "a", "b")
+    assert stored.get() == ("Staff", "de", "a" * 24, "b")
 
 
 @pytest.mark.parametrize("ending", ["?PILOT={}", "?utm_source=mail?pilot={}", "?a=1&amp;pilot={}", "%3Fpilot={}"])
