@@ -1,5 +1,6 @@
 """The participant's pages in Chromium."""
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from surveys.models import Response
@@ -67,3 +68,37 @@ def test_by_keyboard_without_javascript_and_back_again(live_server, browser):
     page.go_back()
     assert page.locator(".code strong").inner_text() == code
     assert Response.objects.get(code=code).answers == {f"xeq_{number}": 2 for number in range(1, 19)}
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_an_unsent_page_keeps_its_answers_and_never_lends_them_to_the_next_round(live_server, browser, scripts):
+    questions = [{"id": "why", "text": "Why?", "kind": "text"}, {"id": "how", "text": "How?", "options": ["A", "B"]}]
+    steps = [{"repeat": "style", "steps": [{"ask": {"questions": questions}}]}]
+    variables = {"style": {"levels": ["a", "b"], "within": True}}
+    study = make_study(variables=variables, steps=steps, conditions=[], questionnaires=[])
+    page = browser.new_context(java_script_enabled=scripts).new_page()
+
+    def entered():
+        return page.get_by_role("textbox").input_value(), page.get_by_label("B", exact=True).is_checked()
+
+    def press(role, name):
+        with page.expect_navigation():
+            page.get_by_role(role, name=name).click()
+
+    page.goto(f"{live_server.url}/s/{study.slug}/")
+    press("button", "I agree")
+    page.get_by_role("textbox").fill("Two\nlines")
+    page.get_by_label("B", exact=True).check()
+    page.context.set_offline(True)
+    with page.expect_event("load"):  # The browser's own error page.
+        page.get_by_role("button").click()
+    page.go_back()
+    assert entered() == ("Two\nlines", True)
+    page.context.set_offline(False)
+    press("link", "Withdraw")
+    press("link", "Go back") if scripts else page.go_back()
+    assert entered() == ("Two\nlines", True)
+    press("button", "Continue")
+    assert entered() == ("", False)
+    page.go_back()
+    assert ("Step 2" in page.inner_text("header"), entered()) == (True, ("", False))
