@@ -9,7 +9,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from analysis.models.reports import StoredReport
-from analysis.psychometrics.results.scores import ScoreSummary
+from analysis.psychometrics.results.scores import Gains, ScoreSummary
 from analysis.reports.document import OF_PEOPLE, Record
 from surveys import columns
 from surveys.models import Response, Study
@@ -61,6 +61,8 @@ class VersionScores(Record):
     scores: ScoreSummary
     groups: dict[str, ScoreSummary] = {}
     """By stakeholder group."""
+    gains: dict[int, dict[str, Gains]] = {}
+    """Over each other version that these people rated, by its id: for "" everyone, then by stakeholder group."""
 
 
 class Snapshot(StoredReport):

@@ -1,28 +1,54 @@
 """Comparing and pooling stored score summaries, as for two versions of a system.
 
-The summaries must come from one instrument and one set of weights, and are treated as being of different people.
+The summaries must come from one instrument and one set of weights.
 """
 
 from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
 
+import numpy as np
+
 from analysis.psychometrics import means
 from analysis.psychometrics.results.base import Difference, Summary
-from analysis.psychometrics.results.scores import Change, ItemSummary, ScoreSummary
+from analysis.psychometrics.results.scores import Change, Gains, ItemSummary, ScoreSummary
+from analysis.psychometrics.sample import Sample
+from surveys.instruments.scoring import Formula
 
 
-def compare(a: ScoreSummary, b: ScoreSummary, names: tuple[str, str] = ("A", "B")) -> Change:
-    """Welch tests of A − B: overall, for the family of factors and for the family of items."""
+def compare(
+    a: ScoreSummary, b: ScoreSummary, names: tuple[str, str] = ("A", "B"), gains: Gains | None = None
+) -> Change:
+    """Tests of A − B: overall, for the family of factors and for the family of items.
 
-    def family(in_a: Mapping[str, Summary], in_b: Mapping[str, Summary]) -> dict[str, Difference]:
-        return means.as_family(
-            {key: means.welch_difference(names, in_a[key], in_b[key]) for key in in_a if key in in_b}
-        )
+    They are Welch's or, given the `gains` of people who are in both, paired.
+    """
+
+    def test(in_a: Summary, in_b: Summary, gain: Summary | None) -> Difference:
+        return means.difference(names, in_a, in_b, means.paired(gain) if gain else means.welch(in_a, in_b))
+
+    def family(
+        in_a: Mapping[str, Summary], in_b: Mapping[str, Summary], own: Mapping[str, Summary]
+    ) -> dict[str, Difference]:
+        return means.as_family({key: test(in_a[key], in_b[key], own.get(key)) for key in in_a if key in in_b})
 
     return Change(
-        overall=means.welch_difference(names, a.overall, b.overall),
-        factors=family(a.factors, b.factors),
-        items=family(a.items, b.items),
+        overall=test(a.overall, b.overall, gains.overall if gains else None),
+        factors=family(a.factors, b.factors, gains.factors if gains else {}),
+        items=family(a.items, b.items, gains.items if gains else {}),
+    )
+
+
+def gains_of(later: Sample, earlier: Sample, members: np.ndarray | slice = slice(None)) -> Gains:
+    """The two samples have the same people, in the same order."""
+
+    def gain(formula: Formula) -> Summary:
+        return means.summarise((later.apply(formula) - earlier.apply(formula))[members])
+
+    answers = (later.keyed - earlier.keyed)[members].T
+    return Gains(
+        overall=gain(later.formulas.system),
+        factors={name: gain(formula) for name, formula in later.formulas.factors.items()},
+        items=dict(zip(later.instrument.item_ids, map(means.summarise, answers), strict=True)),
     )
 
 

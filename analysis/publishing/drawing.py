@@ -53,15 +53,25 @@ def _remember(reader: Reader, earlier: Publication) -> None:
     sharing.remember(reader, earlier.source)
     for instrument, versions in _by_instrument(earlier.versions).items():
         if whole := sharing.everyone(earlier.source, instrument):
-            reader.read(whole, {name: Tally.of(each.scores) for name, each in versions.items()})
+            reader.read(whole, {name: Tally.of(each.scores) for name, each in versions.items() if not each.gains})
         for each in versions.values():
             reader.read(Tally.of(each.scores), {name: Tally.of(group) for name, group in each.groups.items()})
+
+
+def _without_groups(paired: VersionScores) -> VersionScores:
+    gains = {version_id: {"": own[""]} for version_id, own in paired.gains.items()}
+    return paired.model_copy(update={"scores": allow_list.listed(paired.scores), "groups": {}, "gains": gains})
 
 
 def _shareable_versions(run: Run, shown: Source, reader: Reader) -> Iterator[VersionScores]:
     """For trends. System versions are one more way to group people, which is never crossed with stakeholder groups."""
     for instrument, versions in _by_instrument(run.versions).items():
         if not sharing.everyone(shown, instrument) or not (whole := sharing.everyone(run.source, instrument)):
+            continue
+        if any(each.gains for each in versions.values()):
+            # The same people rated them all, so they are as safe as the effects that compare them.
+            if any(scale.results.effects for scale in shown.scales if scale.instrument.name == instrument):
+                yield from map(_without_groups, versions.values())
             continue
         scores = {name: allow_list.listed(each.scores) for name, each in versions.items()}
         for name in sharing.shown_groups(reader, whole, scores):

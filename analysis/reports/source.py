@@ -9,7 +9,7 @@ from pydantic import Field
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Summary
 from analysis.psychometrics.results.experiment import Experiment
-from analysis.psychometrics.results.scores import ScoreSummary
+from analysis.psychometrics.results.scores import Gains, ScoreSummary
 from analysis.reports.document import Record
 from surveys.instruments.schema import Instrument
 
@@ -31,11 +31,17 @@ class Version(Record):
     scores: ScoreSummary
     groups: dict[str, ScoreSummary] = {}
     """By stakeholder group."""
+    gains: dict[str, dict[str, Gains]] = {}
+    """Over each version that exactly the same people rated, by its name: for "" everyone, then by stakeholder group."""
 
 
 class Versions(Record):
     previous: Version
     current: Version
+
+    @property
+    def paired(self) -> bool:
+        return self.previous.name in self.current.gains
 
 
 class Benchmark(Record):

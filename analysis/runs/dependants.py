@@ -13,6 +13,7 @@ from analysis.runs import changes
 from analysis.systems.ratings import studies_of
 from surveys.models import Study, System, SystemVersion
 from surveys.studies import revisions
+from surveys.studies.setup import setup_of
 
 
 def _outdate(studies: QuerySet[Study]) -> None:
@@ -47,6 +48,13 @@ def _system_changes(instance: System | SystemVersion, created: bool, **_: Any) -
     if not created:
         system = instance if isinstance(instance, System) else instance.system
         _outdate(studies_of(system.versions.all()))
+    elif isinstance(instance, SystemVersion):
+        # A variable's levels may now all name versions.
+        studies = Study.objects.filter(system_version__system_id=instance.system_id).only("edition")
+        naming = [
+            each.pk for each in studies if any(instance.name in own for own in setup_of(each).flow.levels.values())
+        ]
+        _outdate(Study.objects.filter(pk__in=naming))
 
 
 @receiver(post_save, sender=BenchmarkRelease)

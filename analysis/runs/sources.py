@@ -22,9 +22,7 @@ from analysis.psychometrics.means import summarise
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.invariance import Invariance
-from analysis.psychometrics.results.scores import Scores, ScoreSummary
 from analysis.psychometrics.sample import select
-from analysis.psychometrics.scores import scores
 from analysis.reports.sections.outcomes import ByPerson
 from analysis.reports.source import (
     Cover,
@@ -38,6 +36,7 @@ from analysis.reports.source import (
     Wording,
     library_versions,
 )
+from analysis.runs import version_scores
 from surveys import columns
 from surveys.definitions.fields import sheets
 from surveys.definitions.settings import Analysis
@@ -259,18 +258,11 @@ class AnalysisInput:
         }
 
     def version_scores(self) -> Iterator[VersionScores]:
-        for version_id, rows in self.frame[self.frame[columns.WAVE] == 1].groupby(columns.VERSION):
-            for instrument in self.instruments:
-                if self.observed and (blocks := self.observed.blocks_of(instrument)).design.within:
-                    own = blocks.rows[(blocks.rows[columns.VERSION] == version_id) & (blocks.rows[columns.WAVE] == 1)]
-                    found = experiment.over_blocks(replace(blocks, rows=own), instrument, _BY_GROUP).scores
-                else:
-                    found = scores(select(self.rows_of(instrument, rows), instrument, _BY_GROUP))
-                if isinstance(found, Scores):
-                    whole = ScoreSummary(**{name: getattr(found, name) for name in ScoreSummary.model_fields})
-                    yield VersionScores(
-                        version_id=int(version_id), instrument=instrument.name, scores=whole, groups=found.groups
-                    )
+        for instrument in self.instruments:
+            if self.observed and (blocks := self.observed.blocks_of(instrument)).design.within:
+                yield from version_scores.of_blocks(self.study, blocks, instrument)
+            else:
+                yield from version_scores.of_people(self.rows_of(instrument), instrument)
 
 
 def _scores_only(
@@ -302,7 +294,6 @@ def _deciders(trials: Trials) -> dict[str, Deciders]:
 
 
 _REMAINDERS = 64
-_BY_GROUP = Plan(group=columns.GROUP)
 _LIBRARIES = library_versions()
 
 

@@ -58,11 +58,15 @@ def _ratings(study: Study, own: Collection[VersionScores], role: Role) -> tuple[
 
 
 def _versions(instrument: Instrument, mine: list[Rating], others: list[Rating]) -> Versions | None:
-    """This study's newest version, against the one before it that anyone has rated under the same key."""
+    """This study's newest version, against the one before it that anyone has rated under the same key.
+
+    Where its people rated several versions each, it is against the one before it among those.
+    """
     mine, others = ([each for each in side if each.is_keyed_as(instrument)] for side in (mine, others))
     if not (current := max(mine, key=lambda each: each.age, default=None)):
         return None
-    earlier = [each for each in mine + others if each.age < current.age]
+    paired = [each for each in mine if each.version.pk in current.found.gains]
+    earlier = [each for each in paired or mine + others if each.age < current.age]
     if not (last := max(earlier, key=lambda each: each.age, default=None)):
         return None
     pooled = history([*(each for each in earlier if each.version == last.version), current])

@@ -1,5 +1,6 @@
 """Each version's ratings pooled into one set of scores. Importing this loads the scientific stack."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from analysis.psychometrics.results.scores import ScoreSummary
@@ -13,15 +14,26 @@ from surveys.tables.words import folded
 def history(ratings: Sequence[Rating]) -> dict[SystemVersion, Version]:
     """`ratings` share one key. Stakeholder groups are matched across studies by name, whatever its case."""
     spelling = {folded(name): name for rating in ratings for name in rating.found.groups}
-    pooled = {}
+    studies = Counter(rating.version for rating in ratings)
+    alone, pooled = [rating for rating in ratings if studies[rating.version] == 1], {}
     for version in dict.fromkeys(rating.version for rating in ratings):
         own = [rating.found for rating in ratings if rating.version == version]
         groups: dict[str, list[ScoreSummary]] = {}
         for name, scores in (entry for each in own for entry in each.groups.items()):
             groups.setdefault(spelling[folded(name)], []).append(scores)
+        # People are paired only where one study has the only ratings of both versions.
+        gains = {
+            other.version.name: {
+                spelling.get(folded(name), name): each for name, each in mine.found.gains[other.version.pk].items()
+            }
+            for mine in alone
+            for other in alone
+            if (mine.version, mine.study) == (version, other.study) and other.version.pk in mine.found.gains
+        }
         pooled[version] = Version(
             name=version.name,
             scores=pool([each.scores for each in own]),
             groups={name: pool(parts) for name, parts in groups.items()},
+            gains=gains,
         )
     return pooled

@@ -33,6 +33,14 @@ class ScoreSummary(Record):
     """People by their part of the system score, between `Scores.histogram_edges`."""
 
 
+class Gains(Record):
+    """Of the same people on two occasions: each person's later score minus their earlier one."""
+
+    overall: Summary
+    factors: dict[str, Summary]
+    items: dict[str, Summary]
+
+
 class Range(Record):
     low: float
     high: float

@@ -37,7 +37,12 @@ def compare(versions: Versions) -> Compared:
     """Like with like: where a stakeholder group rated only one version, it is left out of both."""
     now, before = versions.current, versions.previous
     common = [name for name in now.groups if name in before.groups]
-    groups = _as_one_family({name: statistics.compare(now.groups[name], before.groups[name]) for name in common})
+    gains = now.gains.get(before.name, {})
+    groups = _as_one_family(
+        {name: statistics.compare(now.groups[name], before.groups[name], gains=gains.get(name)) for name in common}
+    )
+    if gains:
+        return Compared(statistics.compare(now.scores, before.scores, gains=gains[""]), groups)
     if not common:
         caution = _NO_COMMON_GROUP if now.groups and before.groups else ""
         return Compared(statistics.compare(now.scores, before.scores), {}, caution=caution)
@@ -126,7 +131,8 @@ def tables(versions: Versions, ruler: ScoreUnits) -> Iterator[Piece]:
     items = [(item_wording(ruler.items[key]), each, ruler.answers) for key, each in compared.whole.items.items()]
     if items:
         yield _table(versions, "Items, the largest change first", _largest_first(items), unlike)
-    yield Paragraph(text=f"Welch's t-test. {wording.CLEAR_RULE}", small=True)
+    test = "The same people rated both, so the t-tests are paired." if versions.paired else "Welch's t-test."
+    yield Paragraph(text=f"{test} {wording.CLEAR_RULE}", small=True)
 
 
 def _measures(change: Change, ruler: ScoreUnits) -> list[Line]:

@@ -126,9 +126,11 @@ def _inference(source: Source, scores: Scores, scale: Scale) -> Iterator[str]:
         return
     yield "Means are given with 95% t intervals."
     divided = any(len(each) > 1 and not is_variable(source, column) for column, each in scores.breakdowns.items())
-    compared = ["Groups"] * divided + ["versions"] * bool(scale.versions)
+    compared = ["Groups"] * divided + ["versions"] * bool(scale.versions and not scale.versions.paired)
     if compared:
         yield f"{listed(compared).capitalize()} were compared with Welch's t-test (Welch, 1947)."
+    if scale.versions and scale.versions.paired:
+        yield "Participants rated both versions, which were compared by paired t-tests."
     parts = [name for name, each in (("dimension", scores.factors), ("item", scores.items)) if len(each) > 1]
     if parts:
         yield f"Each {listed(parts)} was compared with the mean of the others, by a paired t-test."
