@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from surveys.admin.pages import show, study_page
+from surveys.admin.person import record_of
 from surveys.fieldwork import careless, pages, pay, progress, screening, withdrawal
 from surveys.models import Kind, Response, Status, Study
 from surveys.models.participants import LOOKED_AT
@@ -95,6 +96,7 @@ def response_record(request: HttpRequest, study: Study, response_id: int) -> Htt
         response=response,
         flags=[(careless.REASONS[rule], evidence) for rule, evidence in response.flags.items()],
         answers=_answers(response),
+        **record_of(response),
         consent=pages.words_in(response.revision_id, response.language).long["consent"],
         timings=sorted(response.page_seconds.items(), key=lambda entry: order.get(entry[0], -1)),
         waves=response.participant.responses.exclude(kind=Kind.STAGED).order_by("wave"),
