@@ -28,6 +28,8 @@ def read(response: Response, given: Mapping[str, Any], blocks: Sequence[Mapping[
     problems: dict[str, str] = {}
     status = Status.COMPLETE
     for stop in walk(response.route, response.answers_in):
+        if stop.trial:
+            continue
         page = pages.page_at(response, stop)
         if not (fields := _fields(page, required=status == Status.COMPLETE)):
             continue
@@ -36,7 +38,7 @@ def read(response: Response, given: Mapping[str, Any], blocks: Sequence[Mapping[
                 problems["blocks"] = f"There is no block with the levels {json.dumps(stop.levels, ensure_ascii=False)}."
             continue
         path, answers = sent[stop.block]
-        found, faults = _read_page(response, fields, answers)
+        found, faults = read_fields(response, fields, answers)
         response.answers_in(stop.block).update(found)
         problems |= {f"{path}.{key}": fault + _possible(fields[key]) for key, fault in faults.items()}
         unasked[stop.block] -= fields.keys()
@@ -46,7 +48,7 @@ def read(response: Response, given: Mapping[str, Any], blocks: Sequence[Mapping[
         problems |= {f"{sent[position][0]}.{key}": _NOT_ASKED for key in sorted(keys)}
     if problems:
         raise Invalid(problems)
-    if not any(map(response.answers_in, sent)):
+    if not any(map(response.answers_in, sent)) and not response.route.draws:
         raise Invalid({"answers": "There is no answer to store."})
     # The route's order is not the one in which the team's product showed them.
     for place, position in enumerate(filter(None, sent), 1):
@@ -71,11 +73,11 @@ def screen_out(setup: Setup, group_id: int | None, given: Mapping[str, Any]) -> 
     if SCREENING not in response.route.places:
         return False
     page = pages.page_at(response, response.route[SCREENING])
-    found, _ = _read_page(response, _fields(page, required=False), given)
+    found, _ = read_fields(response, _fields(page, required=False), given)
     return bool(page.way_out(found))
 
 
-def _read_page(
+def read_fields(
     response: Response, fields: dict[str, Field], given: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, str]]:
     posted = {key: _as_posted(given.get(key)) for key in fields}

@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from surveys.api import answers
+from surveys.api import answers, trials
 from surveys.api.refusals import Conflict, Invalid, withdrawn
 from surveys.fieldwork import enrolment, recruitment, retest
 from surveys.fieldwork.recording import Entry, record
@@ -32,6 +32,8 @@ class Submission:
     finished_at: datetime | None = None
     blocks: Sequence[Mapping[str, Any]] = ()
     """In the order met, each with its `levels` and `answers`."""
+    trials: Sequence[Mapping[str, Any]] = ()
+    """In the order met, each with its `case` and decisions."""
 
 
 def as_stored(study: Study, platform_id: str) -> str:
@@ -76,8 +78,13 @@ def submit(study: Study, submission: Submission, actor: Any) -> Response:
     placed: dict[str, Any] = _placement(setup, submission, person, first) | {"wave": submission.wave}
     draft = Response(revision_id=study.revision_id, participant=person, **placed)
     status = answers.read(draft, submission.answers, submission.blocks)
+    decided = trials.read(draft, submission.trials, complete=status == Status.COMPLETE)
+    if not (decided or draft.answers or draft.all_blocks()):
+        raise Invalid({"answers": "There is no answer to store."})
     times: dict[str, Any] = {"seconds": submission.seconds, "finished_at": finished_at}
-    entry = Entry(draft.answers, person.label, status=status, blocks=draft.all_blocks(), **times, **placed)
+    entry = Entry(
+        draft.answers, person.label, status=status, blocks=draft.all_blocks(), trials=decided, **times, **placed
+    )
     started_at = finished_at - timedelta(seconds=submission.seconds or 0)
     try:
         (response,) = record(study, [entry], Response.Source.API, language=language, started_at=started_at)

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from surveys.fieldwork import careless
-from surveys.models import Block, Participant, PendingWork, Response, Status, Study
+from surveys.models import Block, Participant, PendingWork, Response, Status, Study, Trial
 from surveys.models.participants import new_code
 from surveys.studies.setup import setup_of
 
@@ -28,7 +28,8 @@ class Entry:
     seconds: float | None = None
     finished_at: datetime | None = None
     blocks: Sequence[Block] = ()
-    """Unsaved."""
+    trials: Sequence[Trial] = ()
+    """These two are unsaved."""
 
 
 @transaction.atomic
@@ -48,16 +49,17 @@ def record(study: Study, entries: Sequence[Entry], source: str, **fields: Any) -
         when = entry.finished_at or now
         values = vars(entry) | {"participant": people[entry.participant], "started_at": when}
         values |= {"system_version_id": setup.version_rated_in(entry.condition_id)} | fields
-        del values["blocks"]
+        del values["blocks"], values["trials"]
         values["finished_at"] = None if entry.status == Status.STARTED else when
         response = Response(study=study, revision_id=study.revision_id, kind=kind, source=source, **values)
         response.loaded_blocks.update({block.position: block for block in entry.blocks})
         careless.judge(response, setup)
         responses.append(response)
     Response.objects.bulk_create(responses)
-    for response in responses:
-        for block in response.loaded_blocks.values():
-            block.response = response
+    for response, entry in zip(responses, entries, strict=True):
+        for part in (*entry.blocks, *entry.trials):
+            part.response_id = response.pk
+    Trial.objects.bulk_create(trial for entry in entries for trial in entry.trials)
     Block.objects.bulk_create(block for response in responses for block in response.loaded_blocks.values())
     PendingWork.objects.create(study=study, response_id=responses[0].pk if len(responses) == 1 else None)
     return responses

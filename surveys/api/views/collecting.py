@@ -62,11 +62,21 @@ class GivenBlockSerializer(Strict):
     answers = serializers.DictField(child=AnswerField(allow_null=True))
 
 
+class GivenTrialSerializer(Strict):
+    case = serializers.CharField(max_length=100, help_text="Its id in the study's table.")
+    levels = serializers.DictField(child=serializers.CharField(), required=False, help_text="In a repeat.")
+    first = AnswerField(required=False, allow_null=True)
+    final = AnswerField(allow_null=True, help_text="An option as the table writes it, or a number.")
+    confidence = serializers.IntegerField(required=False, allow_null=True)
+    seconds = serializers.FloatField(min_value=0, max_value=10**8, required=False, allow_null=True)
+
+
 class SubmissionSerializer(PersonSerializer):
     participant = _name("In place of `platform_id`: the name that the study gave someone it knows.")
     consent = serializers.BooleanField(help_text="True, to say that the person agreed to the study's consent text.")
     answers = serializers.DictField(child=AnswerField(allow_null=True), help_text="By item or question id.")
     blocks = GivenBlockSerializer(many=True, required=False, help_text="What was repeated, in the order met.")
+    trials = GivenTrialSerializer(many=True, required=False, help_text="The decisions, in order and without practice.")
     condition = _name("What they saw. Needed, like `group`, if the study has more than one.")
     wave = serializers.IntegerField(min_value=1, max_value=1000, default=1)
     language = _name("One of the study's languages. By default, its main one.")
@@ -107,7 +117,7 @@ class Responses(CollectingView):
         responses=ResponseSerializer(many=True),
     )
     def get(self, request: Request, slug: str) -> Answer:
-        return self.page_of(self.chosen().defer("shown", "page_seconds").prefetch_related("blocks"))
+        return self.page_of(self.chosen().defer("shown", "page_seconds").prefetch_related("blocks", "trials"))
 
     @extend_schema(
         operation_id="submit_response",

@@ -65,6 +65,15 @@ class BlockSerializer(serializers.Serializer):
     seconds = serializers.FloatField(allow_null=True)
 
 
+class TrialSerializer(serializers.Serializer):
+    case = serializers.CharField()
+    levels = serializers.DictField(child=serializers.CharField())
+    practice = serializers.BooleanField()
+    correct, advice, first, final = (serializers.JSONField(allow_null=True) for _ in range(4))
+    confidence = serializers.IntegerField(allow_null=True)
+    seconds = serializers.FloatField(allow_null=True)
+
+
 class ResponseSerializer(RowSerializer):
     exclusion = serializers.CharField(help_text="The rule that excludes it, `override`, or empty.")
     flags = serializers.DictField(child=serializers.CharField(), help_text="Signs of careless answering, by rule.")
@@ -72,6 +81,7 @@ class ResponseSerializer(RowSerializer):
     language = serializers.CharField()
     answers = serializers.JSONField(help_text="By item or question id, as given: no item is reversed.")
     blocks = BlockSerializer(source="all_blocks", many=True, help_text="The answers to what was repeated.")
+    trials = TrialSerializer(many=True, help_text="The decisions, in the order met.")
     seconds = serializers.FloatField(allow_null=True)
     started_at = serializers.DateTimeField()
     finished_at = serializers.DateTimeField(allow_null=True)
