@@ -140,7 +140,8 @@ def _sort_by_response(
     """The rows of each response, and those of each person who has none."""
     by_person = {response.participant.platform_id: response for response in responses}
     by_submission = {response.submission_id.lower(): response for response in responses if response.submission_id}
-    known, strangers = defaultdict(list), defaultdict(list)
+    known: dict[int, list[Submission]] = defaultdict(list)
+    strangers: dict[str, list[Submission]] = defaultdict(list)
     for row in dict.fromkeys(rows):
         response = by_person.get(row.person)
         # Two people have one submission id if one of them passed their link on. It is then the named person's.
