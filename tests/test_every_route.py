@@ -5,19 +5,27 @@ The team's owner crawls the admin, which shows that the addresses and forms are 
 
 import csv
 import io
+import re
 import zipfile
+from contextlib import contextmanager
+from itertools import product
+from unittest import mock
+from urllib.parse import urljoin
 
 import openpyxl
 import pytest
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, SoupStrainer
 from django.apps import apps
 from django.db import transaction
 from pypdf import PdfReader
 
+from surveys.admin import posting
 from surveys.admin.site import site
-from surveys.models import Role
+from surveys.models import AuditEntry, Role, Team
+from surveys.refusal import Refusal
 from tests.factories import make_member, make_team
 from tests.publishing import preview, publish
+from tests.researcher import form_values
 from tests.worker import do_jobs
 from tests.world import PERSONAL, TEAMS_OWN, Request, World, content_of, crawl, hostile, routes, signed_in
 
@@ -133,3 +141,96 @@ def test_hostile_text_stays_text_in_every_output(tour):
     assert checked >= {"html", "svg+xml", "png", "csv", "sheet", "pdf", "R", "json", "yaml"}
     home = BeautifulSoup(pages["/admin/"][1], "html.parser")
     assert hostile("title") in home.text
+
+
+@pytest.fixture(scope="module")
+def drawn_forms(tour):
+    """One of each kind of form that the crawl met: its page's address, and its tag."""
+    found = {}
+    for address, (kind, content) in tour[1].items():
+        if "html" in kind and b'class="cm-page"' in content:
+            for form in forms_in(content):
+                found.setdefault((Request(address).route, purpose(form)), (address, form))
+    return list(found.values())
+
+
+def forms_in(page):
+    forms = BeautifulSoup(page, "html.parser", parse_only=SoupStrainer("form", method="post")).select("form")
+    return [form for form in forms if "logout" not in form.get("action", "")]
+
+
+def purpose(form):
+    return tuple(button.text for button in form.select("button")), tuple(form_values(form))[:4]
+
+
+def typed_into(address, form, word):
+    """The form's post by its first button, with a word added to its first text. Also that text's name, if any."""
+    texts = form.select("textarea[name], input[name]:not([type]), input[name][type=text]")
+    values = form_values(form)
+    name = next((text["name"] for text in texts if text["name"] in values), None)
+    button = form.select_one("button:not([type=button], [disabled])") or {}
+    values |= {button["name"]: button.get("value", "")} if button.get("name") else {}
+    values |= {name: values[name][0][:60] + word} if name else {}
+    return Request(urljoin(address, button.get("formaction") or form.get("action", "")), values), name
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def test_every_destructive_button_asks_first(drawn_forms):
+    asked = 0
+    for address, form in drawn_forms:
+        for button in form.select("button"):
+            if "cm-danger" in button.get("class", ()) or re.match("Delete|Remove|Revoke|Withdraw", button.text):
+                assert button.get("data-confirm") or form.select("[name=confirm], [name=slug]"), (address, button.text)
+                asked += 1
+    assert asked >= 10
+
+
+@pytest.mark.django_db
+def test_every_form_keeps_what_was_typed_when_it_cannot_be_saved(tour, drawn_forms, monkeypatch):
+    world, *_ = tour
+    owner, others = signed_in(world.owner), {"session has ended": signed_in(None), "role": signed_in(world.viewer)}
+    before, tried = stored_for(world.team), 0
+    monkeypatch.setattr(posting, "_post", mock.Mock(side_effect=Refusal("Not today.")))
+    posts = [
+        post for address, form in drawn_forms for post, name in [typed_into(address, form, "Typed")] if name
+    ]
+    for post in posts:
+        page = post.send(owner).text
+        assert "Not today." in page and "Typed" in page, post.address
+    monkeypatch.undo()
+    for post, (cause, client) in product(posts, others.items()):
+        if post.address != "/admin/teams/" or cause != "role":  # Anyone signed in may start a team.
+            page = post.send(client).text
+            assert cause in page.replace("are a researcher", "role") and "Typed" in page, post.address
+            tried += 1
+    assert tried >= 30 and stored_for(world.team) == before
+
+
+@pytest.mark.django_db
+def test_every_form_acts_once_and_none_overwrites_newer_work(tour, drawn_forms):
+    world, *_ = tour
+    client, acted, outdated = signed_in(world.owner), 0, 0
+
+    def state():
+        return stored_for(world.team), Team.objects.count(), AuditEntry.objects.count()
+
+    for address, form in drawn_forms:
+        (post, name), (late, _) = typed_into(address, form, "First"), typed_into(address, form, "Second")
+        with undone():
+            if post.send(client).status_code != 302:
+                continue
+            once = state()
+            post.send(client)
+            assert state() == once, address
+            acted += 1
+            shown = forms_in(client.get(address).content) if name else ()
+            if any("First" in str(form_values(each).get(name)) for each in shown if purpose(each) == purpose(form)):
+                assert "Second" in late.send(client).text and state()[0] == once[0], address
+                outdated += 1
+    assert acted >= 20 and outdated >= 5, (acted, outdated)
