@@ -197,9 +197,7 @@ def test_every_form_keeps_what_was_typed_when_it_cannot_be_saved(tour, drawn_for
     owner, others = signed_in(world.owner), {"session has ended": signed_in(None), "role": signed_in(world.viewer)}
     before, tried = stored_for(world.team), 0
     monkeypatch.setattr(posting, "_post", mock.Mock(side_effect=Refusal("Not today.")))
-    posts = [
-        post for address, form in drawn_forms for post, name in [typed_into(address, form, "Typed")] if name
-    ]
+    posts = [post for address, form in drawn_forms for post, name in [typed_into(address, form, "Typed")] if name]
     for post in posts:
         page = post.send(owner).text
         assert "Not today." in page and "Typed" in page, post.address

@@ -15,7 +15,7 @@ from surveys.definitions.route import Arm, route_of
 from surveys.fieldwork import recruitment
 from surveys.models import AuditEntry, Role, Study
 from surveys.refusal import Refusal
-from surveys.studies import files, lifecycle, storage
+from surveys.studies import files, lifecycle, storage, templates
 from surveys.studies.setup import Setup, setup_of
 
 
@@ -34,6 +34,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponseBase:
         context |= {
             "offers_publishing": study.state == Study.State.CLOSED and publications.is_behind(study),
             "obstacles": lifecycle.obstacles(study.team, definition),
+            "lacks_contact": _lacks_contact(study),
             "gaps": untranslated.gaps(setup.flow),
             "bare": _shown_nothing(setup),
             "platform": platforms.platform_of(setup.recruitment).name,
@@ -41,6 +42,10 @@ def overview(request: HttpRequest, study: Study) -> HttpResponseBase:
             "is_local": urlsplit(study.link).hostname in ("127.0.0.1", "localhost", "::1"),
         }
     return show(request, study, "admin/studies/overview.html", **context)
+
+
+def _lacks_contact(study: Study) -> bool:
+    return study.state == Study.State.DRAFT and templates.lacks_contact(setup_of(study).flow.consent)
 
 
 def _shown_nothing(setup: Setup) -> list[str]:
@@ -59,6 +64,10 @@ def _shown_nothing(setup: Setup) -> list[str]:
 def _act(request: HttpRequest, study: Study) -> HttpResponseBase:
     match request.POST.get("action"):
         case "open":
+            if contact := " ".join(request.POST.get("contact", "").split()):
+                templates.add_contact(study, contact, request.user)
+            elif _lacks_contact(study):
+                raise Refusal("The consent text names nobody to contact. Give a contact, then open the study.")
             lifecycle.open_study(study, request.user)
             messages.success(request, "The study is open. Copy its link below.")
         case "close":

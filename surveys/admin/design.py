@@ -17,13 +17,14 @@ from surveys.admin.editing import FAULTS, not_saved
 from surveys.admin.pages import show, study_page
 from surveys.models import Study
 from surveys.refusal import Refusal
-from surveys.studies import lifecycle
+from surveys.studies import lifecycle, pilots
 from surveys.studies.revisions import MeaningUnclear
 
 CONFLICT = (
     "Nothing was saved, because someone has changed this section since you opened it. "
     "Open it in a new tab to see their changes, or save again to replace them with what is below."
 )
+PILOTS = "Nothing was saved yet. What you are removing has pilot responses, so agree below that they go too."
 MEANING = "Nothing was saved yet. People have answered in other words, so say whether the meaning is the same."
 
 
@@ -136,12 +137,16 @@ def edit(
         problem = FAULTS
     elif posted:
         try:
+            agreed = request.POST.get("discard_pilots", "")
             same_meaning = {"yes": True, "no": False}.get(request.POST.get("same_meaning", ""))
-            changed = _save(study.pk, section, forms, seen, same_meaning, request.user)
+            changed = _save(study.pk, section, forms, seen, same_meaning, agreed, request.user)
         except _Conflict as conflict:
             seen, problem = conflict.fingerprint, section.conflict
         except MeaningUnclear as unclear:
             problem, context["reworded"] = MEANING, unclear.reworded
+            context["pilots"] = agreed
+        except _PilotsInTheWay as found:
+            problem, context["pilots"] = PILOTS, found.count
         except IntegrityError:
             problem = "Nothing was saved, because the study changed at the same moment. Save again."
         except Refusal as refusal:
@@ -158,6 +163,11 @@ class _Conflict(Exception):
     fingerprint: str
 
 
+@dataclass
+class _PilotsInTheWay(Exception):
+    count: str
+
+
 def _fingerprint(unbound: Iterable[Any], basis: str) -> str:
     """Of what a section shows. Opening the study or editing another section leaves it the same."""
     forms = [form for block in unbound for form in getattr(block, "forms", [block])]
@@ -166,12 +176,18 @@ def _fingerprint(unbound: Iterable[Any], basis: str) -> str:
 
 
 @transaction.atomic
-def _save(study_id: int, section: Section, forms: list[Any], seen: str, same_meaning: bool | None, actor: Any) -> bool:
+def _save(
+    study_id: int, section: Section, forms: list[Any], seen: str, same_meaning: bool | None, agreed: str, actor: Any
+) -> bool:
     study = get_object_or_404(Study.objects.select_for_update(no_key=True), pk=study_id)
     if (now := _fingerprint((block.form(study) for block in section.blocks), section.basis(study))) != seen:
         raise _Conflict(now)
     change = lifecycle.begin_edit(study)
     change.same_meaning = same_meaning
     if changes := [each for form in forms for each in form.apply(change)]:
+        if count := (responses := pilots.in_the_way(study, change)).count():
+            if agreed != str(count):
+                raise _PilotsInTheWay(str(count))
+            pilots.discard(study, responses, actor)
         lifecycle.revise(study, change, actor, f"Edited {section.title}: {'; '.join(changes)}.")
     return bool(changes)

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from surveys.admin.pages import show, study_page
 from surveys.admin.person import record_of
+from surveys.admin.settings_form import ProseField
 from surveys.fieldwork import careless, pages, pay, progress, screening, withdrawal
 from surveys.models import Kind, Response, Status, Study
 from surveys.models.participants import LOOKED_AT
@@ -65,7 +66,11 @@ def _flow_table(total: progress.Progress, by_condition: dict[str, progress.Progr
     columns = [total, *by_condition.values()]
     rows = [(title, [getattr(counts, name) for counts in columns]) for name, title in progress.STAGES.items()]
     rows[-1:-1] = [
-        (f"Excluded: {reason.lower()}", [counts.excluded[reason] for counts in columns]) for reason in total.excluded
+        (
+            reason if reason.startswith("Excluded") else f"Excluded: {reason.lower()}",
+            [counts.excluded[reason] for counts in columns],
+        )
+        for reason in total.excluded
     ]
     always = (progress.STAGES["started"], progress.STAGES["dropped_out"], progress.STAGES["analysed"])
     return {"conditions": list(by_condition), "flow": [row for row in rows if row[1][0] or row[0] in always]}
@@ -77,16 +82,14 @@ class DecisionForm(forms.Form):
         required=False,
         choices=[("", "Follow the rules"), ("include", "Include"), ("exclude", "Exclude")],
     )
-    override_note = forms.CharField(
-        label="Your reason", required=False, max_length=2000, widget=forms.Textarea({"rows": 2})
-    )
+    override_note = ProseField(label="Your reason", required=False, max_length=2000, widget=forms.Textarea({"rows": 2}))
 
 
 @study_page("response", "participants/<int:response_id>/")
 def response_record(request: HttpRequest, study: Study, response_id: int) -> HttpResponseBase:
     response = get_object_or_404(study.responses.exclude(kind=Kind.STAGED), pk=response_id)
     if request.method == "POST":
-        _act_on(response, request)
+        messages.success(request, _act_on(response, request))
         return redirect(request.path)
     order = response.route.places
     return show(
@@ -105,17 +108,25 @@ def response_record(request: HttpRequest, study: Study, response_id: int) -> Htt
     )
 
 
-def _act_on(response: Response, request: HttpRequest) -> None:
-    action, form = request.POST.get("action"), DecisionForm(request.POST)
-    if action == "override" and form.is_valid():
-        screening.override(response, form.cleaned_data["override"], form.cleaned_data["override_note"], request.user)
+def _act_on(response: Response, request: HttpRequest) -> str:
+    action, form = request.POST.get("action"), DecisionForm(request.POST, initial=vars(response))
+    if action == "override":
+        if not form.is_valid():
+            raise Refusal(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+        if not form.has_changed():
+            return "There was nothing new to save."
+        decision, note = form.cleaned_data["override"], form.cleaned_data["override_note"]
+        if note and not decision and "override_note" in form.changed_data:
+            raise Refusal("A reason is kept only with a decision. Choose Include or Exclude, or clear the reason.")
+        screening.override(response, decision, note, request.user)
     elif action == "pay" and request.POST.get("pay_status") in Response.Pay.values:
         pay.set_status(response.study, [response.pk], request.POST["pay_status"], request.user)
     elif action == "erase" and request.POST.get("confirm"):
         withdrawal.erase(response.participant, request.user)
+        return "This person's answers and contact details are erased."
     else:
         raise Refusal("Nothing was changed. To erase someone, tick the box first.")
-    messages.success(request, "Saved.")
+    return "Saved."
 
 
 def _answers(response: Response) -> list[dict[str, Any]]:

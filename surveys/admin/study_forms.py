@@ -83,6 +83,10 @@ class BasicsForm(StudyForm):
 
     def clean(self) -> None:
         self.check(Flow, {name: value for name, value in self.entry().items() if name in Flow.model_fields})
+        if {"minutes", "time_limit_minutes"} & set(self.changed_data):
+            minutes, limit = self.cleaned_data.get("minutes"), self.cleaned_data.get("time_limit_minutes")
+            if minutes and limit and limit < minutes:
+                self.add_error("time_limit_minutes", f"Allow at least the expected {minutes} minutes.")
 
 
 class ExclusionsForm(StudyForm):

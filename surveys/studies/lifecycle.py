@@ -119,6 +119,13 @@ def obstacles(team: Team, definition: StudyDefinition) -> list[str]:
         faults.append("The study needs a consent text.")
     if not definition.asks_something:
         faults.append("The study needs a questionnaire, or decision trials.")
+    if definition.time_limit_minutes and definition.time_limit_minutes < (definition.minutes or 0):
+        faults.append("The time limit is shorter than the expected duration, so most people would run out of time.")
+    faults += [
+        f"A stimulus still says “{mark}” Upload the file to that step, and delete the line."
+        for mark in map(uploads.TO_ADD.format, uploads.MAX_MEGABYTES)
+        if any(mark in stimulus.text for stimulus in definition.stimuli)
+    ]
     faults += case_tables.misfits(definition)
     limits = {condition.group for condition in definition.conditions if condition.offered}
     by_condition = {columns.CONDITION, *definition.between_levels(None)}
