@@ -20,6 +20,6 @@
       }
     }
     keep();
-    form.addEventListener("input", keep);
+    for (const type of ["input", "change"]) form.addEventListener(type, keep);
   }
 }

@@ -19,6 +19,8 @@ _PARTS = {
     "item point": "answer label",
     "text": "statement or question",
     "option": "option",
+    "stimulus": "stimulus text",
+    "instructions": "instruction",
     "phrase": "button or message",
 }
 _PLURALS = {"statement or question": "statements or questions", "button or message": "buttons and messages"}
@@ -56,7 +58,7 @@ def gaps(flow: Flow) -> list[Gap]:
     """For each of the study's languages that lacks something, its own included."""
     counts = {code: Counter(missing(flow, code).values()) for code in flow.languages}
     return [
-        Gap(code, listed([_counted(*each) for each in parts.items()], most=len(_PARTS)))
+        Gap(code, listed([_counted(*each) for each in parts.items()], most=20))
         for code, parts in counts.items()
         if parts
     ]

@@ -42,6 +42,9 @@ def current(request: HttpRequest, link: str) -> HttpResponse:
     sitting = _found(link)
     if sitting.response is None:
         return _consent(request, sitting)
+    person = sitting.participant
+    if person.at_kiosk and not person.platform_id and not _links(request, sitting, link)["personal_link"]:
+        return notice(pages.words_in(sitting.response.revision_id, sitting.response.language), "kiosk_over")
     window = retest.next_window(sitting)
     submission = recruitment.submission_id(sitting.setup.recruitment, query_of(request))
     if window and window.is_open and posting:
@@ -76,7 +79,11 @@ def _links(request: HttpRequest, sitting: Sitting, link: str) -> dict[str, Any]:
     """This page's address, and the link that can withdraw if the request has shown that it knows it."""
     proof = request.COOKIES.get(entry.KIOSK_COOKIE, "") if sitting.participant.at_kiosk else ""
     known = next((candidate for candidate in (link, proof) if sitting.is_personal(candidate)), "")
-    return {"here": f"/p/{link}/", "personal_link": known and f"{settings.CLARIMETER_URL}/p/{known}/"}
+    return {
+        "here": f"/p/{link}/",
+        "personal_link": known and f"{settings.CLARIMETER_URL}/p/{known}/",
+        "cannot_withdraw": not known and sitting.response and sitting.response.status != Status.WITHDRAWN,
+    }
 
 
 def _submit(request: HttpRequest, link: str) -> HttpResponse:

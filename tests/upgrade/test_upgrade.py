@@ -20,6 +20,7 @@ EXPECTED = json.loads(gzip.decompress((FIXTURE / "expected.json.gz").read_bytes(
 WORDED_AFRESH = {"reason", "cautions", "notes"}
 """Sentences in newly computed results, which any release may improve."""
 CHANGED_ON_PURPOSE = {
+    "links > withdrawn > 0": "The heading also fits someone whom the researcher erased.",
     "people_half_way > searching > reloaded > questions": "The search task's answer is given below its frame.",
     "further_use > copy > 5": "In a study that is loaded now, the quiz shows the stimulus again.",
     "results > loans > xeq > comparison": "Groups are compared on the weighted score, where the study sets weights.",

@@ -75,7 +75,7 @@ nothing_due_text: No further part of this study is open to you at the moment.
 wave_closed_title: This part of the study has closed
 wave_closed_text: It can no longer be answered. Thank you for the earlier part.
 wave_closed_on: It closed on {date}.
-withdrawn_title: You have withdrawn
+withdrawn_title: You are no longer in this study
 withdrawn_text: Your answers and contact details have been erased.
 unknown_title: This link does not work
 unknown_text: Check that you copied the whole address.

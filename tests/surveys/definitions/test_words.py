@@ -13,6 +13,10 @@ def test_a_language_has_only_known_phrases_with_the_same_blanks(language):
         assert sorted(re.findall(r"\{\w+}|\|", text)) == sorted(re.findall(r"\{\w+}|\|", ENGLISH[key])), key
 
 
+def test_german_has_every_phrase():
+    assert list(built_in_phrases("de")) == list(ENGLISH)
+
+
 def test_a_phrase_that_a_language_lacks_is_shown_in_english(monkeypatch):
     monkeypatch.delitem(built_in_phrases("de"), "finish")
     words = Words("de", {}, {})

@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from surveys.definitions.study import FrozenFlow
-from surveys.definitions.words import built_in_phrases
+from surveys.fieldwork import withdrawal
 from surveys.models import Participant, Response
 from surveys.refusal import Refusal
 from tests.factories import make_study
@@ -189,11 +189,26 @@ def test_studies_that_exclude_each_other(team):
 def test_a_kiosk_serves_one_person_after_another_and_its_history_cannot_withdraw(study):
     visitor = Visitor(study.kiosk_link).agree()
     history, link = visitor.address, visitor.personal_link
+    assert (visitor.post().response["Cache-Control"], visitor.page.select("[data-page]")) == ("no-store", [])
     assert visitor.finish().follow("Next participant").agree().finish().code
     assert Response.objects.filter(status="complete").count() == 2
-    assert not visitor.open(history).personal_link
+    assert (visitor.open(history).heading, visitor.code, visitor.personal_link) == ("This session is over", None, None)
+    assert Visitor(link).code
     assert visitor.open(history + "withdraw/").response.status_code == 404
-    assert Visitor(link + "withdraw/").post().heading == "You have withdrawn"
+    assert Visitor(link + "withdraw/").post().heading == "You are no longer in this study"
+
+
+def test_someone_who_resumes_by_id_is_told_how_to_withdraw(team):
+    study = make_study(team, recruitment={"id_parameter": "id"})
+    assert "ask the researcher" not in arrive(study, "?id=p1").agree().text
+    elsewhere = arrive(study, "?id=p1")
+    assert "ask the researcher to erase" in elsewhere.text and "ask the researcher to erase" in elsewhere.finish().text
+    withdrawal.erase(Participant.objects.get(), "a researcher")
+    assert "withdraw" not in arrive(study, "?id=p1").text
+
+
+def test_a_broken_link_is_explained_in_the_browsers_language(db):
+    assert Visitor("/s/nothing/", accept_language="sw, de-AT;q=0.8").page.html["lang"] == "de"
 
 
 def test_translations(team):
@@ -217,10 +232,6 @@ def test_translations(team):
     assert "Klar? Nein Ja Job? Nurse Koch Abschließen" in visitor.agree().text
     assert visitor.post(a=2, job="Cook").heading == "Vielen Dank"
     assert Response.objects.values_list("language", "answers").get() == ("de", {"a": 2, "job": "Cook"})
-
-
-def test_every_built_in_language_has_every_phrase():
-    assert list(built_in_phrases("de")) == list(built_in_phrases())
 
 
 def test_a_preview_shows_every_page_and_stores_nothing(team, owner):

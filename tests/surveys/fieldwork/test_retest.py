@@ -230,7 +230,7 @@ def test_withdrawal_erases_all_but_what_pays_and_blocks(team, clock, mailbox):
     assert not [text for text in ("My secret", "p@example.org", "xeq_1", "stimulus") if text in everything]
     assert set(Response.objects.values_list("condition", "group", "seconds")) == {(None, None, None)}
     assert Response.objects.get(wave=1).code == code
-    assert arrive(study, "?id=p1").heading == "You have withdrawn"
+    assert arrive(study, "?id=p1").heading == "You are no longer in this study"
     assert tallies_match_a_recount(study)
 
 

@@ -85,3 +85,12 @@ def test_a_built_in_question_finds_its_answer_but_only_inside_a_story(topic):
     shown = results.listing(corpus, topic.question, 1).results
     assert any(answer in document.text.lower() for document in corpus.documents([each.position for each in shown]))
     assert not any(answer in f"{each.title} {each.snippet}".lower() for each in shown)
+
+
+def test_a_collection_without_an_index_of_stems_gets_one_at_its_first_search(team):
+    collection = team.collections.create(name="Old", state="ready")
+    collection.folder.mkdir(parents=True)
+    for position, text in ((2, "Two movies"), (1, "A bus")):
+        collection.documents.create(position=position, title="", text=text)
+    found = ranking.search(collections.Corpus([], collection), "movie", 0, 10)
+    assert [hit.position for hit in found.hits] == [2]

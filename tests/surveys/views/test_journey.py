@@ -141,7 +141,8 @@ def test_a_researchers_text_stays_text(team):
     assert visitor.page.textarea.text.strip() == "</textarea>" + hostile
     visitor.finish(q=hostile)
     assert Response.objects.get().answers == {'"><b>': 2, "q": hostile}
-    assert not [mark for mark in ("<script", "<img", 'href="javascript', "<b>") if mark in "".join(visitor.seen)]
+    html = "".join(visitor.seen).replace('<script defer src="/static/participant/unsent', "")
+    assert not [mark for mark in ("<script", "<img", 'href="javascript', "<b>") if mark in html]
 
 
 def test_pages_are_light_private_and_contact_no_third_party(team):
