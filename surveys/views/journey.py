@@ -162,7 +162,7 @@ def contact(request: HttpRequest, link: str) -> HttpResponse:
     if not form.is_valid():
         problem = pages.words_in(response.revision_id, response.language).phrase("contact_invalid")
         links = _links(request, sitting, link)
-        typed = {"typed_email": request.POST.get("email"), "zone": request.POST.get("time_zone")}
+        typed: dict[str, Any] = {"typed_email": request.POST.get("email"), "zone": request.POST.get("time_zone")}
         return receipts.receipt(sitting, response, notice=problem, **typed, **links)
     invitations.subscribe(sitting.setup, sitting.participant, **form.cleaned_data)
     return _back_to(link)
