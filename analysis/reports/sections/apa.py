@@ -34,9 +34,18 @@ def methods(source: Source) -> Iterator[str]:
         )
         if found.measures.keys() & {"rair", "rsr"}:
             yield "Reliance was measured as relative AI reliance and relative self-reliance (Schemmer et al., 2023)."
-    tested = [each.effects for each in outcomes(source) if isinstance(each.effects, Effects)]
-    if tested:
-        yield from _model(tested[0])
+    by_model: dict[str, list[str]] = {}
+    tested = [(each.name, each.effects) for each in outcomes(source) if isinstance(each.effects, Effects)]
+    for name, effects in tested:
+        by_model.setdefault(_model(effects), []).append(name)
+    for model, names in by_model.items():
+        yield f"Effects{f' on {listed(names, 4)}' * (len(by_model) > 1)} were tested in a {model}."
+    yield from dict.fromkeys(sentence for _, effects in tested for sentence in _procedures(effects))
+    ranks = (test for _, effects in tested for test in effects.ranks.values() if isinstance(test, RankTest))
+    if tests := dict.fromkeys(RANK_TESTS[each.test][:-2].strip() for each in ranks):
+        yield f"Each variable was also tested on ranks ({listed(list(tests))})."
+    if tested and tested[0][1].left_out:
+        yield f"The tests of {tested[0][0]} left out {people(tested[0][1].left_out)} with incomplete data."
     if isinstance(found, Decisions) and isinstance(found.model, CrossedModel):
         yield (
             "Correct decisions were modelled by logistic regression with crossed random intercepts for participants "
@@ -44,7 +53,7 @@ def methods(source: Source) -> Iterator[str]:
         )
 
 
-def _model(found: Effects) -> Iterator[str]:
+def _model(found: Effects) -> str:
     design = found.design
     kind = "mixed" if design.between and design.within else "repeated-measures" if design.within else "between-subjects"
     sizes = " × ".join(
@@ -54,19 +63,18 @@ def _model(found: Effects) -> Iterator[str]:
     covariates = listed([variable_name(name) for name in design.covariates], 20)
     model = f"{sizes} {kind} {'ANCOVA' if covariates else 'ANOVA'}" if sizes else "linear regression"
     adjusted = f", adjusting for {covariates} (centred)" if covariates else ""
-    yield f"Effects were tested in a {model} with Type III sums of squares{adjusted}."
-    if any(len(found.means[name]) > 2 for name in design.within):
+    return f"{model} with Type III sums of squares{adjusted}"
+
+
+def _procedures(found: Effects) -> Iterator[str]:
+    if any(len(found.means[name]) > 2 for name in found.design.within):
         yield "Within-subjects tests were corrected for departures from sphericity (Greenhouse & Geisser, 1959)."
-    if sizes:
+    if found.means:
         yield "Estimated marginal means were compared in pairs, adjusting p within each variable (Holm, 1979)."
     if found.controls:
         yield "The control condition was left out of the factorial test, and compared with each of its cells."
-    if names := dict.fromkeys(RANK_TESTS[t.test][:-2].strip() for t in found.ranks.values() if isinstance(t, RankTest)):
-        yield f"Each variable was also tested on ranks ({listed(list(names))})."
     if isinstance(found.order, OrderTest):
         yield "Order was tested as a linear trend over the blocks' positions."
-    if found.left_out:
-        yield f"The tests left out {people(found.left_out)} with incomplete data."
 
 
 def results(source: Source) -> Iterator[Piece]:

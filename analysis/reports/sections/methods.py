@@ -38,18 +38,19 @@ def _of_scales(source: Source) -> list[str]:
         f"Participants completed {_described(main)}",
         *(f"They also completed {_described(scale)}" for scale in companions),
         _sample(source),
-        *_blocks(main.results),
+        *dict.fromkeys(sentence for scale in source.scales for sentence in _blocks(scale)),
         *([] if isinstance(main.results.scores, Skipped) else _inference(source, main.results.scores, main)),
         *validation_methods(as_reported(source, main.results)),
         *invariance.methods(source),
     ]
 
 
-def _blocks(results: Results) -> Iterator[str]:
-    if results.repeated:
-        yield "Each participant counted once, by their mean over the blocks in which they answered the scale."
-        if level := results.repeated.validated_level:
-            yield f"Reliability and factor structure were estimated within one level ({named(level)})."
+def _blocks(scale: Scale) -> Iterator[str]:
+    if repeated := scale.results.repeated:
+        yield "Each participant counted once, by their mean over the blocks in which they answered a scale."
+        if level := repeated.validated_level:
+            title = named(scale.instrument.display_name, 100)
+            yield f"Reliability and factor structure of the {title} were estimated within one level ({named(level)})."
 
 
 def closing(sentences: list[str], scales: tuple[Scale, ...], run: Run) -> Iterator[Piece]:

@@ -10,6 +10,7 @@ from scipy import stats
 
 from analysis.models.results import Summary
 from analysis.reports.formats.text import to_text
+from analysis.reports.sections import apa
 from analysis.runs import runs
 from analysis.runs.sources import AnalysisInput
 from surveys.fieldwork.screening import override
@@ -56,6 +57,9 @@ def test_each_scale_is_tested_over_its_own_variables_with_people_counted_once(te
     assert summary.results["design"] == {"between": ["model"], "within": ["style", "occasion"], "covariates": []}
     assert summary.results["instruments"]["taste"]["effects"] == {}
     assert summary.people == 36
+    methods = " ".join(apa.methods(summary.source))
+    assert "on the clear score were tested in a 2 (model) × 3 (style, within subjects) mixed ANOVA" in methods
+    assert "on the trust score were tested in a 2 (model) × 2 (occasion, within subjects) mixed ANOVA" in methods
 
 
 def test_page_one_gives_one_answer_and_keeps_side_questions_off_it(team):
