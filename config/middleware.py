@@ -49,6 +49,9 @@ def upload_limit(rest: Handler) -> Handler:
             request.path_info.startswith("/api/") or request.user.is_authenticated
         ):
             limit = settings.MAX_UPLOAD_BYTES
+        elif body_length(request.META) > limit and request.path_info.startswith("/admin/"):
+            advice = "Nothing was saved. Sign in, in a new tab, then reload this page to get back what you typed."
+            return _refuse(request, 413, "too_large", "Your session has ended", advice)
         return _unacceptable_body(request, limit) or rest(request)
 
     return middleware

@@ -59,6 +59,8 @@ def lacks_contact(consent: str) -> bool:
 def add_contact(study: Study, contact: str, actor: Any) -> None:
     """End the consent text with it. A current translation gets it too, or it would count as outdated."""
     edit = lifecycle.begin_edit(study)
+    if not lacks_contact(edit.data.get("consent", "")):
+        raise Refusal("The consent text has changed since you opened the page. Check its contact under Design.")
     edit.data["consent"] += f"\n\nIf you have questions about this study, contact {contact.rstrip('.')}."
     for language, table in edit.data.get("translations", {}).items():
         if "consent" in table and "consent" not in edit.data.get("outdated_translations", {}).get(language, ()):

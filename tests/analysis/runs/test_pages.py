@@ -108,7 +108,7 @@ def test_settings_are_saved_from_real_choices(team, owner_client):
         ({"model": "F =~ xeq_1 + xeq_2 + xeq_99"}, "xeq_99"),
         ({"groups-0": ["positive"]}, "at least two groups"),
         ({"compare": "shoe_size"}, "valid choice"),
-        ({"precision": 0}, "greater than 0"),
+        ({"precision": 0}, "must be above 0"),
         ({f"factor_weights-{name}": 0 for name in DIMENSIONS}, "weight above 0"),
     ],
 )
