@@ -112,7 +112,7 @@ def main() -> None:
             rows += under_load(port, {"web": [web], "database": [database], "workers": workers}, options)
             costs = early_and_late(bench, port, options.long_runs)
     print_table(journeys.HEADINGS, rows)
-    print_table([f"Trial of {LONG_RUN}", "Median ms for its four requests"], costs)
+    print_table([f"Trial of {LONG_RUN}", "Median ms for its two pages"], costs)
 
 
 if __name__ == "__main__":

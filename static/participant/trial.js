@@ -1,5 +1,7 @@
 // Times a decision from when its page has loaded, and counts down any time limit. The server enforces the limit.
 (() => {
+  // This page may be the answer to a post. Reloading it, or coming back to it, should only ask for the current page.
+  history.replaceState(null, "", location.href);
   const form = document.querySelector("form.trial");
   const [visit] = performance.getEntriesByType("navigation");
   const time = form.querySelector("[data-time]");

@@ -25,6 +25,8 @@ _PROGRESS = (
     *("page", "answers", "shown", "page_seconds", "page_started_at", "group", "condition", "order", "system_version"),
     *("holds_place", "reserved_until", "status", "finished_at", "seconds", "code", *careless.VERDICT_FIELDS),
 )
+_MOVE = ("page", "page_started_at", "reserved_until")
+"""All that a trial changes in a response that goes on."""
 
 
 @dataclass
@@ -58,8 +60,8 @@ def shown_fields(response: Response, page: Page) -> list[Field]:
 
 
 @transaction.atomic
-def submit(link: str, posted: Mapping[str, Sequence[str]]) -> PageErrors | None:
-    """Store the page that the person is on. A post meant for any other page changes nothing."""
+def submit(link: str, posted: Mapping[str, Sequence[str]]) -> Sitting | PageErrors | None:
+    """Store the page that the person is on, and give where they now are. A post for any other page changes nothing."""
     sitting = sittings.find(link, lock=True)
     if sitting is None or (response := sitting.response) is None or not response.page:
         return None
@@ -98,10 +100,10 @@ def submit(link: str, posted: Mapping[str, Sequence[str]]) -> PageErrors | None:
             _leave(sitting.setup, response, status, now)
         else:
             advance(sitting.setup, response, now)
-    prepared.update(response, _PROGRESS)
+    prepared.update(response, _MOVE if page.stop.trial and response.page else _PROGRESS)
     if page.items or response.status != Status.STARTED:
         prepared.insert(PendingWork(study_id=response.study_id, response_id=response.pk))
-    return None
+    return sitting
 
 
 def _store_page(response: Response, page: Page, answers: dict[str, Any], order: list[str], spent: float) -> None:

@@ -118,7 +118,8 @@ def send(study: Study, crowd: Crowd, number: int) -> bool:
         posted = person.fill_in(page, journey.shown_fields(response, page), crowd.tendencies(stop))
         with short_transaction():
             _spend(response, stop, seconds)
-            if errors := journey.submit(link, posted | {"page": [journey.marker(response)]}):
+            errors = journey.submit(link, posted | {"page": [journey.marker(response)]})
+            if isinstance(errors, journey.PageErrors):
                 why = errors.notice or next(iter(errors.problems.values()))
                 raise Refusal(f"A simulated person could not get past the page '{stop.name}', which said: {why}")
     return True

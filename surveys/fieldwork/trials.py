@@ -133,6 +133,7 @@ def store(response: Response, stop: Stop, answers: Mapping[str, Any], spent: flo
         prepared.update(trial, _FINAL)
     else:
         prepared.insert(trial)
+    response.latest_trial = trial
 
 
 def _seconds(stop: Stop, spent: float, reported: Sequence[str]) -> float:

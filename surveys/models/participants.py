@@ -2,7 +2,7 @@
 
 import secrets
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import models
@@ -15,6 +15,9 @@ from surveys.models import prepared
 from surveys.models.studies import Condition, Revision, StakeholderGroup, Study, StudyPart, flow_of, route_in
 from surveys.models.systems import SystemVersion
 from surveys.models.teams import TeamOwned, new_key
+
+if TYPE_CHECKING:
+    from surveys.models.trials import Trial
 
 
 def new_code() -> str:
@@ -161,6 +164,9 @@ class Response(StudyPart):
     """The code that the participant was given."""
     pay_status = models.CharField(max_length=8, choices=Pay, blank=True)
     status_before_withdrawal = models.CharField(max_length=12, choices=Status, blank=True)
+
+    latest_trial: "Trial | None" = None
+    """One that has been stored through this object."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["participant", "wave"], name="one_response_per_wave")]

@@ -45,6 +45,9 @@ class Trial(TeamOwned):
 
     @classmethod
     def at(cls, response: Response, position: int) -> "Trial | None":
+        """The one that has just been stored needs no reading."""
+        if response.latest_trial and response.latest_trial.position == position:
+            return response.latest_trial
         rows = _TRIAL.rows(response.pk, position) if response.pk else ()
         return next((prepared.load(cls, row) for row in rows), None)
 

@@ -143,7 +143,8 @@ def draw_page(
     elif page.stop.trial:
         context["trial"] = trial_context(response, page, words, context["here"])
     fields_html = SafeString("".join(drawn))
-    if fields and not response.participant.at_kiosk and "preview" not in context:
+    # A stored copy of a trial would show a case again after its time was up.
+    if fields and not (response.participant.at_kiosk or page.stop.trial or "preview" in context):
         context["unsent"] = f"{response.participant.key} {journey.marker(response)}"
     return draw(
         "trial" if page.stop.trial else "page",

@@ -35,7 +35,7 @@ class ContactForm(forms.Form):
 
 @participant_view
 def current(request: HttpRequest, link: str) -> HttpResponse:
-    """Whatever the person should see now. Every accepted post comes back here, so a reload repeats nothing."""
+    """Whatever the person should see now. An accepted post leads back here, so a reload repeats nothing."""
     posting = request.method == "POST"
     if posting and "consent" not in request.POST and request.POST.get("page") != _START:
         return _submit(request, link)
@@ -88,11 +88,17 @@ def _links(request: HttpRequest, sitting: Sitting, link: str) -> dict[str, Any]:
 
 def _submit(request: HttpRequest, link: str) -> HttpResponse:
     posted = dict(request.POST.lists())
-    objection = journey.submit(link, posted)
-    if not objection or not objection.sitting.response:
-        return _back_to(link)
-    links = _links(request, objection.sitting, link)
-    return draw_page(objection.sitting.response, posted, objection.problems, notice=objection.notice, **links)
+    match journey.submit(link, posted):
+        case journey.PageErrors(sitting, message, problems) if sitting.response:
+            return draw_page(sitting.response, posted, problems, notice=message, **_links(request, sitting, link))
+        case Sitting(response=Response() as response) as sitting if _is_amid_trials(response):
+            # A redirect would add a round trip to each of hundreds of timed decisions.
+            return draw_page(response, **_links(request, sitting, link))
+    return _back_to(link)
+
+
+def _is_amid_trials(response: Response) -> bool:
+    return bool(response.page and response.route[response.page].trial)
 
 
 def _consent(request: HttpRequest, sitting: Sitting) -> HttpResponse:

@@ -152,6 +152,7 @@ trial_advice: "Die KI empfiehlt:"
 trial_explanation: Die Erklärung der KI
 trial_image: Ein Bild zu diesem Fall
 trial_explanation_image: Die Erklärung der KI als Bild
+trial_again: Ihre erste Entscheidung ist getroffen. Lesen Sie weiter, und treffen Sie dann die endgültige.
 trial_first: "Ihre erste Entscheidung:"
 trial_yours: "Ihre Entscheidung:"
 trial_correct: "Die richtige Antwort:"

@@ -152,6 +152,7 @@ trial_advice: "The AI advises:"
 trial_explanation: The AI's explanation
 trial_image: A picture of this case
 trial_explanation_image: The AI's explanation, as a picture
+trial_again: You have made your first decision. Now read on, and make your final one.
 trial_first: "Your first decision:"
 trial_yours: "Your decision:"
 trial_correct: "The right answer:"
