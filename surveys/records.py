@@ -1,5 +1,6 @@
 """What instrument and study definitions share: strict records, read from and written to YAML."""
 
+import re
 from typing import Annotated, Any, Literal, Self, get_origin
 
 import yaml
@@ -11,6 +12,8 @@ from surveys.refusal import Refusal
 from surveys.sentences import counted
 
 MAX_BYTES = 2_000_000
+_NO_BREAK_SPACE = re.compile(r"^[ -]*(?:[\w-]+:)?[\xa0\u202f]", re.MULTILINE)
+"""In an indent, or after a dash or a key, as text copied from a web page often has."""
 ONE_LINE = r"^[^\x00-\x1f]*$"
 _NO_CONTROL_CHARACTERS = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f]*$"
 _LANGUAGE_CODE = r"^[a-z]{2,3}(-[a-z0-9]{2,8})?$"
@@ -143,6 +146,10 @@ def read_yaml(source: str | bytes) -> Any:
     try:
         return yaml.load(source, _TextLoader)
     except yaml.MarkedYAMLError as error:
+        text = source if isinstance(source, str) else source.decode(errors="replace")
+        if space := _NO_BREAK_SPACE.search(text):
+            number = text.count("\n", 0, space.end()) + 1
+            raise Refusal(f"Line {number} has a no-break space where YAML needs an ordinary one. Retype it.") from None
         line = f"Line {error.problem_mark.line + 1}" if error.problem_mark else "This"
         advice = "Indent with spaces, and put a text in quotes if it has a colon or starts with a symbol."
         raise Refusal(f"{line} is not valid YAML: {error.problem}. {advice}") from None

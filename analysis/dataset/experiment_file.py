@@ -15,8 +15,8 @@ from analysis.psychometrics.results.decisions import MEASURES
 from analysis.psychometrics.results.effects import Design
 from analysis.psychometrics.results.experiment import SCORE
 from surveys import columns
-from surveys.importing import roles
-from surveys.importing.options import ROLES, Options, split_list
+from surveys.importing import repeats, roles
+from surveys.importing.options import Options, split_list
 from surveys.importing.reader import Reading, read_responses
 from surveys.importing.rows import Selection
 from surveys.instruments.schema import Instrument
@@ -67,17 +67,16 @@ def read_rows(content: bytes, instruments: Sequence[Instrument], options: Option
     if changes["items"] and not instruments:
         stray = quoted(next(iter(changes["items"])))
         raise Refusal(f"--item names {stray}, which is none of the columns of trials: {listed(TRIAL_COLUMNS)}.")
-    if options.wave is None and columns.WAVE in map(letters, layout.within):
-        changes["wave"] = ""
     other_columns = (*layout.headers, *renamed.values())
-    return read_responses(content, instruments, options.model_copy(update=changes), other_columns=other_columns)
+    options = options.model_copy(update=changes)
+    return read_responses(content, instruments, options, other_columns=other_columns, trials=layout.trials)
 
 
 def observations(reading: Reading, options: Options, layout: Layout) -> tuple[Reading, Observations]:
     """The reading, now with a row per block and an account of every row left out, and what those rows hold."""
     file = _File(reading, options)
     between = [file.add_levels(header, "--between") for header in layout.between]
-    within = tuple(file.add_levels(header, "--within") for header in layout.within)
+    within = tuple(file.add_levels(header, "--within") for header in reading.summary.within)
     # Groups stand in where no variable is named. Without a scale, being a variable is all that --group can mean.
     groups = [header for header in map(reading.summary.roles.get, ("group", "condition")) if header][:1]
     if not (between or within) or (options.group and not reading.instruments):
@@ -93,13 +92,11 @@ def observations(reading: Reading, options: Options, layout: Layout) -> tuple[Re
     _check_names([*design.variables, *design.covariates, *outcomes], items, layout)
     if items and SCORE in outcomes:
         raise Refusal(f"An outcome called '{SCORE}' would share its name with the scale's. Leave out --instrument.")
-    if design.within or layout.trials:
-        file.keep_repeated_rows(design.within)
     if layout.trials:
         file.add_trials(layout.decisions)
     else:
         file.add_positions(design)
-        file.leave_out_repeats([*items, *outcomes], design.within)
+        file.leave_out_repeats([*items, *outcomes], reading.within)
     rows = file.kept()
     trials = Trials(rows, design) if layout.trials else None
     blocks = _blocks_of_trials(rows, design, [*items, *outcomes]) if trials else rows
@@ -130,9 +127,9 @@ class _File:
 
     def __init__(self, reading: Reading, options: Options) -> None:
         self.table, self.summary, self.options = reading.table, reading.summary, options
-        self.frame = reading.frame.reindex(self.table.rows)
+        self.frame = reading.frame.reindex(range(len(self.table.rows)))
         self.selection = Selection(self.table, self.summary)
-        self.selection.keep = np.isin(self.table.rows, reading.frame.index)
+        self.selection.keep = self.frame.index.isin(reading.frame.index)
         self.missing = set(map(folded, options.missing))
 
     def kept(self) -> pd.DataFrame:
@@ -150,10 +147,7 @@ class _File:
 
     def add_levels(self, header: str, option: str) -> str:
         column = self._find(header, option)
-        levels = pd.Series(roles.categories(column), self.frame.index)
-        self.frame[column.name] = levels = levels.where(
-            ~column.cells(lambda text: folded(text) in self.missing | {"na"}, bool)
-        )
+        self.frame[column.name] = levels = pd.Series(roles.levels(column, self.missing), self.frame.index)
         if problems := roles.category_problems(levels[self.selection.keep].to_frame(columns.GROUP), {"group": column}):
             raise Refusal(f"{problems[0].cause} Choose another for {option}.")
         return column.name
@@ -179,27 +173,9 @@ class _File:
             # The header may as well mean a job, so a column of text is no reason to refuse.
             self.frame[POSITION] = column.cells(_number, float)
 
-    def keep_repeated_rows(self, within: Sequence[str]) -> None:
-        """Where a person has several rows, each must say whose it is and under which levels."""
-        if not (header := self.summary.roles.get("id")):
-            raise Refusal("Name the column that says whose each row is, with --id.")
-        self.selection.leave_out(
-            roles.participants(self._find(header, "--id"), ignore_case=False) == "", "no participant"
-        )
-        if not self.frame.loc[self.selection.keep, columns.PARTICIPANT].duplicated().any():
-            raise Refusal(
-                f"No two rows have the same participant in {quoted(header)}. Name the right column with --id."
-            )
-        for name in within:
-            self.selection.leave_out(self.frame[name].isna().to_numpy(), f"no level of {quoted(name)}")
-        for role in ("group", "condition", "domain"):
-            if self.summary.roles.get(role) in within:
-                del self.summary.roles[role]
-                self.frame = self.frame.drop(columns=list({ROLES[role]} - set(within)))
-
-    def leave_out_repeats(self, values: list[str], within: Sequence[str]) -> None:
-        if header := self.summary.roles.get("id"):
-            self.selection.leave_out_repeats(self.frame, list(dict.fromkeys(values)), header, within)
+    def leave_out_repeats(self, values: list[str], within: Sequence[Column]) -> None:
+        if person := self.table.find(self.summary.roles.get("id", "")):
+            repeats.leave_out_repeats(self.selection, self.frame, list(dict.fromkeys(values)), person, within)
         if self.summary.problems:
             raise Refusal(str(self.summary.problems[0]))
 

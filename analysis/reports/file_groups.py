@@ -9,9 +9,6 @@ from surveys.importing.reader import Reading
 from surveys.refusal import Refusal
 from surveys.tables.words import quoted
 
-_LANGUAGE_HEADERS = (columns.LANGUAGE, "language", "UserLanguage", "startlanguage")
-"""Ours, the plain word, Qualtrics' and LimeSurvey's."""
-
 
 @dataclass(frozen=True)
 class FileGroups:
@@ -26,7 +23,7 @@ class FileGroups:
 def with_groups(reading: Reading, asked: str | None) -> FileGroups:
     """Add the column that `--invariance` names, and a column of languages if people differ in it."""
     table, frame = reading.table, reading.frame
-    chosen, language = table.find(asked) if asked else None, table.first_of(_LANGUAGE_HEADERS)
+    chosen, language = table.find(asked) if asked else None, table.first_of(roles.LANGUAGE_HEADERS)
     if asked is not None and not chosen:
         raise Refusal(f"There is no column {quoted(asked)} for --invariance. The file's columns are {table.listing()}.")
     # Where one column fills both roles, it is the stakeholder group.
@@ -35,7 +32,7 @@ def with_groups(reading: Reading, asked: str | None) -> FileGroups:
     for column in (language, chosen):
         if not column or column.name in names:
             continue
-        cells = roles.categories(column)[table.rows.searchsorted(frame.index)]
+        cells = roles.categories(column)[frame.index]
         problems = roles.category_problems(frame.assign(**{columns.GROUP: cells}), {"group": column})
         if problems and column is chosen:
             raise Refusal(f"{problems[0].cause} Choose another with --invariance.")

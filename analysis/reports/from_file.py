@@ -1,6 +1,7 @@
 """From a file of responses to its results and its report: the work behind the `analyse` command."""
 
 import datetime
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -175,6 +176,10 @@ def analyse_file(request: Request, options: Options, progress: battery.Progress)
     )
     if absent := [entry.name for entry in reading.summary.instruments if not entry.found]:
         raise Refusal(f"The file has no columns for the items of {quoted(absent[0])}. Check the instrument's name.")
+    if reading.within and not layout:
+        if request.derive:
+            raise Refusal("--derive takes a row per person. Choose one copy of the scale with --occurrence.")
+        layout = Layout(within=tuple(reading.summary.within))
     groups = with_groups(reading, request.invariance)
     reading, observed = observations(groups.reading, options, layout) if layout else (groups.reading, None)
     between = observed.blocks.design.between if observed else ()
@@ -191,12 +196,22 @@ def analyse_file(request: Request, options: Options, progress: battery.Progress)
         cover=_cover(request, reading),
         scales=tuple(scales),
         experiment=experiment.experiment(observed, _primary(observed, bool(scales))) if observed else None,
-        flow=Flow(unread={entry.reason: entry.count for entry in reading.summary.left_out}),
+        flow=Flow(unread=_unread(reading)),
         precision=request.precision,
         column_names={column: header.replace("_", " ") for column, header in headers.items()},
         run=Run(versions=library_versions(), fingerprint=sha256(content).hexdigest()),
     )
     return Analysed(source, reading.summary, options.content_validity, headers, observed)
+
+
+def _unread(reading: Reading) -> dict[str, int]:
+    """A scale's results count its later waves themselves."""
+    unread = Counter[str]()
+    for entry in reading.summary.left_out:
+        unread[entry.reason] += entry.count
+    if "wave" in reading.summary.roles and not reading.instruments:
+        unread["a later wave"] = int((reading.frame[columns.WAVE] > reading.frame[columns.WAVE].min()).sum())
+    return dict(+unread)
 
 
 def _cover(request: Request, reading: Reading) -> Cover:

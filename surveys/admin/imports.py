@@ -11,6 +11,7 @@ from surveys.importing.options import Options
 from surveys.importing.summary import Summary
 from surveys.models import Study
 from surveys.models.imports import ImportBatch
+from surveys.refusal import Refusal
 from surveys.tables import limits
 
 
@@ -22,7 +23,7 @@ def imports(request: HttpRequest, study: Study) -> HttpResponseBase:
         options = batches.saved_options(study, mapping) if mapping else None
         batch = batches.upload(study, form.cleaned_data["file"], request.user, options)
         return redirect("admin:study_import", study.pk, batch.pk)
-    earlier = study.imports.defer("summary", "options", "extended")
+    earlier = study.imports.defer("summary", "options", "extended", "row_digests")
     return show(request, study, "admin/imports/upload.html", form=form, batches=earlier, limits=limits.STATEMENT)
 
 
@@ -54,12 +55,15 @@ def _confirmation(request: HttpRequest, study: Study, batch: ImportBatch, summar
     instruments, review = batches.instruments_of(study)
     options = Options.parse(batch.options | {"content_validity": review})
     form = MappingForm(summary, options, instruments, request.POST if posted else None)
+    if form.is_valid() and (name := form.cleaned_data["save_as"]):
+        try:
+            batches.save_mapping(study, name, form.corrected(pin=True), replace=form.cleaned_data["replace"])
+            messages.success(request, f"Saved the mapping '{name}'.")
+        except Refusal as refusal:
+            form.add_error("save_as", str(refusal))
     if not form.is_valid():
         context = {"batch": batch, "summary": summary, "form": form, "version": version}
         return show(request, study, "admin/imports/confirm.html", **context)
-    if name := form.cleaned_data["save_as"]:
-        batches.save_mapping(study, name, form.corrected(pin=True))
-        messages.success(request, f"Saved the mapping '{name}'.")
     importing = request.POST.get("action") == "import"
     if importing and not form.is_corrected:
         batches.confirm(batch)

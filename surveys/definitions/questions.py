@@ -22,6 +22,8 @@ class Question(Definition):
     options: Options = ()
     """Of a scale: the label of every point, or of its two ends."""
     optional: bool = False
+    offered: bool = True
+    """Otherwise nobody is asked it: it holds a column of an imported file."""
     no_response: bool = False
     accept: Options = ()
     """In screening, the options that let a person in. In a quiz, the right ones."""

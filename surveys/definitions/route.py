@@ -69,7 +69,8 @@ class Stop:
     def questions(self, answers: Answers | None) -> list[Question]:
         """The researcher's own questions that this person is asked here. Without `answers`, those that they may be."""
         seen = self._seen(answers)
-        return [each for each in (self.ask.questions if self.ask else ()) if applies(each.when, self.facts, seen)]
+        offered = (each for each in (self.ask.questions if self.ask else ()) if each.offered)
+        return [each for each in offered if applies(each.when, self.facts, seen)]
 
     def answer_ids(self, answers: Answers | None) -> list[str]:
         hidden = {each.id for each in (self.ask.questions if self.ask else ())} - {

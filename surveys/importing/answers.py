@@ -16,6 +16,7 @@ from surveys.tables.table import Column
 from surveys.tables.words import folded, listed, number, quoted
 
 MAX_LISTED_VALUES = 250
+_NUMBERED = re.compile(r"[+−-]?\d+\s*[.):=–—-]")
 # With fewer answers, a point may go unused by chance.
 ANSWERS_TO_SEE_EVERY_POINT = 100
 
@@ -47,6 +48,10 @@ class Answers:
     numbers: set[float] = field(default_factory=set)
     """The bare numbers among the answers."""
 
+    @property
+    def given(self) -> int:
+        return sum(value.count for value in self.values if value.point is not None)
+
 
 class Decoder:
     """Reads the columns of one instrument, in the rows that are responses."""
@@ -60,7 +65,7 @@ class Decoder:
         self.chosen = {folded(text): point for text, point in options.points.get(instrument.name, {}).items()}
         self.order = dict(zip(map(Cell.parse, options.values), values_points(instrument, options), strict=False))
         self.own = {item.id: _own_labels(instrument, item) for item in self.items}
-        self.cells = {item.id: self._used_cells(columns[item.id]) for item in self.items}
+        self.cells = {item.id: self._used_cells(item) for item in self.items}
         self.seen = {
             cell.label
             for cells in self.cells.values()
@@ -104,9 +109,19 @@ class Decoder:
         answers.problems = self._problems(faults, values)
         return answers
 
-    def _used_cells(self, column: Column) -> dict[int, Cell]:
+    def _used_cells(self, item: Item) -> dict[int, Cell]:
+        column = self.columns[item.id]
         used = np.unique(column.codes[self.keep]).tolist()
-        return {place: Cell.parse(column.values[place], column.labels.get(column.values[place])) for place in used}
+        cells = {place: Cell.parse(column.values[place], column.labels.get(column.values[place])) for place in used}
+        if column.labels or any(entry.label for entry in self.order):
+            return cells
+        known = labels.KNOWN | {Cell.parse(text).label for text in self.own[item.id]}
+        for place, cell in cells.items():
+            # `7. I trust it completely.` has words that no scale here knows, and is read as its number.
+            unknown = cell.label not in known and not cell.is_blank and not any(map(cell.is_called, self.missing))
+            if cell.label and cell.code is not None and unknown and _NUMBERED.match(cell.text):
+                cells[place] = Cell(cell.text, cell.code, "")
+        return cells
 
     def _is_decided(self, cell: Cell) -> bool:
         return folded(cell.text) in self.chosen or any(map(cell.is_called, self.missing))
@@ -172,11 +187,11 @@ class Decoder:
         if self.order:
             given = next((point for entry, point in self.order.items() if cell.is_called(entry)), None)
             if given is not None and cell.code is not None and labelled not in (None, given):
-                raise _NotUnderstood(f"is point {labelled} by its label, but point {given} by --values")
+                raise _NotUnderstood(f"is point {labelled} by its label, but point {given} in the list of answers")
             if given is not None:
                 return given if cell.label or coding is None or any(self._alike_anchors(item)) else int(coding(given))
             if not cell.is_blank:
-                raise _NotUnderstood("is not among --values")
+                raise _NotUnderstood("is not in the list of answers")
         if labelled is not None or cell.is_blank:
             return labelled
         if cell.label or cell.code is None:
@@ -208,15 +223,17 @@ class Decoder:
                 also += f" The file has {size} codes for {size} points, so check what each of them stands for."
             fix = (
                 f"Correct the cell, or list the file's {size} answers from lowest to highest with --values, "
-                "or name values that mean no answer with --missing."
+                "or name another range with --range LOW:HIGH, or values that mean no answer with --missing."
             )
-            return [Problem(cause=f"Column {quoted(header)}, row {row}: {quoted(text)} {why}.{also}", fix=fix)]
+            cause = f"Column {quoted(header)}, row {row}: {quoted(text)} {why}.{also}"
+            return [Problem(cause=cause, fix=fix, on_screen="Say what it means under Answers, or correct the range.")]
         enough = sum(value.count for value in values if value.point is not None) >= ANSWERS_TO_SEE_EVERY_POINT
         used = {value.point for value in values} - {None}
         shorter = labels.shorter_scale(self.seen, self.instrument.points)
-        if shorter == len(used) and enough and not self.order and size - shorter > 1:
+        if shorter == len(used) and enough and not self.order and not self.chosen and size - shorter > 1:
             cause = f"The file's labels make a scale of {shorter} points, but {self._scale} has {size}."
-            return [Problem(cause=cause, fix=f"If people were offered all {size}, list them with --values.")]
+            fix, on_screen = f"If people were offered all {size}, list them with --values.", "Check each one's point."
+            return [Problem(cause=cause, fix=fix, on_screen=on_screen)]
         return []
 
 

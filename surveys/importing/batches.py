@@ -10,12 +10,12 @@ from django.core.files import File
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from surveys import jobs
+from surveys import columns, jobs
 from surveys.importing import storing
 from surveys.importing.options import Options
 from surveys.importing.summary import Summary
 from surveys.instruments.schema import Instrument
-from surveys.models import AuditEntry, Study
+from surveys.models import AuditEntry, Study, Team
 from surveys.models.imports import ImportBatch, SavedMapping
 from surveys.refusal import Refusal
 from surveys.sentences import counted
@@ -31,10 +31,10 @@ BUSY = "Another import into this study is running or being undone. Try again whe
 def instruments_of(study: Study) -> tuple[list[Instrument], bool]:
     """What a file for this study answers, and whether its cells are experts' ratings of those items."""
     flow = study.revision.flow if study.revision else None
-    pages = [page for leaf, page in flow.asks.items() if not leaf.within] if flow else []
-    if scored := [page.instrument for page in pages if page.instrument and not page.review]:
+    pages = list(flow.asks.values()) if flow else []
+    if scored := list({page.scored.name: page.scored for page in pages if page.scored}.values()):
         return scored, False
-    if reviewed := [page.instrument for page in pages if page.instrument]:
+    if reviewed := list({page.instrument.name: page.instrument for page in pages if page.instrument}.values()):
         return reviewed, True
     raise Refusal("This study has no instrument to match a file's columns to. Add a questionnaire first.")
 
@@ -113,10 +113,16 @@ def undo(batch: ImportBatch, actor: Any) -> None:
     AuditEntry.record(batch.study, actor, what)
 
 
-def save_mapping(study: Study, name: str, options: Options) -> None:
+def save_mapping(study: Study, name: str, options: Options, *, replace: bool = False) -> None:
     """Keep the options for the team's next file. The sheet and wave belong to one file, so they stay behind."""
-    kept = options.model_copy(update={"sheet": None, "as_wave": None})
-    SavedMapping.objects.update_or_create(team_id=study.team_id, name=name, defaults={"options": kept.to_data()})
+    kept = options.model_copy(update={"sheet": None, "as_wave": None}).to_data()
+    with transaction.atomic():
+        Team.objects.select_for_update(no_key=True).get(pk=study.team_id)
+        earlier = SavedMapping.objects.filter(team_id=study.team_id, name__iexact=name)
+        if not replace and any(each.options != kept for each in earlier):
+            raise Refusal(f"The team already has a mapping {quoted(name)}. Give this one another name, or replace it.")
+        earlier.delete()
+        SavedMapping.objects.create(team_id=study.team_id, name=name, options=kept)
 
 
 def saved_options(study: Study, name: str) -> Options:
@@ -127,5 +133,8 @@ def saved_options(study: Study, name: str) -> Options:
         raise Refusal(f"This team has no saved mapping {quoted(name)}. It has {known}.")
     options = Options.parse(mapping.options)
     names = {name for each in instruments_of(study)[0] for name in (each.name, *each.item_ids)}
-    items = {item_id: header for item_id, header in options.items.items() if item_id in names}
-    return options.model_copy(update={"items": items, "reverse": tuple(filter(names.__contains__, options.reverse))})
+    if study.revision:
+        names |= {*study.revision.flow.within_of, *study.revision.flow.levels, columns.LANGUAGE, columns.VERSION}
+    tables = {kind: {k: v for k, v in getattr(options, kind).items() if k in names} for kind in ("items", "ranges")}
+    lists = {kind: tuple(filter(names.__contains__, getattr(options, kind))) for kind in ("reverse", "as_is")}
+    return options.model_copy(update=tables | lists)

@@ -50,9 +50,8 @@ def _choose_between_group_and_condition(plan: Plan, conditions: set[str]) -> Non
 def _about_condition(reading: Reading, name: str) -> dict[str, str]:
     """The polarity and domain on which all of a condition's rows agree."""
     rows = reading.frame.index[reading.frame.get(columns.CONDITION, reading.frame.get(columns.GROUP)) == name]
-    places = reading.table.rows.searchsorted(rows)
     polarity = reading.table.find(columns.POLARITY)
-    polarities = {folded(text) for text in polarity.cells()[places]} if polarity else set()
+    polarities = {folded(text) for text in polarity.cells()[rows]} if polarity else set()
     domains = set(reading.frame.loc[rows, columns.DOMAIN].fillna("")) if columns.DOMAIN in reading.frame else set()
     return {
         "polarity": polarities.pop() if polarities in ({"positive"}, {"negative"}) else "",

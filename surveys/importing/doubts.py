@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from surveys.importing.matching import is_sentence
 from surveys.importing.summary import Method, Problem
 from surveys.instruments.schema import Instrument
-from surveys.tables import labels
 from surveys.tables.table import Column, Table
-from surveys.tables.words import letters, quoted, words
+from surveys.tables.words import quoted, words
 
 
 def doubts(
@@ -17,26 +16,8 @@ def doubts(
         item_id: columns[item_id] for item_id in instrument.item_ids if methods.get(item_id, "choice") != "choice"
     }
     if matched:
-        yield from _spread_over_options(table, matched)
         yield from _worded_otherwise(instrument, matched, methods)
         yield from _shifted(table, instrument, columns, methods)
-
-
-def _spread_over_options(table: Table, matched: Mapping[str, Column]) -> Iterator[Problem]:
-    """SurveyMonkey's expanded export has a column for each option, of which only the first would be read."""
-    first = next(iter(matched.values()))
-    after = table.columns[table.columns.index(first) + 1 :][:1]
-    if after and _is_option(after[0]) and (not after[0].heading or _is_option(first)):
-        cause = f"From {quoted(first.name)} on, each answer option has a column of its own."
-        yield Problem(cause=f"{cause} Export the file again with one column a question (SurveyMonkey's 'Condensed').")
-
-
-def _is_option(column: Column) -> bool:
-    """The option ends the header, or stands alone under an empty one."""
-    names = (
-        [cell.rpartition(" - ")[2] for cell in column.heading if " - " in cell] if column.heading else column.texts[:1]
-    )
-    return any(letters(name) in labels.KNOWN for name in names) and len(set(column.texts)) <= 3 and "" in column.texts
 
 
 def _worded_otherwise(
@@ -52,6 +33,7 @@ def _worded_otherwise(
                 cause=f"Column {quoted(heading[0])} asks {quoted(heading[-1], 160)}, "
                 f"but {item.id} is {quoted(item.text, 160)}.",
                 fix=f"If they mean the same, give --item {item.id}=COLUMN, or name every column with --columns.",
+                on_screen="If they mean the same, check again. Otherwise choose its column under Items.",
                 suggests=True,
             )
 
@@ -69,5 +51,6 @@ def _shifted(
             cause=f"{quoted(after.name)} holds answers like the {size} items of {instrument.name}, so it is not clear "
             f"that {quoted(columns[ids[0]].name)} is the first of them.",
             fix="Name the item columns with --columns FIRST:LAST.",
+            on_screen="Correct the columns under Items, or check again to accept them.",
             suggests=True,
         )

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -18,8 +18,9 @@ Headings = Sequence[tuple[str, ...]]
 
 # Shorter texts are names, in which one changed letter makes another word.
 SENTENCE_WORDS = 3
+SERIES_WORDS = 16
 _METHODS: tuple[Method, ...] = ("wording", "id", "name", "number")
-_PARTS = re.compile(r"[\[\]():?\n]|\s[-–—]\s|\.\s")
+_PARTS = re.compile(r"[\[\]():?\n]|\s[-–—]\s|\.\s|(?<=[a-z])(?=[A-Z][a-z]* )")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def candidates(headings: Headings, instruments: Sequence[Instrument]) -> dict[st
     """Each item's possible columns, from the left. A column goes to the item it fits best, or to none on a tie."""
     by_column: dict[int, list[Match]] = defaultdict(list)
     for instrument in instruments:
-        for find in (_by_wording, _by_id, _by_name, _by_number):
+        for find in (_by_wording, _by_id, _by_series, _by_name, _by_number):
             for match in find(headings, instrument):
                 by_column[match.column].append(match)
     found: dict[str, list[Match]] = defaultdict(list)
@@ -95,11 +96,38 @@ def _by_id(headings: Headings, instrument: Instrument) -> Iterator[Match]:
             yield from (Match(item_id, column, "id", 1) for item_id in loose.get(words(cell), ()))
 
 
+def _by_series(headings: Headings, instrument: Instrument) -> Iterator[Match]:
+    """Every item's id or short name between the same other words: `pre_tlx_mental`, `survey.1.player.clear`.
+
+    Ids such as q1 are left out, as they are also a survey tool's numbering, in which `Q1_1` is another question.
+    """
+    ids = {words(item.id): item.id for item in instrument.items if not re.fullmatch(r"[qQ]_?\d+", item.id)}
+    labelled = [item for item in instrument.items if item.label]
+    namings: list[tuple[Method, dict[tuple[str, ...], str]]] = [
+        ("id", ids),
+        ("name", {words(item.label or ""): item.id for item in labelled}),
+        ("name", {words(item.id)[-1:]: item.id for item in labelled}),
+    ]
+    cells = [(column, parts) for column, cell in _cells(headings) if len(parts := words(cell)) <= SERIES_WORDS]
+    for method, names in namings:
+        if len(names) < max(len(instrument.items), 2):
+            continue
+        series, sizes = defaultdict(list), set(map(len, names))
+        for column, parts in cells:
+            for start, size in product(range(len(parts)), sizes):
+                if item_id := names.get(parts[start : start + size]):
+                    series[parts[:start], parts[start + size :]].append(Match(item_id, column, method, 2))
+        for members in series.values():
+            if len({match.item for match in members}) == len(names):
+                yield from members
+
+
 def _scale_words(instrument: Instrument) -> set[str]:
-    """What a header may call the scale: its name, and the start that its ids share."""
+    """What a header may call the scale: its name, an acronym in its title, and the start that its ids share."""
     starts = {words(item_id)[:1] for item_id in instrument.item_ids}
     shared = [word for word in starts.pop() if len(word) > 2] if len(starts) == 1 else []
-    return {word for word in (*words(instrument.name)[:1], *shared) if word.isalpha() and word != "item"}
+    acronyms = map(folded, re.findall(r"\b[A-Z]{3,}\b", instrument.title))
+    return {word for word in (*words(instrument.name)[:1], *shared, *acronyms) if word.isalpha() and word != "item"}
 
 
 def _by_name(headings: Headings, instrument: Instrument) -> Iterator[Match]:
@@ -110,7 +138,8 @@ def _by_name(headings: Headings, instrument: Instrument) -> Iterator[Match]:
         labels = [item.label, *(words.item_labels.get(item.id) for words in instrument.translations.values())]
         short = [text for text in _texts(instrument, item) if not is_sentence(text)]
         own_part = "".join(word for word in words(item.id) if word not in scale) if item.label else ""
-        for name in filter(None, (*labels, *short, own_part if own_part.isalpha() else "")):
+        joined = [label + text for label in filter(None, labels) for text in _texts(instrument, item)]
+        for name in filter(None, (*labels, *short, *joined, own_part if own_part.isalpha() else "")):
             names[letters(name)].add(item.id)
     if not names:
         return
@@ -124,15 +153,23 @@ def _by_name(headings: Headings, instrument: Instrument) -> Iterator[Match]:
 
 
 def _by_number(headings: Headings, instrument: Instrument) -> Iterator[Match]:
-    """Headers that differ in one number, are bare or carry the scale's name, and hold exactly its item numbers."""
+    """Headers that differ in one number, are bare or carry the scale's name, and hold exactly its item numbers.
+
+    Items whose ids have no numbers are counted in the instrument's order, and only beside the scale's name: `TLX1`.
+    """
     numbers = {parts[-1]: item_id for item_id in instrument.item_ids if (parts := words(item_id))}
-    if len(numbers) < max(len(instrument.items), 2) or not all(map(str.isdigit, numbers)):
+    numbered = len(numbers) == len(instrument.items) and all(map(str.isdigit, numbers))
+    if not any(map(str.isdigit, numbers)):
+        numbers = {str(place): item_id for place, item_id in enumerate(instrument.item_ids, 1)}
+    elif not numbered:
+        return
+    if len(numbers) < 2:
         return
     scale = _scale_words(instrument)
     series = defaultdict(list)
     for column, cell in _cells(headings):
         parts = words(re.sub(r"^(\d+)[.,]0$", r"\1", cell))
-        if len(parts) == 1 or (len(parts) <= 8 and scale & set(parts)):
+        if (len(parts) == 1 and numbered) or (len(parts) <= 8 and scale & set(parts)):
             for place in (place for place, part in enumerate(parts) if part.isdigit()):
                 series[parts[:place], parts[place + 1 :]].append((parts[place], column))
     for members in series.values():

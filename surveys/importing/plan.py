@@ -6,11 +6,18 @@ from typing import Any
 from surveys.importing.summary import Summary
 
 AS_EXPORTED = "As in the imported file."
+Levels = tuple[tuple[str, str], ...]
+"""Each within-person variable with its level, in the study's order."""
 
 
 @dataclass(slots=True)
 class Row:
-    number: int
+    """One response."""
+
+    places: list[int]
+    """Its rows in the reading's frame, counted from 0."""
+    numbers: list[int]
+    """The same in the file."""
     label: str
     """The participant, or "" for one who needs a new code."""
     group: str | None
@@ -22,6 +29,10 @@ class Row:
     """Set if the study already knows the participant."""
     included: bool | None = None
     """The verdict that one of our own exports records."""
+    blocks: dict[Levels, dict[str, Any]] = field(default_factory=dict)
+    """The answers in each, in the order met."""
+    digest: int = 0
+    """Of its cells, by which a row without a participant is known again."""
 
 
 @dataclass
@@ -34,6 +45,12 @@ class Plan:
     new_groups: list[str] = field(default_factory=list)
     new_conditions: dict[str, dict[str, str]] = field(default_factory=dict)
     """Each one's polarity and domain, by name."""
+    redesign: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The keys of the study's document that the file changes, `before` and `after`."""
+    new_questions: list[dict[str, Any]] = field(default_factory=list)
+    """For the further columns that are kept."""
+    questions_within: set[str] = field(default_factory=set)
+    """The ids of those among them whose cells differ between a person's blocks."""
 
     @property
     def size(self) -> int:

@@ -1,22 +1,21 @@
 """From a file and a study to the responses that the study should gain."""
 
 import hashlib
-import math
 from collections import defaultdict
 from typing import Any
 
-import pandas as pd
 from django.utils.crypto import salted_hmac
 
 from surveys import columns
 from surveys.fieldwork import recruitment
-from surveys.importing import design, extras, roles
+from surveys.importing import design, extras, later_exports, redesign, roles
 from surveys.importing.batches import instruments_of
 from surveys.importing.options import Options
+from surveys.importing.placing import Responses
 from surveys.importing.plan import Plan, Row
 from surveys.importing.reader import Reading, preview_responses
 from surveys.importing.summary import Problem, Summary
-from surveys.models import Kind, Response, Status, Study
+from surveys.models import Block, Kind, Response, Status, Study
 from surveys.models.imports import ImportBatch
 from surveys.sentences import counted
 from surveys.studies.setup import setup_of
@@ -32,16 +31,41 @@ def plan_import(study: Study, source: Source, options: Options) -> Plan:
     """Writes nothing. If `plan.summary.problems` is empty, the plan can be stored."""
     instruments, review = instruments_of(study)
     options = options.model_copy(update={"content_validity": review})
-    reading = preview_responses(source, instruments, options, for_study=True)
+    flow, others = setup_of(study).flow, extras.wanted_by(study)
+    chosen = {key: header for key, header in options.items.items() if key in others}
+    for_items = options.model_copy(update={"items": {k: v for k, v in options.items.items() if k not in chosen}})
+    variables = flow.in_order({name for names in flow.within_of.values() for name in names})
+    reading = preview_responses(source, instruments, for_items, for_study=True, variables=variables)
     plan = Plan(reading.summary, _fingerprint(reading.table))
+    found = extras.find_columns(plan, flow, reading, others, chosen, options.keep)
+    if plan.summary.problems:
+        return plan
+    responses = Responses(plan, reading, _identities(study, reading))
+    responses.flow = redesign.fitted(study, responses, instruments, found)
     if not plan.summary.problems:
-        plan.rows = _rows(study, reading, "_relevance" if review else "")
-        extras.add_to(plan, study, reading, options)
+        responses.add_scales("_relevance" if review else "")
+        extras.add_to(responses, study, found, options)
+        responses.put_blocks_in_order()
     if not plan.summary.problems:
         _leave_out_known_file(study, plan)
+        later_exports.leave_out_known_rows(study, plan, reading)
         _leave_out_known_people(study, plan)
         design.fit(plan, study, reading)
+        _refuse_if_none_scores(plan, reading)
     return plan
+
+
+def _refuse_if_none_scores(plan: Plan, reading: Reading) -> None:
+    """One unfinished row may wait for a later export. A whole file of them was matched wrongly."""
+    if (
+        len(plan.rows) > 1
+        and not plan.summary.own_export
+        and not any(each.complete for each in plan.summary.instruments)
+    ):
+        answered = reading.frame[[key for each in reading.instruments for key in each.item_ids]].count()
+        fewest = counted(int(answered.min()), "answer")
+        cause = f"No row answers every item, so none could be scored. {answered.idxmin()} has {fewest}."
+        plan.summary.problems.append(Problem(cause=cause, fix="Check that item's column, and what its values mean."))
 
 
 def _fingerprint(table: Table) -> str:
@@ -50,39 +74,6 @@ def _fingerprint(table: Table) -> str:
         digest.update("\0".join(column.texts).casefold().encode(errors="replace"))
         digest.update(column.codes.tobytes())
     return digest.hexdigest()
-
-
-def _rows(study: Study, reading: Reading, suffix: str) -> list[Row]:
-    frame = reading.frame
-    ids = [item_id for instrument in reading.instruments for item_id in instrument.item_ids]
-    keys = [item_id + suffix for item_id in ids]
-    complete = pd.concat([frame[list(each.item_ids)].notna().all(axis=1) for each in reading.instruments], axis=1)
-    cells = zip(
-        frame.index.tolist(),
-        _identities(study, reading),
-        *(_optional(frame, name) for name in (columns.GROUP, columns.CONDITION, columns.DOMAIN, columns.SECONDS)),
-        frame[columns.WAVE].tolist(),
-        complete.any(axis=1).tolist(),
-        frame[ids].to_numpy(),
-        strict=True,
-    )
-    rows = []
-    for number, (label, platform_id), group, condition, domain, seconds, wave, finished, points in cells:
-        fields = {
-            "wave": wave,
-            "status": Status.COMPLETE.value if finished else Status.STARTED.value,
-            "answers": {key: int(p) for key, p in zip(keys, points.tolist(), strict=True) if not math.isnan(p)},
-            "domain": domain or "",
-            "seconds": seconds,
-        }
-        rows.append(Row(number, label, group, condition, fields, platform_id))
-    return rows
-
-
-def _optional(frame: pd.DataFrame, name: str) -> list[Any]:
-    if name not in frame:
-        return [None] * len(frame)
-    return frame[name].astype(object).where(frame[name].notna(), None).tolist()
 
 
 def _identities(study: Study, reading: Reading) -> list[tuple[str, str]]:
@@ -118,7 +109,9 @@ def _leave_out_known_file(study: Study, plan: Plan) -> None:
     """The same file may come again for other columns, such as its second copy of a scale."""
     for earlier in study.imports.filter(state=ImportBatch.State.DONE, fingerprint=plan.fingerprint):
         if _item_headers(Summary.model_validate(earlier.summary)) & _item_headers(plan.summary):
-            plan.summary.leave_out([row.number for row in plan.rows], f"already imported from {quoted(earlier.name)}")
+            plan.summary.leave_out(
+                [n for row in plan.rows for n in row.numbers], f"already imported from {quoted(earlier.name)}"
+            )
             plan.rows = []
 
 
@@ -142,6 +135,15 @@ class _Known:
             for response in study.responses.values_list(*fields, named=True).iterator():
                 if response.participant_id in people:
                     self.responses[response.participant_id][response.wave] = response
+        self.blocks: dict[int, dict[frozenset, Any]] = defaultdict(dict)
+        stored = Block.objects.filter(response__study=study).values_list("response_id", "levels", "answers")
+        for pk, levels, answers in stored.iterator() if people else ():
+            self.blocks[pk][frozenset(levels.items())] = answers
+
+    def lacks(self, response_id: int, row: Row) -> bool:
+        """Whether the row's blocks say anything that the stored ones do not."""
+        pairs = ((self.blocks[response_id].get(frozenset(levels), {}), own) for levels, own in row.blocks.items())
+        return any(_differ(stored, own) or not own.keys() <= stored.keys() for stored, own in pairs)
 
     def find(self, label: str) -> int | None:
         return self.exact.get(label) or self.loose.get(label.casefold())
@@ -157,10 +159,10 @@ def _leave_out_known_people(study: Study, plan: Plan) -> None:
             if first := waves.get(1):
                 row.group, row.condition = row.group or first.group__name, row.condition or first.condition__name
             new.append(row)
-        elif _differ(stored.answers, answers):
+        elif stored.status != Status.WITHDRAWN and (_differ(stored.answers, answers) or known.lacks(stored.pk, row)):
             clashing.append(row)
         elif stored.status == Status.WITHDRAWN or answers.keys() <= stored.answers.keys():
-            repeated.append(row.number)
+            repeated += row.numbers
         elif stored.source == Response.Source.IMPORT:
             plan.extensions[stored.pk] = row
         else:
@@ -182,14 +184,16 @@ def _problems(plan: Plan, clashing: list[Row]) -> list[Problem]:
         row = clashing[0]
         cause = (
             f"The study already has other answers in this wave from {counted(len(clashing), 'participant')} of this "
-            f"file, such as {quoted(row.platform_id or row.label)} in row {row.number}. They may be other people "
+            f"file, such as {quoted(row.platform_id or row.label)} in row {row.numbers[0]}. They may be other people "
             "with the same ids, a later wave, or corrections to an import that should be undone first."
         )
-        return [Problem(cause=cause, fix='For other people give --id "", and for a later wave --as-wave 2.')]
+        fix = 'For other people give --id "", and for a later wave --as-wave 2.'
+        on_screen = "For other people choose no participant column. For a later wave give its number."
+        return [Problem(cause=cause, fix=fix, on_screen=on_screen)]
     if len(plan.extensions) > MAX_EXTENSIONS:
         cause = f"The file adds answers to over {MAX_EXTENSIONS:,} responses. Undo their import, and join the files."
         return [Problem(cause=cause)]
     if "id" not in plan.summary.roles and any(row.fields["wave"] > 1 for row in plan.rows):
         cause = "A later wave needs a participant column, to link each row to the same person's first."
-        return [Problem(cause=cause, fix="Name it with --id.")]
+        return [Problem(cause=cause, fix="Name it with --id.", on_screen="Choose it as the participant.")]
     return []

@@ -9,7 +9,7 @@ import pandas as pd
 
 from surveys import columns
 from surveys.importing.options import MAX_WAVES, ROLES, Options
-from surveys.importing.summary import Problem, Summary
+from surveys.importing.summary import ROLE_TITLES, Problem, Summary
 from surveys.tables.table import Column, Table
 from surveys.tables.words import folded, letters, number, one_line, quoted, words
 
@@ -20,6 +20,7 @@ _USUAL_HEADERS = {
     "id": (
         *(columns.PARTICIPANT, "participant id", "PROLIFIC_PID", "prolific id", "pid", "subject id"),
         *("respondent id", "response id", "id"),
+        *("participant code", "user id", "worker id", "person id", "subject", "person", "respondent", "run id"),
     ),
     "wave": (columns.WAVE,),
     "group": (columns.GROUP,),
@@ -27,6 +28,8 @@ _USUAL_HEADERS = {
     "domain": (columns.DOMAIN,),
     "duration": (columns.SECONDS, "duration (in seconds)", "interviewtime"),
 }
+LANGUAGE_HEADERS = (columns.LANGUAGE, "language", "UserLanguage", "startlanguage")
+"""Ours, the plain word, Qualtrics' and LimeSurvey's."""
 _PERSONAL_HEADER = re.compile(
     r"(recipient|respondent|participant|your|location|contact)?"
     r"(ip(addr(ess)?)?|e?mail(address)?|(first|last|full|sur|user)?name|latitude|longitude|(tele)?phone(number)?|"
@@ -58,17 +61,29 @@ def holds_platform_ids(header: str, ids: Sequence[str]) -> bool:
     return typical or bool(_PLATFORM_HEADER.search(letters(header)))
 
 
-def find_roles(table: Table, options: Options, items: Collection[Column], summary: Summary) -> dict[str, Column]:
+def identifies(column: Column) -> bool:
+    """Whether a column could lead back to a person, and so is never stored as an answer."""
+    return is_personal(column) or holds_platform_ids(column.name, column.texts)
+
+
+def no_column(table: Table, header: str, purpose: str = "") -> Problem:
+    cause = f"There is no column {quoted(header)}{purpose and f' for {purpose}'}."
+    return Problem(cause=cause, fix=f"The file's columns are {table.listing()}.", on_screen="Choose another below.")
+
+
+def usual_columns(table: Table, role: str) -> list[Column]:
+    return [column for column in filter(None, map(table.find, _USUAL_HEADERS[role])) if any(column.texts)]
+
+
+def find_roles(table: Table, options: Options, taken: Collection[Column], summary: Summary) -> dict[str, Column]:
     """Each role's column: the one chosen, or else one with a usual header."""
     found = {}
     for role in ROLES:
         header = getattr(options, role)
         if header is None:
-            usual = filter(None, map(table.find, _USUAL_HEADERS[role]))
-            column = next((column for column in usual if column not in items and any(column.texts)), None)
+            column = next((column for column in usual_columns(table, role) if column not in taken), None)
         elif not (column := table.find(header)) and header:
-            cause = f"There is no column {quoted(header)} for --{role}."
-            summary.problems.append(Problem(cause=cause, fix=f"The file's columns are {table.listing()}."))
+            summary.problems.append(no_column(table, header, f"the {ROLE_TITLES[role].lower()}"))
         if column:
             found[role] = column
     return found
@@ -80,7 +95,13 @@ def categories(column: Column) -> np.ndarray:
     for text, count in zip(column.texts, np.bincount(column.codes, minlength=len(column.texts)), strict=True):
         counts[one_line(text)] += count
     spelling = {folded(text): text for text, _ in reversed(counts.most_common())}
-    return column.cells(lambda text: None if text in ("N/A", "#N/A") else spelling[folded(one_line(text))] or None)
+    return column.cells(lambda text: None if text == "#N/A" else spelling[folded(one_line(text))] or None)
+
+
+def levels(column: Column, missing: Collection[str]) -> np.ndarray:
+    """Each row's level of a variable, or None. R writes NA where there is none."""
+    lacking = {"na", *map(folded, missing)}
+    return np.where(column.cells(lambda text: folded(text) in lacking, bool), None, categories(column))  # type: ignore[call-overload]
 
 
 def category_problems(frame: pd.DataFrame, found: Mapping[str, Column]) -> list[Problem]:
@@ -96,7 +117,8 @@ def category_problems(frame: pd.DataFrame, found: Mapping[str, Column]) -> list[
             cause = f"The {role} column {header} has a value of over {MAX_NAME_LENGTH} characters."
         else:
             continue
-        problems.append(Problem(cause=cause, fix=f'Choose another with --{role}, or none with --{role} "".'))
+        fix = f'Choose another with --{role}, or none with --{role} "".'
+        problems.append(Problem(cause=cause, fix=fix, on_screen="Choose another, or none."))
     return problems
 
 

@@ -1,16 +1,18 @@
 """Which rows are responses, and why the others are left out."""
 
-from collections.abc import Sequence
+import re
+from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
 from surveys import columns
-from surveys.importing.summary import Problem, Summary
+from surveys.importing.summary import Summary
 from surveys.importing.totals import summary_rows
 from surveys.tables.table import Column, Table
-from surveys.tables.words import folded, letters, quoted
+from surveys.tables.words import folded, letters
 
+_ITEM_NUMBER = re.compile(r"(?:[^\W\d]+[ .]*)?(\d{1,4})(?:[.,]0*)?")
+_NUMBERING_TITLES = {"", "item", "items", "question", "number", "no", "nr", "itemno", "itemnumber", "id"}
 COMPLETE = "complete"
 
 # Qualtrics's Status, by label and by code.
@@ -27,8 +29,10 @@ class Selection:
         self.keep = np.ones(len(table.rows), dtype=bool)
 
     def leave_out(self, rows: np.ndarray, reason: str) -> None:
-        self.summary.leave_out(self.table.rows[rows & self.keep].tolist(), reason)
-        self.keep = self.keep & ~rows
+        """A row of the file that holds several blocks is counted when the last of them goes."""
+        gone, self.keep = self.table.rows[rows & self.keep], self.keep & ~rows
+        if len(gone):
+            self.summary.leave_out(np.setdiff1d(gone, self.table.rows[self.keep]).tolist(), reason)
 
     def leave_out_non_responses(self, items: list[Column]) -> None:
         if items:
@@ -36,10 +40,13 @@ class Selection:
             repeated = [_among(each, {folded(cell) for cell in each.heading if not cell.isdigit()}) for each in items]
             imported = [column.cells(lambda text: text.startswith('{"ImportId"'), bool) for column in items[:1]]
             self.leave_out(np.all(repeated, axis=0) | imported[0], "repeats the header")
+            self.leave_out(self._item_numbers(items), "numbers the items")
         previews = np.zeros_like(self.keep)
         channel, status = self.table.find("DistributionChannel"), self.table.first_of(["Response Type", "Status"])
         if channel:
             previews |= _among(channel, {"preview", "test"})
+        if bots := self.table.find("participant._is_bot"):  # oTree's.
+            previews |= _among(bots, {"1", "true"})
         # Other tools have a Status too, in which 1 may well mean finished.
         coded = bool(channel or (self.table.find("ResponseId") and self.table.find("Finished")))
         if status:
@@ -50,34 +57,29 @@ class Selection:
         if items and not self.summary.own_export:
             self.leave_out(summary_rows(self.table, items, self.keep), "sums up the rows above it")
 
+    def _item_numbers(self, items: list[Column]) -> np.ndarray:
+        """The first row, if it counts along the items and says nothing else that a person's row would."""
+        found, kept = np.zeros_like(self.keep), np.flatnonzero(self.keep)
+        if len(kept) < 3 or len(items) < 3:
+            return found
+        first = {column: column.texts[column.codes[kept[0]]] for column in self.table.columns}
+        numbers = [_ITEM_NUMBER.fullmatch(text) for column, text in first.items() if column in items]
+        counted = [int(match[1]) for match in numbers if match]
+        steps = {b - a for a, b in pairwise(counted)}
+        others = {column: text for column, text in first.items() if column not in items and any(column.texts)}
+        unlike_a_person = all(
+            letters(text) in _NUMBERING_TITLES or text == str(column.position) for column, text in others.items()
+        )
+        # With nothing beside them, a few rising answers are as likely someone's.
+        enough = len(items) >= 5 or others
+        found[kept[0]] = len(counted) == len(items) and steps == {1} and unlike_a_person and bool(enough)
+        return found
+
     def leave_out_excluded(self) -> None:
         """Honour the decisions recorded in one of our own exports."""
         left_out = ~included(self.table)
         self.leave_out(left_out & ~finished(self.table), "not finished")
         self.leave_out(left_out, "marked as not included")
-
-    def leave_out_repeats(
-        self, frame: pd.DataFrame, item_ids: list[str], id_header: str, within: Sequence[str] = ()
-    ) -> None:
-        """Keep one row per participant, wave and `within` levels: of a false start and a full attempt, the full one."""
-        who = list(dict.fromkeys([columns.PARTICIPANT, columns.WAVE, *within]))
-        rows = frame[self.keep & (frame[columns.PARTICIPANT] != "")]
-        rows = rows[rows.duplicated(who, keep=False)]
-        copies = rows.duplicated()
-        self.leave_out(frame.index.isin(rows.index[copies]), "an exact copy of the same participant's earlier row")
-        rows = rows[~copies]
-        answered = rows[item_ids].notna().sum(axis=1)
-        most = answered.groupby([rows[name] for name in who]).transform("max")
-        self.leave_out(frame.index.isin(rows.index[answered < most]), "the same participant has a fuller row")
-        rows = rows[answered == most]
-        if len(clashes := rows[rows.duplicated(who, keep=False)]):
-            same = clashes.index[(clashes[who] == clashes[who].iloc[0]).all(axis=1)]
-            cause = f"Rows {same[0]} and {same[1]} have the same participant in {quoted(id_header)}, but differ."
-            fix = (
-                'Delete one, name the column of waves with --wave, or count every row as another person with --id "". '
-                "If each person met several conditions, give analyse all their columns with --within."
-            )
-            self.summary.problems.append(Problem(cause=cause, fix=fix))
 
 
 def is_own_export(table: Table) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surveys.importing import roles, rows
+from surveys.importing import directions, ranges, roles, rows
 from surveys.importing.answers import ANSWERS_TO_SEE_EVERY_POINT, Answers, Decoder
 from surveys.importing.mapping import Mapping
 from surveys.importing.options import Options
@@ -11,13 +11,18 @@ from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument
 from surveys.tables import labels
 from surveys.tables.table import Column
-from surveys.tables.words import folded, letters, quoted
+from surveys.tables.words import folded, letters, number, quoted
 
 
 def header_of(column: Column) -> Header:
     wording = " ".join(column.heading[-1].split()) if column.heading[1:] else ""
     differs = letters(wording) != letters(column.name)
-    return Header(name=column.name, wording=wording if differs else "", personal=roles.is_personal(column))
+    return Header(
+        name=column.name,
+        wording=wording if differs else "",
+        personal=roles.is_personal(column),
+        keepable=not roles.identifies(column),
+    )
 
 
 def relevance_scale(instrument: Instrument) -> Instrument:
@@ -36,16 +41,19 @@ def read_instrument(
     """Add an instrument's answers to `points` and its account to the summary, and return what it was read as."""
     summary, numbers = selection.summary, selection.table.rows
     scale = relevance_scale(instrument) if options.content_validity else instrument
-    keyed = _already_keyed(scale, mapping, options)
-    options = options.model_copy(update={"reverse": (*options.reverse, *keyed)})
+    name, used = instrument.name, [mapping.columns[key] for key in instrument.item_ids if key in mapping.columns]
+    stated = ranges.stated(options, instrument, mapping.columns) if used and not options.content_validity else None
+    if not stated and not options.values and any(column.from_zero for column in used):
+        stated = (0, len(scale.points) - 1)
+        summary.notes.append(f"jsPsych counts a question's options from 0, so 0 is read as {scale.lowest}.")
+    if stated and stated != (scale.lowest, scale.highest):
+        if ranges.is_renumbering(scale, *stated):
+            options = options.model_copy(update={"values": tuple(map(str, range(stated[0], stated[1] + 1)))})
+        else:
+            summary.notes.append(f"{name} is scored on {stated[0]}–{stated[1]}, as answered, not on {_span(scale)}.")
+            instrument = ranges.on_range(scale, *stated)
+            scale = instrument.model_copy(update={"name": name})
     answers = Decoder(scale, mapping.columns, options, selection.keep).read(numbers)
-    summary.notes += [
-        f"Column {quoted(mapping.columns[item_id].name)} is taken to run the usual way, like the other ratings, and "
-        f"is turned round to fit {scale.name}. If people answered it as this instrument shows it, choose that "
-        f"direction, or name the column with --item {item_id}=COLUMN."
-        for item_id in keyed
-        if item_id not in answers.labelled
-    ]
     if answers.problems and scale.wider and max(answers.numbers, default=0) > scale.highest:
         wider = catalogue.builtin(scale.wider)
         cause = f"The answers reach {max(answers.numbers):g}, so they are on {_span(wider)}, not {_span(scale)}"
@@ -56,24 +64,22 @@ def read_instrument(
             answers.problems = [Problem(cause=f"{cause} as {scale.name} is. Import them into a study of {wider.name}.")]
         else:
             summary.notes.append(f"{cause}: the file is read as {wider.name}.")
-            renamed = [wider.name if folded(name) == folded(scale.name) else name for name in options.reverse]
-            options = options.model_copy(update={"reverse": tuple(renamed)})
+            renamed = {
+                kind: tuple(wider.name if folded(each) == folded(name) else each for each in getattr(options, kind))
+                for kind in ("reverse", "as_is")
+            }
+            options = options.model_copy(update=renamed)
             return read_instrument(wider, mapping, options, selection, points, for_study)
     summary.problems += answers.problems
+    if not (answers.problems or summary.own_export or options.content_validity):
+        if not stated and not options.values:
+            summary.problems += ranges.questions(scale, answers.numbers, answers.given)
+        summary.problems += directions.questions(scale, mapping, answers, options, selection.keep)
     summary.notes += _cautions(scale, mapping, answers)
     summary.instruments.append(_account(scale, mapping, answers))
     if answers.points:
         points |= {item: answers.points.get(item, np.full(len(numbers), np.nan)) for item in instrument.item_ids}
     return instrument
-
-
-def _already_keyed(instrument: Instrument, mapping: Mapping, options: Options) -> list[str]:
-    """Items that this instrument shows with swapped ends, in columns known only by the item's usual name.
-
-    A column called just `Performance` holds the published rating, on which low is good, whichever way we ask it.
-    """
-    swapped = [item.id for item in instrument.items if item.scale and item.reverse and item.label]
-    return [item_id for item_id in swapped if mapping.methods.get(item_id) == "name" and item_id not in options.reverse]
 
 
 def _cautions(instrument: Instrument, mapping: Mapping, answers: Answers) -> list[str]:
@@ -82,7 +88,13 @@ def _cautions(instrument: Instrument, mapping: Mapping, answers: Answers) -> lis
         return []
     empty = [item_id for item_id, points in answers.points.items() if np.isnan(points).all()]
     notes = [f"Column {quoted(mapping.columns[item_id].name)} ({item_id}) has no answers." for item_id in empty[:3]]
-    given = sum(value.count for value in answers.values if value.point is not None)
+    given, last = answers.given, instrument.item_ids[-1]
+    if mapping.methods.get(last) == "number" and not last[-1].isdigit():
+        order = ", ".join(item.label or item.id for item in instrument.items)
+        notes.append(f"The numbered columns of {instrument.name} are taken in this order, so check it: {order}.")
+    worded = [value.text for value in answers.values if value.point is not None and number(value.text) is None]
+    if worded and len(answers.labelled) < len(answers.points) and worded[-1][0].isdigit():
+        notes.append(f"Answers such as {quoted(worded[-1])} are read by their numbers. Check their direction.")
     top = max(answers.numbers, default=instrument.highest)
     if given >= ANSWERS_TO_SEE_EVERY_POINT and not answers.labelled and top <= 0.75 * instrument.highest:
         notes.append(

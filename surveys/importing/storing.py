@@ -5,6 +5,7 @@ submitting. One last transaction makes them real. Undoing runs the other way: st
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -13,12 +14,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from surveys import columns, jobs
+from surveys.definitions.steps import all_steps
 from surveys.definitions.when import GROUP
 from surveys.fieldwork import careless
 from surveys.importing.plan import AS_EXPORTED, Plan, Row
-from surveys.models import AuditEntry, Kind, Participant, PendingWork, Response, Status, Study
+from surveys.models import AuditEntry, Block, Kind, Participant, PendingWork, Response, Status, Study
 from surveys.models.bulk import delete_rows, prepare_insert
-from surveys.models.imports import ImportBatch
+from surveys.models.imports import DIGEST_BYTES, ImportBatch
 from surveys.models.participants import new_code
 from surveys.models.short_transactions import short_transaction
 from surveys.models.teams import new_key
@@ -41,11 +43,15 @@ def _chunks(entries: Sequence[T]) -> Iterator[Sequence[T]]:
 
 @transaction.atomic
 def extend_design(batch: ImportBatch, plan: Plan, save: Save) -> None:
-    """Give the study the groups and conditions that the file brings."""
-    if not plan.new_groups and not plan.new_conditions:
+    """Give the study the groups, conditions, variables and questions that the file brings."""
+    if not (plan.new_groups or plan.new_conditions or plan.redesign or plan.new_questions):
         return
     study = batch.study
     edit = lifecycle.begin_edit(study)
+    if any(edit.data.get(key) != value for key, value in plan.redesign.get("before", {}).items()):
+        raise Refusal("The study's design changed during the import. Import the file again.")
+    _replace_keys(edit.data, plan.redesign.get("after", {}))
+    add_questions(edit.data, plan.new_questions, plan.questions_within)
     added: dict[str, dict[str, Any]] = {
         "groups": {name: {} for name in plan.new_groups},
         "conditions": plan.new_conditions,
@@ -54,9 +60,25 @@ def extend_design(batch: ImportBatch, plan: Plan, save: Save) -> None:
         edit.data.setdefault(kind, []).extend(
             {"name": name, "offered": False, **about} for name, about in entries.items()
         )
-    lifecycle.revise(study, edit, batch.who, f"Added the groups and conditions of {quoted(batch.name)}.")
+    lifecycle.revise(study, edit, batch.who, f"Added to the design what {quoted(batch.name)} needs.")
     rows = {kind: getattr(study, kind).filter(name__in=entries) for kind, entries in added.items()}
-    save(added_to_design={kind: [row.pk for row in own] for kind, own in rows.items()})
+    ids = {kind: [row.pk for row in own] for kind, own in rows.items()}
+    save(added_to_design=ids | plan.redesign | {"questions": [question["id"] for question in plan.new_questions]})
+
+
+def add_questions(data: dict[str, Any], questions: list[dict[str, Any]], within: set[str]) -> None:
+    """On a last page that nobody is shown. Those in `within` go on one inside the first repeat."""
+    repeat = next((step for step in data["steps"] if step.get("repeat")), data)
+    for holder, inside in ((repeat, True), (data, False)):
+        if own := [question for question in questions if (question["id"] in within) == inside]:
+            holder["steps"].append({"ask": {"questions": own}})
+
+
+def _replace_keys(data: dict[str, Any], keys: dict[str, Any]) -> None:
+    for key, value in keys.items():
+        data[key] = deepcopy(value)
+        if value is None:
+            del data[key]
 
 
 def stage(batch: ImportBatch, plan: Plan, save: Save) -> None:
@@ -74,7 +96,8 @@ def stage(batch: ImportBatch, plan: Plan, save: Save) -> None:
             row.label = row.label or new_code()
             row.fields["group_id"] = groups[folded(row.group)] if row.group else None
             row.fields["condition_id"] = conditions[folded(row.condition)] if row.condition else None
-            row.fields["system_version_id"] = setup.version_rated_in(row.fields["condition_id"])
+            rated = row.fields.get("system_version_id") or setup.version_rated_in(row.fields["condition_id"])
+            row.fields["system_version_id"] = rated
         newcomers = {row.label: row for row in rows if not row.participant_id and row.label not in people}
         insert = prepare_insert(person, [_participant(row) for row in newcomers.values()])
         with transaction.atomic():
@@ -85,6 +108,23 @@ def stage(batch: ImportBatch, plan: Plan, save: Save) -> None:
         insert = prepare_insert(response, values)
         with transaction.atomic():
             save(stored=done * TRANSACTION_ROWS + len(rows))
+            insert()
+        if any(row.blocks for row in rows):
+            _stage_blocks(batch, rows, [own["participant_id"] for own in values], save)
+
+
+def _stage_blocks(batch: ImportBatch, rows: Sequence[Row], people: list[int], save: Save) -> None:
+    staged = batch.responses.filter(participant__in=people).values_list("participant_id", "wave", "pk")
+    ids = {(person, wave): pk for person, wave, pk in staged}
+    blocks = [
+        {"response_id": ids[person, row.fields["wave"]], "position": at, "levels": dict(levels), "answers": answers}
+        for row, person in zip(rows, people, strict=True)
+        for at, (levels, answers) in enumerate(row.blocks.items(), 1)
+    ]
+    for chunk in _chunks(blocks):
+        insert = prepare_insert(Block(), chunk)
+        with transaction.atomic():
+            save()
             insert()
 
 
@@ -98,7 +138,9 @@ def _judged(response: Response, setup: Setup, row: Row, participant_id: int, now
     values = row.fields | {"participant_id": participant_id}
     values["finished_at"] = None if values["status"] == Status.STARTED else values.get("finished_at") or now
     values["started_at"] = values.get("started_at") or values["finished_at"] or now
-    vars(response).update(values)
+    blocks = enumerate(row.blocks.items(), 1)
+    loaded = {at: Block(position=at, levels=dict(levels), answers=answers) for at, (levels, answers) in blocks}
+    vars(response).update(values, loaded_blocks=loaded)
     careless.judge(response, setup)
     if row.included not in (None, response.included) and response.status == Status.COMPLETE:
         # This study's rules differ from those of the study that was exported, whose verdict stands.
@@ -118,7 +160,8 @@ def publish(batch: ImportBatch, plan: Plan, save: Save) -> None:
         str(response.pk): _extend(response, plan.extensions[response.pk], setup_of(study))
         for response in Response.objects.filter(pk__in=plan.extensions).order_by("pk").select_for_update()
     }
-    save(state=ImportBatch.State.DONE, stored=plan.size, extended=extended)
+    digests = b"".join(row.digest.to_bytes(DIGEST_BYTES) for row in plan.rows if row.digest)
+    save(state=ImportBatch.State.DONE, stored=plan.size, extended=extended, row_digests=digests)
     batch.responses.update(kind=study.main_kind)
     staged = study.participants.filter(kind=Kind.STAGED)
     entered = study.participants.filter(kind=study.main_kind, platform_id=OuterRef("platform_id"))
@@ -179,11 +222,15 @@ def purge(batch: ImportBatch, save: Save) -> None:
 
 @transaction.atomic
 def _restore_design(batch: ImportBatch, save: Save) -> None:
-    """Remove the groups and conditions that the batch added, unless something has come to depend on them."""
+    """Remove what the batch added to the design, unless something has come to depend on them."""
     study, added = batch.study, batch.added_to_design
     save(added_to_design={})
     edit, setup = lifecycle.begin_edit(study), setup_of(study)
-    flow, what = setup.flow, f"Removed the groups and conditions of {quoted(batch.name)}."
+    flow, what = setup.flow, f"Removed from the design what {quoted(batch.name)} had added."
+    _remove_unanswered(study, edit.data, added.get("questions", []))
+    unchanged = all(edit.data.get(key) == value for key, value in added.get("after", {}).items())
+    if unchanged and not study.responses.exclude(kind=Kind.PILOT).exists():
+        _replace_keys(edit.data, added.get("before", {}))
     whens = [leaf.step.when for leaf in flow.leaves] + [step.when for step in flow.steps]
     whens += [question.when for question in flow.questions]
     kinds: list[tuple[str, dict[str, int], list[Any]]] = [
@@ -199,3 +246,17 @@ def _restore_design(batch: ImportBatch, save: Save) -> None:
             each for each in edit.data.get(f"{key}s", ()) if each["name"] not in unused or each.get("offered", True)
         ]
     lifecycle.revise(study, edit, batch.who, what)
+
+
+def _remove_unanswered(study: Study, data: dict[str, Any], ids: list[str]) -> None:
+    """A later import may have answered a question that this one added."""
+    holders = (study.responses, Block.objects.filter(response__study=study))
+    unused = {key for key in ids if not any(rows.filter(answers__has_key=key).exists() for rows in holders)}
+    for step in all_steps(data.get("steps")) if unused else ():
+        if questions := step.get("ask", {}).get("questions"):
+            step["ask"]["questions"] = [
+                each for each in questions if each["id"] not in unused or each.get("offered", True)
+            ]
+    for holder in (data, *all_steps(data.get("steps"))) if unused else ():
+        if "steps" in holder:
+            holder["steps"] = [step for step in holder["steps"] if step.get("ask") != {"questions": []}]

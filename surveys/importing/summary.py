@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from surveys.importing.options import as_flags
 from surveys.sentences import counted
-from surveys.tables.words import one_line, quoted
+from surveys.tables.words import listed, one_line, quoted
 
 Method = Literal["choice", "wording", "id", "name", "number"]
 
@@ -27,17 +28,37 @@ def _statement_first(parts: re.Match[str]) -> str:
     return f"{parts[2] or parts[3]} ({parts[1]})"
 
 
+class Choice(BaseModel):
+    """One answer to a question about a file."""
+
+    label: str
+    """A statement, such as "They are the same people"."""
+    options: dict[str, Any]
+    """What it adds to the reading options."""
+
+    def __str__(self) -> str:
+        return f"If {self.label[0].lower()}{self.label[1:]}, add {as_flags(self.options)}."
+
+
 class Problem(BaseModel):
     """Something that stops the reading until a person decides."""
 
     cause: str
+    """It names no option and no control, since every interface shows it."""
     fix: str = ""
-    """In terms of the commands' options. The confirmation screen has controls in their place."""
+    """For a command's user."""
+    on_screen: str = ""
+    """The fix in terms of the confirmation screen's controls, where `fix` names an option."""
+    choices: list[Choice] = []
     suggests: bool = False
     """The summary shows one way to settle it, which the person may accept."""
 
+    @property
+    def screen_fix(self) -> str:
+        return self.on_screen or ("" if "--" in self.fix else self.fix)
+
     def __str__(self) -> str:
-        return f"{self.cause} {self.fix}".strip()
+        return " ".join(filter(None, [self.cause, *map(str, self.choices), self.fix]))
 
 
 class Header(BaseModel):
@@ -46,6 +67,8 @@ class Header(BaseModel):
     wording: str = ""
     """A second header row's text, or an SPSS variable label."""
     personal: bool = False
+    keepable: bool = False
+    """Nothing in it is known to identify a person, so a study may store it as text."""
 
     @property
     def brief(self) -> str:
@@ -85,6 +108,8 @@ class InstrumentSummary(BaseModel):
     """What the ends of the scale are taken to mean, then the same for each item that differs."""
     complete: int = 0
     occurrences: int = 1
+    in_blocks: bool = False
+    """What is `complete` counts blocks, of which a person has several."""
 
     @property
     def found(self) -> bool:
@@ -94,7 +119,7 @@ class InstrumentSummary(BaseModel):
         if not self.found:
             yield f"{self.name}: not in this file"
             return
-        yield f"{self.name}: {counted(self.complete, 'complete response')}"
+        yield f"{self.name}: {counted(self.complete, 'complete block' if self.in_blocks else 'complete response')}"
         width = max(len(item.item) for item in self.items)
         for item in self.items:
             source = f"'{item.header.brief}' (by {item.method})" if item.header else "no column"
@@ -115,6 +140,14 @@ class LeftOut(BaseModel):
         return f"{counted(self.count, 'row')}: {self.reason} (row{'' if self.count == 1 else 's'} {examples})"
 
 
+class OtherColumn(BaseModel):
+    """Something that a study records beside its scales: a question, a variable, the language or the version."""
+
+    key: str
+    title: str
+    header: str = ""
+
+
 class Summary(BaseModel):
     sheet: str = ""
     sheets: list[str] = []
@@ -126,6 +159,18 @@ class Summary(BaseModel):
     roles: dict[str, str] = {}
     """The header of each role that has a column, by the keys of `options.ROLES`."""
     waves: list[str] = []
+    long: list[str] = []
+    """The headers by which a file with a row for each answer was reshaped."""
+    long_headers: list[Header] = []
+    """The file's headers before that."""
+    within: list[str] = []
+    """The headers under whose levels each person has a row."""
+    levels: list[str] = []
+    """Every within-person level, by the file's name for it."""
+    others: list[OtherColumn] = []
+    kept_columns: list[str] = []
+    left_behind: list[str] = []
+    """The headers of the columns that a study will not store."""
     left_out: list[LeftOut] = []
     notes: list[str] = []
     """What was decided for the reader, who should be told."""
@@ -147,6 +192,11 @@ class Summary(BaseModel):
         lines += [f"{ROLE_TITLES[role]} column: {quoted(header)}" for role, header in self.roles.items()]
         if len(self.waves) > 1:
             lines.append(f"Waves, earliest first: {', '.join(map(quoted, self.waves))}")
+        if self.within:
+            lines.append(f"Within people: {listed(self.within)}")
         for instrument in self.instruments:
             lines += instrument.lines()
+        lines += [f"{other.key} is read from {quoted(other.header)}" for other in self.others if other.header]
+        if self.left_behind:
+            lines.append(f"Left behind: {listed(self.left_behind, 60)}")
         return "\n".join([*lines, *self.notes, *map(str, self.problems)])

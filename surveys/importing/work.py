@@ -107,7 +107,7 @@ def _read_or_store(batch: ImportBatch, lease: jobs.Lease) -> datetime | None:
 def _remove(batch: ImportBatch, lease: jobs.Lease) -> None:
     if batch.state == State.UNDOING:
         storing.purge(batch, partial(_save, batch, lease))
-        _save(batch, lease, state=State.FAILED if batch.error else State.UNDONE, extended={})
+        _save(batch, lease, state=State.FAILED if batch.error else State.UNDONE, extended={}, row_digests=b"")
 
 
 def _unconfirmed() -> QuerySet[ImportBatch]:

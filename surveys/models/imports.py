@@ -15,6 +15,8 @@ from surveys.models.teams import Team, TeamOwned
 
 __all__ = ["ImportBatch", "SavedMapping"]
 
+DIGEST_BYTES = 8
+
 
 def upload_path(_batch: object, _filename: str) -> str:
     return f"imports/{uuid.uuid4().hex}"
@@ -46,11 +48,13 @@ class ImportBatch(StudyPart):
     error = models.TextField(blank=True)
     fingerprint = models.CharField(max_length=64, blank=True)
     """Of the table's cells, so a file is known again however it is saved."""
+    row_digests = models.BinaryField(default=bytes)
+    """Of each row stored without a participant, so that a later export of the same form adds only its new rows."""
 
     total = models.PositiveIntegerField(default=0)
     stored = models.PositiveIntegerField(default=0)
     added_to_design = models.JSONField(default=dict)
-    """The ids of the `groups` and `conditions` that the study gained."""
+    """The ids of the `groups`, `conditions` and `questions` gained, and any changed keys `before` and `after`."""
     extended = models.JSONField(default=dict)
     """By the id of an earlier import's response: the items that this one answered, and the status it had."""
 

@@ -4,6 +4,7 @@ import csv
 import io
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -78,16 +79,34 @@ def _text_sheets(data: bytes) -> Iterator[Sheet]:
     text, western = str(match or "").encode(), bool(match and match.encoding == "cp1252")
     if not _is_lines_of_text(text):
         raise Refusal(f"This is not a {FORMATS} file with rows, or its encoding is unusual. Save it as CSV UTF-8.")
+    if not text.strip(f'{SEPARATORS} "\r\n'.encode()):
+        raise Refusal("The file is empty.")
     for separator in SEPARATORS:
         # Twice the limit, since spreadsheets often write a long tail of empty rows.
         limits.check_cells(text.count(separator.encode()) // 2)
         head: list[Row] = list(islice(_records(text, separator, strict=False), HEAD_ROWS))
-        if separator == "," or any(len(row) > 1 for row in head):
+        # Split at tabs, which prose lacks, a file of one column keeps its commas and semicolons.
+        if separator == "\t":
+            yield Sheet("", head, partial(_tabbed_records, text), assumed_western=western)
+        elif any(len(row) > 1 for row in head):
             yield Sheet("", head, partial(_records, text, separator, strict=True), assumed_western=western)
 
 
 def _is_lines_of_text(text: bytes) -> bool:
     return (b"\n" in text or b"\r" in text) and not text.startswith(b"%PDF") and text.count(0, 0, 4096) < 5
+
+
+def _tabbed_records(text: bytes) -> Iterable[Row]:
+    """Many programs write tabs with no quoting at all. Then every line is a row, and a quotation mark is text."""
+    try:
+        deque(_records(text, "\t", strict=True) if b'"' in text else (), maxlen=0)
+    except Refusal:
+        lines = text.splitlines()
+        tabs = {line.count(b"\t") for line in lines if line}
+        if len(tabs) > 1 or (tabs == {0} and any(line.count(b'"') % 2 for line in lines)):
+            raise
+        return (line.decode().split("\t") for line in lines)
+    return _records(text, "\t", strict=True)
 
 
 def _records(text: bytes, separator: str, *, strict: bool) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, zip_longest
 
@@ -19,6 +19,7 @@ Heading = tuple[str, ...]
 Score = Callable[[Sequence[Heading]], int]
 
 CHUNK_ROWS = 500
+LISTED_HEADERS = 40
 # Empty rows do not count towards the limit, up to as many as a spreadsheet can write.
 SPREADSHEET_ROWS = 1_048_576
 # SurveyMonkey's second header row says this under a question that has no parts.
@@ -34,6 +35,19 @@ class Column:
     codes: np.ndarray
     """For each row, its place in `values`."""
     labels: dict[str, str] = field(default_factory=dict)
+    position: int = 0
+    """From 1, as a spreadsheet counts its columns."""
+    from_zero: bool = False
+    """Its numbers are the places of the options chosen, counted from 0."""
+
+    @classmethod
+    def of(cls, name: str, cells: Iterable[str], heading: Heading = ()) -> "Column":
+        distinct = _Codes()
+        codes = np.fromiter(map(distinct.__getitem__, cells), np.int32)
+        return cls(name, heading or (name,), list(distinct), codes)
+
+    def take(self, places: np.ndarray) -> "Column":
+        return replace(self, codes=self.codes[places])
 
     @cached_property
     def texts(self) -> list[str]:
@@ -49,7 +63,7 @@ class Column:
 class Table:
     columns: list[Column]
     rows: np.ndarray
-    """Each row's number, as a spreadsheet shows it."""
+    """Each row's number, as a spreadsheet shows it. Once a table is reshaped, several rows may share one."""
     sheet: str = ""
     sheets: tuple[str, ...] = ()
     """The sheets whose headers fit as well as this one's, itself included."""
@@ -70,7 +84,9 @@ class Table:
         return next(filter(None, map(self.find, headers)), None)
 
     def listing(self) -> str:
-        return listed([column.name for column in self.columns], 12)
+        """The headers with their positions, since a long header is shortened past copying."""
+        shown = ", ".join(f"{each.position} {quoted(each.name, 30)}" for each in self.columns[:LISTED_HEADERS])
+        return shown + (f", … {self.columns[-1].position}" if self.columns[LISTED_HEADERS:] else "")
 
 
 def read_table(source: Source, required: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
@@ -90,14 +106,14 @@ def read_table(source: Source, required: Sequence[str], optional: Sequence[str] 
 
 def load_table(source: Source, score: Score, sheet_name: str | None = None) -> Table:
     """The table under the header that `score` rates highest, in whichever sheet and with whichever separator."""
-    best: tuple[tuple[int, int], Sheet, int] | None = None
+    best: tuple[tuple[int, ...], Sheet, int] | None = None
     scores = {}
     for sheet in read_sheets(source):
         if not any(map(_filled, sheet.head)):
             continue
         points, row = _best_row(sheet, score)
         scores[sheet.name] = points
-        rank = (points, _filled(sheet.head[row]))
+        rank = (points, _filled(sheet.head[row]), 0 if sheet.name else len(sheet.head[row]))
         if (not sheet_name or not sheet.name or folded(sheet.name) == folded(sheet_name)) and (
             best is None or rank > best[0]
         ):
@@ -106,7 +122,7 @@ def load_table(source: Source, score: Score, sheet_name: str | None = None) -> T
         raise Refusal(f"There is no sheet {quoted(sheet_name or '')}. Choose from {listed(list(scores))}.")
     if best is None:
         raise Refusal("The file is empty.")
-    (points, _), sheet, row = best
+    (points, *_), sheet, row = best
     columns, rows = _load(sheet, _header_rows(sheet, row, score))
     rivals = tuple(name for name in scores if name and scores[name] >= max(points, 1))
     return Table(columns, rows, sheet.name, rivals, sheet.assumed_western)
@@ -154,6 +170,9 @@ def _is_upper_header(row: Row, anchor: Row) -> bool:
 def _is_lower_header(row: Row, anchor: Row, score: Score) -> bool:
     """SurveyMonkey writes `Response` under a question. Qualtrics writes `Start Date` under `StartDate`, and wording."""
     if sum(folded(cell) in _PLACEHOLDERS for cell in row) > bool(row[0].strip()):
+        return True
+    # Where each option has a column, the options stand under a question's header and the empty ones after it.
+    if sum(letters(cell) in labels.KNOWN and not above.strip() for cell, above in zip(row, anchor, strict=False)) > 2:
         return True
     # A first response can echo the header too, where ticked options repeat their columns' names.
     if any(number(cell) is not None or letters(cell) in labels.KNOWN for cell in row):
@@ -212,7 +231,7 @@ def _load(sheet: Sheet, header_rows: list[int]) -> tuple[list[Column], np.ndarra
     limits.check_shape(len(numbers), width)
     grid = np.concatenate(blocks, axis=1)
     columns = [
-        Column(name, heading, list(distinct[place]), grid[place], sheet.labels.get(place, {}))
+        Column(name, heading, list(distinct[place]), grid[place], sheet.labels.get(place, {}), place + 1)
         for place, (name, heading) in enumerate(zip(_names(headings), headings, strict=True))
         if heading or any(map(str.strip, distinct[place]))
     ]

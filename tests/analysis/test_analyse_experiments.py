@@ -187,7 +187,7 @@ def test_decisions_written_as_numbers_are_choices_while_there_are_few(saved):
         (ROWS, (), "--instrument"),
         (ROWS, ("--between", "group"), "--instrument"),
         (ROWS, ("--outcome", "y", "--between", "group"), "--within"),
-        (ROWS, ("--outcome", "y", "--within", "tyme"), "no column 'tyme' for --within"),
+        (ROWS, ("--outcome", "y", "--within", "tyme"), "no column 'tyme' for a within-person variable"),
         (ROWS, ("--outcome", "group", "--within", "time"), "Row 2 has 'a' under 'group', which is not a number"),
         (ROWS, ("--outcome", "y", "--within", "time", "--between", "position"), "it is a within-person variable"),
         (ROWS, (*MIXED, "--covariates", "y"), "named twice"),

@@ -55,7 +55,6 @@ class Command(BaseCommand):
         add("--scores-only", action="store_true", help="skip validation")
         add = parser.add_argument_group("experiments").add_argument
         add("--between", metavar="A,B", help="the columns of variables of which each person met one level")
-        add("--within", metavar="A,B", help="those of which each met all, in a row per person and combination")
         add("--covariates", metavar="C,D", help="numeric columns to adjust for")
         add("--outcome", metavar="COLUMN", action="append", default=[], help="a numeric column to test")
         add("--trials", action="store_true", help="each row is a decision; --item final=COLUMN renames a column")

@@ -50,6 +50,7 @@ def _people(source: Source, counted_people: int) -> Figure:
     assert source.experiment
     lacking, unread = source.experiment.people - counted_people, sum(source.flow.unread.values())
     left_out = {"excluded": source.experiment.excluded, "without the outcome": lacking}
+    left_out["in later waves"] = source.scales[0].results.n.later_waves if source.scales else 0
     reasons = [f"{amount:,} {reason}" for reason, amount in left_out.items() if amount]
     reasons += [f"{counted(unread, 'row')} of the file"] * bool(unread)
     detail = f"Left out: {listed(reasons)}." if reasons else "Nobody was left out."

@@ -58,6 +58,7 @@ def _figures(scored: Scored) -> Iterator[Figure]:
     weights = f" Weights: {scored.weights}." if scored.weights else ""
     yield Figure(label="Overall score", value=units.score(overall.mean), detail=f"{ends}Scale: {units}.{weights}")
     left_out = {"excluded": counts.excluded, "incomplete": counts.incomplete}
+    left_out["in later waves"] = counts.later_waves
     left_out["on reading the file"] = sum(scored.source.flow.unread.values())
     reasons = [f"{amount:,} {reason}" for reason, amount in left_out.items() if amount]
     detail = f"Left out: {listed(reasons)}." if reasons else "Nobody was left out."

@@ -73,7 +73,7 @@ class Imports(ImportView):
 
     @extend_schema(operation_id="list_imports", summary="List the imports", responses=ImportSerializer(many=True))
     def get(self, request: Request, slug: str) -> Answer:
-        return self.page_of(self.study.imports.defer("summary", "options", "extended"))
+        return self.page_of(self.study.imports.defer("summary", "options", "extended", "row_digests"))
 
     @extend_schema(
         operation_id="upload_import",

@@ -19,6 +19,7 @@ class Command(BaseCommand):
         parser.add_argument("slug", metavar="SLUG")
         parser.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, XLSX, XLS, ODS or SAV")
         parser.add_argument("--as-wave", metavar="N", type=int, help="the wave of a file that has no wave column")
+        parser.add_argument("--keep", metavar="A,B,…", help="further columns to store, as text")
         parser.add_argument("--mapping", metavar="NAME", help="start from a mapping saved in the admin")
         parser.add_argument("--dry-run", action="store_true", help="show how the file is read, and store nothing")
         add_reading_arguments(parser)
@@ -34,7 +35,9 @@ class Command(BaseCommand):
             raise Refusal(f"There is no study '{arguments['slug']}'. Create one with load_study.")
         options = options_from_arguments(arguments)
         if arguments["mapping"]:
-            options = Options.parse(batches.saved_options(study, arguments["mapping"]).to_data() | options.to_data())
+            saved = batches.saved_options(study, arguments["mapping"])
+            saved = saved.turned_as(options.reverse or saved.reverse, batches.instruments_of(study)[0])
+            options = Options.parse(saved.to_data() | options.to_data())
         if arguments["dry_run"]:
             plan = work.plan_for(study, arguments["file"], options)
             self.stdout.write(plan.summary.as_text())

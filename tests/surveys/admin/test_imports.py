@@ -15,6 +15,8 @@ from tests.shared import shared_file
 from tests.surveys.importing.files import SUS, TLX, XEQ, as_csv, as_xlsx
 from tests.worker import do_jobs
 
+TYPED = "input:not([type=checkbox], [type=radio])"
+
 
 class Screen:
     """The import's page, worked as a browser would: controls are found by their labels."""
@@ -32,12 +34,12 @@ class Screen:
 
     def press(self, action, choices=()):
         form = self.page.select_one(f".cm-page button[value={action}]").find_parent("form")
-        data = {control["name"]: control.get("value", "") for control in form.select("input:not([type=checkbox])")}
-        data |= {box["name"]: "on" for box in form.select("input[checked]")}
+        data = {control["name"]: control.get("value", "") for control in form.select(TYPED)}
+        data |= {box["name"]: box.get("value", "on") for box in form.select("input[checked]")}
         for select in form.select("select"):
             data[select["name"]] = (select.select_one("[selected]") or select.option)["value"]
         for label, value in dict(choices).items():
-            target = next(tag["for"] for tag in form.select("label[for]") if tag.get_text().startswith(label))
+            target = next(tag["for"] for tag in form.select("label[for]") if tag.get_text().strip().startswith(label))
             data[form.find(id=target)["name"]] = value
         self.posted = data | {"action": action}
         answer = self.client.post(self.url, self.posted, follow=True)
@@ -125,6 +127,25 @@ def test_a_saved_mapping_reads_the_next_file(owner_client, team):
     screen.press("discard")
     Screen(owner_client, study, [headers[::-1], [2] * 9 + ["Gut"]], mapping="Lab").press("import")
     assert study.responses.get().answers == dict.fromkeys(SUS.item_ids, 2) | {"sus_1": 5}
+
+
+def test_a_saved_mapping_is_replaced_only_on_request(owner_client, team):
+    screen = Screen(owner_client, make_study(team, questionnaires=["sus"]), [SUS.item_ids, [2] * 10])
+    screen.press("check", {"Save this": "Lab"})
+    first = team.mappings.get().options
+    screen.press("check", {"Save this": "lab", "2": 3})
+    assert "already has a mapping 'lab'" in screen.told and "Replace the team's mapping" in screen.told
+    assert team.mappings.get().options == first
+    owner_client.post(screen.url, screen.posted | {"replace": "on"})
+    assert team.mappings.get().options["points"] == {"sus": {"2": 3}}
+
+
+def test_remapped_values_turn_with_the_rest(owner_client, study):
+    screen = Screen(owner_client, study, [XEQ.item_ids, [1, 6, 2, 3, 4] * 3 + [1] * 3])
+    screen.press("check", {"6": 2, "2": 3, "3": 4, "4": 5})
+    screen.press("check", {"The file's numbers": "turned"})
+    screen.press("import")
+    assert [study.responses.get().answers[f"xeq_{n}"] for n in range(1, 6)] == [5, 4, 3, 2, 1]
 
 
 def test_the_screen_asks_which_sheet_and_which_copy(owner_client, team):

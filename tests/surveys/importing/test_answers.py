@@ -43,6 +43,7 @@ def test_every_spelling_gives_the_same_points(points, spell):
         (["1 - strongly agree", "2", "5 - strongly disagree"], PAIR, [5, 4, 1]),
         (["1 - strongly agree", "2"], PAIR, [5, 4]),
         (["0 - strongly disagree", "1", "4 - strongly agree"], PAIR, [1, 2, 5]),
+        (["7. I trust it completely.", "4", "1) Not one bit"], SEVEN, [7, 4, 1]),
         (["3", "N/A", "Prefer not to say", "", "#N/A"], PAIR, [3, None, None, None, None]),
     ],
 )
@@ -58,7 +59,8 @@ def test_labels_are_read_as_a_set_and_win_over_codes(cells, instrument, points):
         ([3, -99], r"'-99' is outside.*--missing"),
         ([3, "3,5"], "'3,5' is not a whole number"),
         ([3, "Meh"], r"'Meh' is not a label.*--values"),
-        ([3, "2 - Meh"], "'2 - Meh' is not a label"),
+        ([3, "2 times"], "'2 times' is not a label"),
+        ([3, "9. Meh"], "'9. Meh' is outside"),
         ([3, "2;4"], "'2;4' is not a label"),
         (["Strongly agree", "Agree", "Somewhat agree"], "is not a label"),
         (["1 - strongly disagree", "4", "7 - strongly agree"], "'4' has no label"),
@@ -90,10 +92,10 @@ def test_a_person_can_map_values():
 @pytest.mark.parametrize(
     ("cells", "values", "message"),
     [
-        ([1, 5], [1, 6, 2, 3, 4], "'5' is not among --values"),
-        ([1], [1, 2, 3], "lists 3 answers, but Mine has 5"),
+        ([1, 5], [1, 6, 2, 3, 4], "'5' is not in the list of answers"),
+        ([1], [1, 2, 3], "has 3, but Mine has 5"),
         ([1], [1, 2, 2, 3, 4], "twice"),
-        (["1 - strongly disagree"], [5, 4, 3, 2, 1], "point 1 by its label, but point 5 by --values"),
+        (["1 - strongly disagree"], [5, 4, 3, 2, 1], "point 1 by its label, but point 5 in the list"),
     ],
 )
 def test_values_are_checked(cells, values, message):
@@ -111,11 +113,13 @@ def test_performance_can_run_from_failure_to_perfect():
     assert "Performance: from 0 (Perfect) to 20 (Failure); the file's numbers run" in reading.summary.as_text()
 
 
-def test_a_plain_performance_column_is_low_is_good_even_where_the_instrument_asks_it_the_other_way():
+def test_a_plain_performance_column_is_asked_about_where_the_instrument_asks_it_the_other_way():
     data = TLX.to_data()
     data["items"][3] |= {"reverse": True, "scale": {0: "Failure", 20: "Perfect"}}
     swapped, names = TLX.parse(data), [item.label for item in TLX.items]
-    assert answers(read([names, [2] * 6], swapped)) == [[2, 2, 2, 18, 2, 2]]
+    with pytest.raises(Refusal, match=r"means Failure, add --reverse tlx_performance.*Perfect, add --as-is"):
+        read([names, [2] * 6], swapped)
+    assert answers(read([names, [2] * 6], swapped, as_is=["tlx_performance"])) == [[2] * 6]
     assert answers(read([names, [2] * 6], swapped, reverse=["tlx_performance"])) == [[2, 2, 2, 18, 2, 2]]
     assert answers(read([names, [2] * 6], swapped, items={"tlx_performance": "Performance"})) == [[2] * 6]
     assert answers(read([TLX.item_ids, [2] * 6], swapped)) == [[2] * 6]

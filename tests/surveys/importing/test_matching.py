@@ -106,18 +106,21 @@ def test_tlx_is_matched_by_name(layout):
 
 
 @pytest.mark.parametrize(
-    "headers",
+    ("headers", "names"),
     [
-        [f"{stem} [{item.text}]" for stem in ("Before", "After") for item in SUS.items],
-        [item.text.replace("the system", name) for name in ("the system", "LoanBot") for item in SUS.items],
-        [*SUS.item_ids, *SUS.item_ids],
-        [*SUS.item_ids, *(f"{item_id}_post" for item_id in SUS.item_ids)],
+        ([f"{stem} [{item.text}]" for stem in ("Before", "After") for item in SUS.items], ["Before", "After"]),
+        ([item.text.replace("the system", name) for name in ("the system", "Bot") for item in SUS.items], ["1", "2"]),
+        ([*SUS.item_ids, *SUS.item_ids], ["1", "2"]),
+        ([*SUS.item_ids, *(f"{item_id}_post" for item_id in SUS.item_ids)], ["1", "post"]),
+        ([f"{stem}_SUS{n}" for stem in ("pre", "post") for n in range(1, 11)], ["pre", "post"]),
+        ([f"SUS{n}{stem}" for stem in ("old", "new") for n in range(1, 11)], ["old", "new"]),
     ],
 )
-def test_a_scale_that_appears_twice_needs_a_choice(headers):
+def test_a_scale_that_appears_twice_is_two_blocks_of_one_person(headers, names):
     rows = [headers, [1] * 10 + [5] * 10]
-    with pytest.raises(Refusal, match=r"sus appears 2 times.*--occurrence"):
-        read(rows, SUS)
+    reading = read(rows, SUS)
+    assert (answers(reading), reading.summary.levels) == ([[1] * 10, [5] * 10], names)
+    assert reading.frame.participant.nunique() == 1
     assert answers(read(rows, SUS, occurrence=2)) == [[5] * 10]
 
 
@@ -131,7 +134,10 @@ def test_one_repeated_item_needs_a_choice():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"columns": ["A"]}, "names 1 columns, but Mine has 2 items"),
+        ({"columns": ["A"]}, "has 1, but Mine has 2 items"),
+        ({"columns": ["Z"]}, "no column 'Z'. The file's columns are 1 'A', 2 'B', 3 'C'"),
+        ({"columns": ["A:Z"]}, "no column 'Z'"),
+        ({"columns": ["3:4"]}, "no column '4'"),
         ({"columns": ["A", "Z"]}, "no column 'Z'"),
         ({"columns": ["A", "a"]}, "chosen for both a1 and a2"),
         ({"columns": ["A:B"], "group": "Team"}, "no column 'Team'"),
@@ -170,9 +176,21 @@ def test_ids_that_are_a_survey_tools_own_numbering_may_be_shifted():
 
 
 @pytest.mark.parametrize("matrix", [False, True])
-def test_a_column_for_each_option_is_refused(matrix):
+def test_a_column_for_each_option_is_read_as_one(matrix):
     cells = [(item.text, option) for item in PAIR.items for option in AGREEMENT]
     questions = [text if option == AGREEMENT[0] else "" for text, option in cells]
-    header = [[" - ".join(cell) for cell in cells]] if matrix else [questions, AGREEMENT * 2]
-    with pytest.raises(Refusal, match="each answer option has a column of its own"):
-        read([*header, *([option * (option == chosen) for _, option in cells] for chosen in AGREEMENT)], occurrence=1)
+    header = [["Rate it", *[""] * 9], [" - ".join(cell) for cell in cells]] if matrix else [questions, AGREEMENT * 2]
+    rows = [[option * (option == chosen) for _, option in cells] for chosen in AGREEMENT]
+    assert answers(read([*header, *rows])) == [[point, point] for point in range(1, 6)]
+
+
+def test_positions_count_the_files_columns_unless_a_header_is_that_number():
+    rows = [["A", "", "B", "C"], [1, "", 2, 3]]
+    assert answers(read(rows, columns=["3:4"])) == answers(read(rows, columns=["3", "C"])) == [[2, 3]]
+    assert answers(read([["x", "3", "2"], [1, 4, 5]], columns=["2", "3"])) == [[5, 4]]
+
+
+@pytest.mark.parametrize("layout", ["TLX{n}", "NASA_{n}", "{label}{text} []", "{label} {text}", "pre_{id}", "a.1.{id}"])
+def test_tlx_under_numbers_joined_names_and_affixes(layout):
+    headers = [layout.format(n=n, **vars(item)) for n, item in enumerate(TLX.items, 1)]
+    assert answers(read([headers[::-1], [6, 5, 4, 3, 2, 1]], TLX)) == [[1, 2, 3, 4, 5, 6]]

@@ -1,7 +1,7 @@
 import pytest
 
 from surveys.refusal import Refusal
-from tests.surveys.importing.files import answers, read
+from tests.surveys.importing.files import TLX, answers, read
 
 EXPORT = [
     ["participant", "wave", "condition", "status", "included", "a1", "a2"],
@@ -100,6 +100,17 @@ def test_personal_columns_reach_neither_frame_nor_summary():
     assert "example.org" not in kept
     with pytest.raises(Refusal, match="never kept"):
         read(rows, group="Contact")
+
+
+def test_a_condition_may_be_called_not_applicable():
+    frame = read([["condition", "a1", "a2"], ["N/A", 1, 2], ["Why", 3, 4], ["", 3, 4]]).frame
+    assert frame.condition.fillna("none").tolist() == ["N/A", "Why", "none"]
+
+
+@pytest.mark.parametrize(("who", "kept"), [("", 2), ("Item", 2), ("P1", 3)])
+def test_a_row_of_item_numbers_is_nobody(who, kept):
+    rows = [["Who", *(item.text for item in TLX.items)], [who, *range(1, 7)], ["P2", *[14] * 6], ["P3", *[12] * 6]]
+    assert len(read(rows, TLX).frame) == kept
 
 
 PEOPLE = [["Who", "a1", "a2"], ["Ada", 1, 2], ["Bo", 2, 5], ["Cy", 4, 4]]

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 from collections import Counter
@@ -19,7 +20,7 @@ from surveys.fieldwork.recording import Entry, record
 from surveys.importing import batches, storing
 from surveys.importing.options import Options
 from surveys.instruments.scoring import formulas
-from surveys.models import Contact, Participant, PendingWork, Response
+from surveys.models import Block, Contact, Participant, PendingWork, Response
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from surveys.studies.setup import setup_of
@@ -99,6 +100,93 @@ def test_a_repeat_adds_nothing_but_equal_answers_are_no_repeat(study, run, tmp_p
     run(study, xeq_file("a", "b"))
     assert "Imported 1 response " in run(study, xeq_file("A", "b", "c"))
     assert (study.responses.count(), study.imports.count()) == (5, 3)
+
+
+@pytest.mark.parametrize("resaved", [False, True])
+def test_a_later_export_of_a_form_adds_only_its_new_rows(study, run, resaved):
+    header, *rows = csv.reader(io.StringIO(shared_file("exports/google_forms.csv").read_text()))
+    run(study, [header, *rows[:18]])
+    later = [[f"day {n}", *row[1:]] for n, row in enumerate(rows)] if resaved else rows[:4:-1]
+    assert "Imported 6 responses" in run(study, [[*header, "New question"], *later])
+    assert "Imported 1 response " in run(study, [header, ["2031/01/01 9:00:00", *rows[0][1:]]])
+
+
+def test_a_file_that_nobody_could_be_scored_from_is_refused(study, run):
+    with pytest.raises(CommandError, match=r"none could be scored\. xeq_18 has 0 answers"):
+        run(study, [XEQ.item_ids, VARIED[:17], VARIED[1:]])
+
+
+QUESTIONS = [
+    {"id": "age", "text": "Your age?", "kind": "number"},
+    {"id": "uses", "text": "What do you use it for?", "kind": "multiple", "options": ["Work, paid", "Play"]},
+    {"id": "role", "text": "Your role?", "options": ["Clerk", "Manager"]},
+]
+
+
+def test_the_studys_questions_variables_language_and_version_are_imported(team, run):
+    design = {"variables": {"detail": ["low", "high"], "tone": ["warm", "cold"]}, "conditions": []}
+    page = {"instrument": "xeq", "questions": QUESTIONS}
+    study = make_study(team, system={"name": "Loans", "version": "2"}, questionnaires=[page], **design)
+    old = study.system_version.system.versions.create(name="1")
+    extra = [
+        "AGE",
+        "What do you use it for?",
+        "Your role",
+        "Tone",
+        "detail",
+        "UserLanguage",
+        "version",
+        "Site",
+        "Email",
+    ]
+    rows = xeq_file(
+        ["a", 41, "Play, Work, paid", "Cook", "cold", "Low", "DE", 1, "Leeds", "a@example.org"], extra=extra
+    )
+    with pytest.raises(CommandError, match=r"row 2 'Cook' is not an answer.*--missing Cook.*--item role="):
+        run(study, rows)
+    rows[1][21] = "clerk"
+    assert "Left behind: 'Site', 'Email'" in run(study, rows)
+    response = study.responses.get()
+    assert [response.answers[key] for key in ("age", "uses", "role")] == [41, ["Work, paid", "Play"], "Clerk"]
+    assert (response.condition.name, response.language, response.system_version) == ("low, cold", "de", old)
+
+
+def test_other_columns_are_kept_as_questions_that_nobody_is_asked(study, run):
+    complete(study)
+    rows = xeq_file(["a", "Slow, but clear", "a@example.org"], extra=["Any comments?", "Contact"])
+    with pytest.raises(CommandError, match="never kept"):
+        run(study, rows, "--keep", "Contact")
+    run(study, rows, "--keep", "Any comments?")
+    assert b'"Slow, but clear"' in exported(study)
+    complete(study)
+    assert [each.answers.get("any_comments") for each in study.responses.order_by("pk")] == [
+        None,
+        "Slow, but clear",
+        None,
+    ]
+    undo(study)
+    study.refresh_from_db()
+    assert not study.revision.flow.questions
+
+
+def test_our_own_export_of_blocks_imports_back_unchanged(team, run, tmp_path):
+    page = {"instrument": "rtlx", "questions": [{"id": "note", "text": "Anything else?", "kind": "text"}]}
+    variables = {"help": {"levels": ["with help", "no help"], "within": True}}
+    steps = [{"ask": "xeq"}, {"repeat": "help", "steps": [{"ask": page}]}]
+    source, target = (make_study(team, questionnaires=[], variables=variables, steps=steps) for _ in range(2))
+
+    def blocks(*points):
+        own = zip(variables["help"]["levels"], points, strict=False)
+        answers = [({"help": level}, dict.fromkeys(TLX.item_ids, point) | {"note": level}) for level, point in own]
+        return [Block(position=at, levels=levels, answers=each) for at, (levels, each) in enumerate(answers, 1)]
+
+    once = dict(zip(XEQ.item_ids, VARIED, strict=True))
+    entries = [Entry(once, "a", blocks=blocks(3, 9)), Entry(once, "b", blocks=blocks(5), status="started")]
+    record(source, [*entries, Entry({"xeq_1": 2}, "c", status="started")], "import")
+    path = export_file(source, tmp_path / "data.csv")
+    run(target, path)
+    assert exported(target).decode() == exported(source).decode()
+    assert "Imported 0 responses" in run(source, path)
 
 
 def test_other_answers_under_a_known_id_need_a_decision(study, run):

@@ -24,7 +24,7 @@ def test_how_a_file_was_saved_makes_no_difference(separator, encoding, newline, 
     reading = read(as_csv([*title, ROWS[0], *ROWS[1:] * copies, []], separator, encoding, newline), group="TEAM")
     assert answers(reading) == [[1, 2], [4, 5]] * copies
     assert reading.frame.stakeholder_group.tolist() == ["Büro", "Café; 2, 3"] * copies
-    assert reading.frame.index[0] == len(title) + 2
+    assert reading.table.rows[0] == len(title) + 2
 
 
 @pytest.mark.parametrize("data", [as_xlsx(Notes=[["Read me"]], Answers=[["Title"], [], *ROWS]), as_ods(ROWS)], ids=len)
@@ -106,6 +106,16 @@ def test_a_damaged_file_is_refused_or_gives_points_of_the_scale(data, share, noi
     with contextlib.suppress(Refusal):
         points = answers(read(data[:place] + noise + data[place + len(noise) :]))
         assert {point for row in points for point in row} <= {None, 1, 2, 3, 4, 5}
+
+
+@pytest.mark.parametrize("text", ["One; two", "One, two; three", '"Hello," she said'])
+def test_a_single_column_keeps_its_punctuation(text):
+    assert read_table(f"text\nPlain\n{text}\n".encode(), ["text"]).text.tolist() == ["Plain", text]
+
+
+def test_tabs_without_quoting_keep_a_quotation():
+    table = read_table(b'title\ttext\nA\t"Hello," she said\nB\tA 5" disk\n', ["text"])
+    assert table.text.tolist() == ['"Hello," she said', 'A 5" disk']
 
 
 def test_a_plain_table_is_found_by_its_wanted_columns():
