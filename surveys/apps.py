@@ -12,6 +12,7 @@ MODULES_WITH_JOBS = (
     "fieldwork.mailing",
     "fieldwork.screening",
     "fieldwork.sqlite_log",
+    "fieldwork.simulation",
     "importing.work",
     "stimuli.collections",
 )

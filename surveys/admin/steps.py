@@ -41,7 +41,7 @@ KINDS = {
         Block(step_forms.QuizQuestions),
     ),
     "trials": (
-        Block(trial_forms.TrialsForm, "Series of decisions", "People decide cases from your table, one on each page."),
+        Block(trial_forms.TrialsForm, "Decision trials", "People decide cases from your table, one on each page."),
     ),
     "repeat": (Block(step_forms.RepeatForm, "Repeat", "Each person meets the steps inside it once for every level."),),
 }
@@ -198,7 +198,7 @@ def edit_step(request: HttpRequest, study: Study, kind: str, key: str) -> HttpRe
         data = storage.definition_of(study).to_data()
         return "" if place.find(data)[0] else _keys(data)
 
-    section = Section(f"a {blocks[0].title.lower()}", blocks, "admin/design/step.html", CONFLICT, basis)
+    section = Section(f"a step ({blocks[0].title.lower()})", blocks, "admin/design/step.html", CONFLICT, basis)
     answer = edit(request, study, "steps", section, back, back=f"{back}?step={key}&did=leave")
     if isinstance(answer, HttpResponseRedirect) and place.located:
         study.refresh_from_db()

@@ -8,6 +8,7 @@ from surveys.admin.condition_forms import VersionField, versions_of
 from surveys.admin.editing import StudyForm, StudySettings
 from surveys.admin.languages import code_of
 from surveys.admin.settings_form import ProseField
+from surveys.definitions.outcomes import possible_primaries
 from surveys.definitions.platforms import PLATFORMS
 from surveys.definitions.study import Flow
 from surveys.models import Study
@@ -61,10 +62,11 @@ class BasicsForm(StudyForm):
         super().__init__(study, data, files)
         fields: Any = self.fields
         fields["system"].offer(versions_of(study), "None")
-        outcomes = {name: each.display_name for name, each in setup_of(study).flow.instruments.items()}
-        if (primary := self.before.get("primary")) and primary not in outcomes:
-            outcomes[primary] = primary
-        fields["primary"].choices = [("", "The first instrument after a stimulus"), *outcomes.items()]
+        flow, primary = setup_of(study).flow, self.before.get("primary")
+        titles = {name: each.display_name for name, each in flow.instruments.items()}
+        outcomes = dict.fromkeys(filter(None, [*possible_primaries(flow), primary]))
+        fields["primary"].choices = [("", "The first instrument after a stimulus or trial")]
+        fields["primary"].choices += [(name, titles.get(name, name)) for name in outcomes]
         if len(outcomes) < 2 and not primary:
             del fields["primary"]
         fields["slug"].disabled = study.state != Study.State.DRAFT
