@@ -90,7 +90,7 @@ def translations(request: HttpRequest, study: Study) -> HttpResponseBase:
         _remove(study, language, request.user)
         return redirect(request.path)
     flow = setup_of(study).flow
-    context = {"flow": flow, "gaps": untranslated.gaps(flow)}
+    context: dict[str, Any] = {"flow": flow, "gaps": untranslated.gaps(flow)}
     try:
         _Choice.parse({"language": language})
     except Refusal:

@@ -152,6 +152,7 @@ trial_advice: 'La IA aconseja:'
 trial_explanation: La explicación de la IA
 trial_image: Una imagen de este caso
 trial_explanation_image: La explicación de la IA, en una imagen
+trial_again: Ya ha tomado su primera decisión. Ahora siga leyendo y tome la decisión final.
 trial_first: 'Su primera decisión:'
 trial_yours: 'Su decisión:'
 trial_correct: 'La respuesta correcta:'

@@ -152,6 +152,7 @@ trial_advice: 'L’IA conseille :'
 trial_explanation: L’explication de l’IA
 trial_image: Une image de ce cas
 trial_explanation_image: L’explication de l’IA, en image
+trial_again: Vous avez pris votre première décision. Lisez maintenant la suite, puis prenez votre décision finale.
 trial_first: 'Votre première décision :'
 trial_yours: 'Votre décision :'
 trial_correct: 'La bonne réponse :'

@@ -152,6 +152,7 @@ trial_advice: 'A IA recomenda:'
 trial_explanation: A explicação da IA
 trial_image: Uma imagem deste caso
 trial_explanation_image: A explicação da IA, em imagem
+trial_again: Você tomou sua primeira decisão. Agora continue lendo e tome a decisão final.
 trial_first: 'Sua primeira decisão:'
 trial_yours: 'Sua decisão:'
 trial_correct: 'A resposta certa:'

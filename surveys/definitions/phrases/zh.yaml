@@ -152,6 +152,7 @@ trial_advice: AI 的建议：
 trial_explanation: AI 的解释
 trial_image: 此案例的图片
 trial_explanation_image: AI 的解释（图片）
+trial_again: 您已作出最初的决定。请继续阅读，然后作出最终决定。
 trial_first: 您最初的决定：
 trial_yours: 您的决定：
 trial_correct: 正确答案：
