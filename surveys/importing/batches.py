@@ -36,6 +36,8 @@ def instruments_of(study: Study) -> tuple[list[Instrument], bool]:
         return scored, False
     if reviewed := list({page.instrument.name: page.instrument for page in pages if page.instrument}.values()):
         return reviewed, True
+    if flow and flow.trials:
+        return [], False
     raise Refusal("This study has no instrument to match a file's columns to. Add a questionnaire first.")
 
 

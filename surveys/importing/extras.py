@@ -19,7 +19,7 @@ from surveys.definitions.kinds.field import BadAnswer, Field
 from surveys.definitions.kinds.number import number_in
 from surveys.definitions.kinds.rating import Rating
 from surveys.definitions.study import Flow
-from surveys.importing import roles, rows
+from surveys.importing import decisions, roles, rows
 from surveys.importing.answers import Decoder
 from surveys.importing.matching import candidates
 from surveys.importing.options import Options
@@ -48,6 +48,7 @@ def wanted_by(study: Study) -> dict[str, str]:
         **{name: f"Level of {name}" for name in flow.between_levels(None)},
         **{each.id: each.text for each in flow.questions},
         **{each.id: each.text for each in checks},
+        **{key: title for key, title in decisions.TITLES.items() if flow.trials and key not in flow.within_of},
         columns.LANGUAGE: "Language",
         **({columns.VERSION: "System version"} if _versions(study) else {}),
     }
@@ -113,7 +114,9 @@ def _storable(plan: Plan, reading: Reading, header: str) -> Column | None:
 
 def _matched(flow: Flow, reading: Reading, wanted: Mapping[str, str], free: list[Column]) -> dict[str, Column]:
     """Questions and checks by their wording or id, and the rest by their names."""
-    named = {key: [key] for key in wanted if key not in flow.within_of}
+    named = {
+        key: [key] for key in wanted if key not in flow.within_of and (reading.trials or key not in decisions.TITLES)
+    }
     named |= {
         key: list(usual)
         for key, usual in ((columns.LANGUAGE, roles.LANGUAGE_HEADERS), (columns.VERSION, _VERSION_HEADERS))
@@ -249,13 +252,16 @@ def _add_own_export(responses: Responses, study: Study) -> None:
     by_name, fields = {folded(column.name): column for column in table.columns}, as_written(flow)
     for leaf, page in flow.asks.items():
         for key in (key for key in page.answer_ids if key not in items):
-            for levels in flow.block_levels(leaf):
+            # An export with a row for each block has one column for them all.
+            for levels in [{}] if folded(key) in by_name else flow.block_levels(leaf):
                 if column := by_name.get(folded("_".join([key, *levels.values()]))):
                     # In SPSS a chosen option is its label, but a rating is its code.
                     column = replace(column, labels={}) if isinstance(fields[key], Rating) else column
                     responses.put(key, _exported(responses, column, fields[key].from_cell), tuple(levels.items()))
     for header, (name, parse, empty) in _fields(flow).items():
-        if column := table.find(header):
+        if (column := table.find(header)) and not (
+            name == "shown" and table.find(columns.POSITION) and responses.several
+        ):
             for row, value in zip(
                 plan.rows, responses.of_each(_exported(responses, column, parse), header), strict=True
             ):

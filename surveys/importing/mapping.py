@@ -34,7 +34,10 @@ class Mapping:
         self.problems.append(Problem(cause=cause, fix=fix, on_screen=on_screen, suggests=suggests))
 
 
-def map_items(table: Table, instruments: Sequence[Instrument], options: Options, *, own_export: bool) -> Mapping:
+def map_items(
+    table: Table, instruments: Sequence[Instrument], options: Options, *, own_export: bool, optional: bool
+) -> Mapping:
+    """With `optional`, the file may hold none of the instruments."""
     mapping = Mapping()
     chosen = _chosen_columns(table, instruments, options, mapping)
     for item_id, column in chosen.items():
@@ -54,7 +57,8 @@ def map_items(table: Table, instruments: Sequence[Instrument], options: Options,
     for instrument in () if own_export else instruments:
         # Ahead of the rest, which may only follow from them.
         mapping.problems[:0] = doubts(table, instrument, mapping.columns, mapping.methods)
-    _refuse_gaps(table, instruments, set(chosen), mapping)
+    if mapping.columns or not optional:
+        _refuse_gaps(table, instruments, set(chosen), mapping)
     return mapping
 
 
@@ -80,7 +84,7 @@ def _chosen_columns(
             if header and not column:
                 mapping.problems.append(no_column(table, header))
         else:
-            mapping.stop(f"There is no item {quoted(item_id)}.", f"Ids look like {instruments[0].item_ids[0]}.")
+            mapping.stop(f"There is no item {quoted(item_id)}.", f"Ids look like {next(iter(ids.values()), 'final')}.")
     return chosen
 
 

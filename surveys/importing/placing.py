@@ -26,10 +26,12 @@ class Responses:
     def __init__(self, plan: Plan, reading: Reading, identities: Sequence[tuple[str, str]]) -> None:
         self.plan, self.reading, frame = plan, reading, reading.frame
         self.numbers: list[int] = reading.table.rows[frame.index].tolist()
+        self.several = bool(reading.within or reading.trials)
         within = [self.cells(column) for column in reading.within]
         self.block_names: list[tuple[str, ...]] = list(zip(*within, strict=True)) or [()] * len(frame)
         by_person: dict[tuple[object, int], Row] = {}
         self.owners: list[Row] = []
+        self.first_place: dict[tuple[int, Levels], int] = {}
         for place, ((label, platform_id), wave) in enumerate(
             zip(identities, frame[columns.WAVE].tolist(), strict=True)
         ):
@@ -69,7 +71,7 @@ class Responses:
 
     def differs(self, values: Sequence[Any]) -> Row | None:
         """The first response whose rows hold different values. Some of them may leave it empty."""
-        for row in self.plan.rows if self.reading.within else ():
+        for row in self.plan.rows if self.several else ():
             given = [values[place] for place in row.places if values[place] is not None]
             if any(value != given[0] for value in given):
                 return row
@@ -77,7 +79,7 @@ class Responses:
 
     def of_each(self, values: Sequence[Any], name: str) -> list[Any]:
         """For each response, the value that its rows agree on."""
-        if not self.reading.within:
+        if not self.several:
             return list(values)
         if row := self.differs(values):
             cause = (
@@ -95,9 +97,12 @@ class Responses:
                     (row.blocks.setdefault(levels, {}) if levels else row.fields["answers"])[key] = value
             return
         block_of = cache(self._finder(key))
-        for row, names, value in zip(self.owners, self.block_names, values, strict=True):
+        for place, (row, names, value) in enumerate(zip(self.owners, self.block_names, values, strict=True)):
             if value is not None and (found := block_of(names)):
-                row.blocks.setdefault(found, {})[key] = value
+                self.first_place.setdefault((id(row), found), place)
+                if row.blocks.setdefault(found, {}).setdefault(key, value) != value:
+                    cause = f"One person has different answers to {key} in one block, from row {row.numbers[0]} on."
+                    self._stop(cause, "Correct the file.")
 
     def _finder(self, key: str) -> Callable[[tuple[str, ...]], Levels]:
         """Gives the block that a row's levels name. A header may join several, in any order that leaves no doubt."""
@@ -110,7 +115,7 @@ class Responses:
         )
 
         def find(names: tuple[str, ...]) -> Levels:
-            given = [names[at] for at in order]
+            given = [names[at] for at in order if names[at]]
             fitting = [each for each in blocks if [folded(level) for _, level in each] == list(map(folded, given))]
             fitting = fitting or [
                 each for each in blocks if folded("_".join(dict(each).values())) == folded("_".join(given))
@@ -125,8 +130,8 @@ class Responses:
             if len(fitting) == 1:
                 return fitting[0]
             known = listed([", ".join(dict(each).values()) for each in blocks])
-            if names:
-                cause = f"The file has {key} under {quoted(', '.join(names))}, but the study asks it under {known}."
+            if given:
+                cause = f"The file has {key} under {quoted(', '.join(given))}, but the study asks it under {known}."
                 self._stop(
                     cause,
                     "Give the levels the study's names, with --levels OLD=NEW,….",
@@ -167,12 +172,13 @@ class Responses:
         flow, column = self.flow, self.reading.table.find(columns.POSITION)
         written = [tuple(levels.items()) for leaf in flow.asks for levels in flow.block_levels(leaf)]
         rank = {levels: place for place, levels in reversed(list(enumerate(written)))}
-        repeated = [each.item_ids[0] for each in self.reading.instruments if flow.within_of.get(each.item_ids[0])]
-        given = self.cells(column, number) if column and repeated else []
-        block_of = cache(self._finder(repeated[0])) if given else None
+        given = self.cells(column, number) if column else [None] * len(self.owners)
         for row in (row for row in self.plan.rows if row.blocks):
-            met = {block_of(self.block_names[at]): given[at] or 0 for at in row.places} if block_of else {}
-            row.blocks = dict(sorted(row.blocks.items(), key=lambda block: (met.get(block[0], 0), rank[block[0]])))
+            order = {
+                levels: (given[self.first_place.get((id(row), levels), row.places[0])] or 0, rank[levels])
+                for levels in row.blocks
+            }
+            row.blocks = {levels: row.blocks[levels] for levels in sorted(order, key=order.__getitem__)}
 
 
 _PERSONAL_ROLES = {"group": columns.GROUP, "condition": columns.CONDITION, "domain": columns.DOMAIN}

@@ -31,6 +31,8 @@ class Row:
     """The verdict that one of our own exports records."""
     blocks: dict[Levels, dict[str, Any]] = field(default_factory=dict)
     """The answers in each, in the order met."""
+    trials: list[dict[str, Any]] = field(default_factory=list)
+    """Each one's values, by field name."""
     digest: int = 0
     """Of its cells, by which a row without a participant is known again."""
 

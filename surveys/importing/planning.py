@@ -8,14 +8,14 @@ from django.utils.crypto import salted_hmac
 
 from surveys import columns
 from surveys.fieldwork import recruitment
-from surveys.importing import design, extras, later_exports, redesign, roles
+from surveys.importing import decisions, design, extras, later_exports, redesign, roles
 from surveys.importing.batches import instruments_of
 from surveys.importing.options import Options
 from surveys.importing.placing import Responses
 from surveys.importing.plan import Plan, Row
 from surveys.importing.reader import Reading, preview_responses
 from surveys.importing.summary import Problem, Summary
-from surveys.models import Block, Kind, Response, Status, Study
+from surveys.models import Block, Kind, Response, Status, Study, Trial
 from surveys.models.imports import ImportBatch
 from surveys.sentences import counted
 from surveys.studies.setup import setup_of
@@ -34,10 +34,17 @@ def plan_import(study: Study, source: Source, options: Options) -> Plan:
     flow, others = setup_of(study).flow, extras.wanted_by(study)
     chosen = {key: header for key, header in options.items.items() if key in others}
     for_items = options.model_copy(update={"items": {k: v for k, v in options.items.items() if k not in chosen}})
-    variables = flow.in_order({name for names in flow.within_of.values() for name in names})
-    reading = preview_responses(source, instruments, for_items, for_study=True, variables=variables)
+    variables = flow.in_order({name for leaf in flow.leaves for name in leaf.within})
+    trial_headers = [chosen.get(key, key) for key in decisions.REQUIRED if flow.trials]
+    reading = preview_responses(
+        source, instruments, for_items, for_study=True, variables=variables, trial_headers=trial_headers
+    )
     plan = Plan(reading.summary, _fingerprint(reading.table))
     found = extras.find_columns(plan, flow, reading, others, chosen, options.keep)
+    if not instruments and not reading.trials:
+        cause = "This study has only trials, so the file needs a column of cases and one of final decisions."
+        fix, on_screen = "Name them with --item case=COLUMN and --item final=COLUMN.", "Choose them below."
+        plan.summary.problems.insert(0, Problem(cause=cause, fix=fix, on_screen=on_screen))
     if plan.summary.problems:
         return plan
     responses = Responses(plan, reading, _identities(study, reading))
@@ -46,11 +53,14 @@ def plan_import(study: Study, source: Source, options: Options) -> Plan:
         responses.add_scales("_relevance" if review else "")
         extras.add_to(responses, study, found, options)
         responses.put_blocks_in_order()
+    if reading.trials and not plan.summary.problems:
+        decisions.add_to(responses, study, flow, found)
     if not plan.summary.problems:
         _leave_out_known_file(study, plan)
         later_exports.leave_out_known_rows(study, plan, reading)
         _leave_out_known_people(study, plan)
         design.fit(plan, study, reading)
+    if not (reading.trials or plan.summary.problems):
         _refuse_if_none_scores(plan, reading)
     return plan
 
@@ -140,10 +150,24 @@ class _Known:
         for pk, levels, answers in stored.iterator() if people else ():
             self.blocks[pk][frozenset(levels.items())] = answers
 
-    def lacks(self, response_id: int, row: Row) -> bool:
-        """Whether the row's blocks say anything that the stored ones do not."""
-        pairs = ((self.blocks[response_id].get(frozenset(levels), {}), own) for levels, own in row.blocks.items())
-        return any(_differ(stored, own) or not own.keys() <= stored.keys() for stored, own in pairs)
+        self.trials: dict[int, dict[str, Any]] = defaultdict(dict)
+        decided = Trial.objects.filter(response__study=study, practice=False).values_list(
+            "response_id", "case", "final"
+        )
+        for pk, case, final in decided.iterator() if people else ():
+            self.trials[pk][case] = final
+
+    def contradicts(self, response_id: int, row: Row) -> bool:
+        """A block or a person's trials are added whole, so those stored must already say all that the row does."""
+        blocks, trials = self.blocks[response_id], self.trials[response_id]
+        pairs = ((blocks[frozenset(levels)], own) for levels, own in row.blocks.items() if frozenset(levels) in blocks)
+        if any(_differ(stored, own) or not own.keys() <= stored.keys() for stored, own in pairs):
+            return True
+        return bool(trials) and not {each["case"]: each["final"] for each in row.trials}.items() <= trials.items()
+
+    def drop_stored_parts(self, response_id: int, row: Row) -> None:
+        row.blocks = {key: own for key, own in row.blocks.items() if frozenset(key) not in self.blocks[response_id]}
+        row.trials = [] if self.trials[response_id] else row.trials
 
     def find(self, label: str) -> int | None:
         return self.exact.get(label) or self.loose.get(label.casefold())
@@ -159,9 +183,14 @@ def _leave_out_known_people(study: Study, plan: Plan) -> None:
             if first := waves.get(1):
                 row.group, row.condition = row.group or first.group__name, row.condition or first.condition__name
             new.append(row)
-        elif stored.status != Status.WITHDRAWN and (_differ(stored.answers, answers) or known.lacks(stored.pk, row)):
+            continue
+        clashes = _differ(stored.answers, answers) or known.contradicts(stored.pk, row)
+        known.drop_stored_parts(stored.pk, row)
+        if clashes:
             clashing.append(row)
-        elif stored.status == Status.WITHDRAWN or answers.keys() <= stored.answers.keys():
+        elif stored.status == Status.WITHDRAWN or (
+            answers.keys() <= stored.answers.keys() and not row.blocks and not row.trials
+        ):
             repeated += row.numbers
         elif stored.source == Response.Source.IMPORT:
             plan.extensions[stored.pk] = row

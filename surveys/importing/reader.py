@@ -36,6 +36,8 @@ class Reading:
     table: Table
     within: tuple[Column, ...] = ()
     """The columns of `table` whose levels tell a person's blocks apart."""
+    trials: bool = False
+    """Each row is a decision, so a person has several even in one block."""
 
 
 def read_responses(
@@ -72,22 +74,26 @@ def preview_responses(
     other_columns: Sequence[str] = (),
     trials: bool = False,
     variables: Sequence[str] = (),
+    trial_headers: Sequence[str] = (),
 ) -> Reading:
     """Read as much as can be read, and list what needs a decision in `summary.problems`.
 
-    `variables` are a study's within-person ones. A column with the name of one needs no option.
+    `variables` are a study's within-person ones. A column with the name of one needs no option. A file that has
+    all the `trial_headers` holds trials, and need hold no scale.
     """
     named = [end for entry in options.columns for end in (entry, *entry.split(":"))]
-    named += [*other_columns, *options.items.values(), *options.within, *options.long, *options.keep]
+    named += [*other_columns, *options.items.values(), *options.within, *options.long, *options.keep, *trial_headers]
     named = list(filter(None, [*named, *(getattr(options, role) for role in ROLES)]))
     table = _find_table(source, instruments, named, options.sheet)
     summary = _describe(table, options)
     if not options.within:
         options = options.model_copy(update={"within": tuple(name for name in variables if table.find(name))})
-    if not summary.own_export:
+    decided = bool(trial_headers) and all(map(table.find, trial_headers))
+    trials |= decided
+    if not (summary.own_export or decided):
         table = reshape(table, instruments, options, named, summary)
     summary.rows, summary.headers = len(table.rows), [header_of(column) for column in table.columns]
-    mapping = map_items(table, instruments, options, own_export=summary.own_export)
+    mapping = map_items(table, instruments, options, own_export=summary.own_export, optional=decided)
     summary.problems += mapping.problems + _option_problems(instruments, mapping, options)
     selection = rows.Selection(table, summary)
     selection.leave_out_non_responses(list(mapping.columns.values()))
@@ -101,7 +107,7 @@ def preview_responses(
     frame = pd.DataFrame(points, index=range(len(table.rows)))
     # Which rows are people does not depend on the direction or the range, so those questions can be asked together.
     readable = all(problem.choices for problem in summary.problems)
-    if points and not other_columns and readable and not (summary.own_export and for_study):
+    if points and not (other_columns or trials) and readable and not (summary.own_export and for_study):
         selection.leave_out(frame.isna().all(axis=1).to_numpy(), "no answers")
 
     found = roles.find_roles(table, options, {*mapping.columns.values(), *within}, summary)
@@ -109,7 +115,16 @@ def preview_responses(
     summary.roles = {role: column.name for role, column in found.items()}
     frame = pd.concat([_role_frame(found, options, selection, for_study), frame], axis=1)
     if all(problem.choices for problem in summary.problems):
-        _settle_people(selection, frame, found, within, options, [] if other_columns else list(points), trials)
+        _settle_people(
+            selection,
+            frame,
+            found,
+            within,
+            options,
+            [] if other_columns or trials else list(points),
+            trials=trials,
+            has_own_design=bool(variables) or (summary.own_export and for_study),
+        )
     frame = frame[selection.keep]
     summary.problems += roles.category_problems(frame, found)
     if not for_study:
@@ -122,7 +137,7 @@ def preview_responses(
         reasons = "".join(f" Left out {entry}." for entry in summary.left_out)
         summary.problems.append(Problem(cause=f"The file has a header but no responses.{reasons}"))
     held = tuple(each for each, entry in zip(read_as, summary.instruments, strict=True) if entry.found)
-    return Reading(frame, held, summary, table, within)
+    return Reading(frame, held, summary, table, within, trials)
 
 
 def _find_table(source: Source, instruments: Sequence[Instrument], named: Sequence[str], sheet: str | None) -> Table:
@@ -199,17 +214,21 @@ def _settle_people(
     within: Sequence[Column],
     options: Options,
     values: list[str],
+    *,
     trials: bool,
+    has_own_design: bool,
 ) -> None:
-    """Leave one row for each person, wave and block, or ask. Without `values` the caller looks for repeats."""
+    """Leave one row for each person, wave and block, or ask. Without `values` the caller looks for repeats.
+
+    In a study that `has_own_design`, a row may stand outside a variable, and so lack its level.
+    """
     summary, person = selection.summary, found.get("id")
     stacked = len(set(selection.table.rows.tolist())) < len(frame) or (within and not options.within)
-    if trials or (options.within and not stacked and not summary.own_export):
+    # A study may be given one block of each person, but only a participant that was named shows that it is meant.
+    if trials or (options.within and not stacked and not (has_own_design and (options.id or summary.own_export))):
         repeats.require_people(selection, frame, person)
-    for column in within:
-        # In a file that is stacked, only a row without answers has no level, and a study keeps our own export's.
-        if not (summary.own_export and stacked):
-            selection.leave_out(~column.cells(bool, bool), f"no level of {quoted(column.name)}")
+    for column in () if has_own_design else within:
+        selection.leave_out(~column.cells(bool, bool), f"no level of {quoted(column.name)}")
     asked = len(summary.problems)
     if person and values:
         repeats.leave_out_repeats(selection, frame, values, person, within)

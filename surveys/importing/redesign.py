@@ -30,7 +30,8 @@ def fitted(study: Study, responses: Responses, asked: Sequence[Instrument], foun
     repeated = [
         each
         for each in reading.instruments
-        if not flow.within_of.get(each.item_ids[0])
+        if reading.within
+        and not flow.within_of.get(each.item_ids[0])
         and any(responses.differs(responses.points(item_id)) for item_id in each.item_ids)
     ]
     if not (widened or repeated or plan.new_questions):
@@ -38,7 +39,7 @@ def fitted(study: Study, responses: Responses, asked: Sequence[Instrument], foun
     what = [f"{name} on {each.lowest}–{each.highest}" for name, each in widened.items()]
     what += [f"{each.name} under each level of {listed(plan.summary.within)}" for each in repeated]
     answered = study.responses.exclude(kind__in=[Kind.PILOT, Kind.STAGED]).exists()
-    if what and (answered or (repeated and flow.has_blocks)):
+    if what and (answered or (repeated and any(leaf.within for leaf in flow.leaves))):
         why = "it has responses" if answered else "it has within-person variables of its own"
         cause = f"The file has {' and '.join(what)}. The study does not, and cannot change, as {why}."
         plan.summary.problems.append(Problem(cause=cause, fix="Import the file into a new study."))

@@ -18,7 +18,7 @@ from surveys.definitions.steps import all_steps
 from surveys.definitions.when import GROUP
 from surveys.fieldwork import careless
 from surveys.importing.plan import AS_EXPORTED, Plan, Row
-from surveys.models import AuditEntry, Block, Kind, Participant, PendingWork, Response, Status, Study
+from surveys.models import AuditEntry, Block, Kind, Participant, PendingWork, Response, Status, Study, Trial
 from surveys.models.bulk import delete_rows, prepare_insert
 from surveys.models.imports import DIGEST_BYTES, ImportBatch
 from surveys.models.participants import new_code
@@ -109,23 +109,27 @@ def stage(batch: ImportBatch, plan: Plan, save: Save) -> None:
         with transaction.atomic():
             save(stored=done * TRANSACTION_ROWS + len(rows))
             insert()
-        if any(row.blocks for row in rows):
-            _stage_blocks(batch, rows, [own["participant_id"] for own in values], save)
+        if any(row.blocks or row.trials for row in rows):
+            _stage_parts(batch, rows, [own["participant_id"] for own in values], save)
 
 
-def _stage_blocks(batch: ImportBatch, rows: Sequence[Row], people: list[int], save: Save) -> None:
+def _stage_parts(batch: ImportBatch, rows: Sequence[Row], people: list[int], save: Save) -> None:
     staged = batch.responses.filter(participant__in=people).values_list("participant_id", "wave", "pk")
-    ids = {(person, wave): pk for person, wave, pk in staged}
-    blocks = [
-        {"response_id": ids[person, row.fields["wave"]], "position": at, "levels": dict(levels), "answers": answers}
-        for row, person in zip(rows, people, strict=True)
-        for at, (levels, answers) in enumerate(row.blocks.items(), 1)
-    ]
-    for chunk in _chunks(blocks):
-        insert = prepare_insert(Block(), chunk)
-        with transaction.atomic():
-            save()
-            insert()
+    ids = {(person, wave): {"response_id": pk} for person, wave, pk in staged}
+    owned = [(ids[person, row.fields["wave"]], row) for row, person in zip(rows, people, strict=True)]
+    blocks = [owner | block for owner, row in owned for block in _blocks(row)]
+    trials = [owner | trial for owner, row in owned for trial in row.trials]
+    for template, parts in ((Block(), blocks), (Trial(), trials)):
+        for chunk in _chunks(parts):
+            insert = prepare_insert(template, chunk)
+            with transaction.atomic():
+                save()
+                insert()
+
+
+def _blocks(row: Row, after: int = 0) -> list[dict[str, Any]]:
+    numbered = enumerate(row.blocks.items(), after + 1)
+    return [{"position": at, "levels": dict(levels), "answers": answers} for at, (levels, answers) in numbered]
 
 
 def _participant(row: Row) -> dict[str, Any]:
@@ -138,9 +142,7 @@ def _judged(response: Response, setup: Setup, row: Row, participant_id: int, now
     values = row.fields | {"participant_id": participant_id}
     values["finished_at"] = None if values["status"] == Status.STARTED else values.get("finished_at") or now
     values["started_at"] = values.get("started_at") or values["finished_at"] or now
-    blocks = enumerate(row.blocks.items(), 1)
-    loaded = {at: Block(position=at, levels=dict(levels), answers=answers) for at, (levels, answers) in blocks}
-    vars(response).update(values, loaded_blocks=loaded)
+    vars(response).update(values, loaded_blocks={own["position"]: Block(**own) for own in _blocks(row)})
     careless.judge(response, setup)
     if row.included not in (None, response.included) and response.status == Status.COMPLETE:
         # This study's rules differ from those of the study that was exported, whose verdict stands.
@@ -181,6 +183,12 @@ def _extend(response: Response, row: Row, setup: Setup) -> dict[str, Any]:
         "status": response.status,
     }
     response.answers = row.fields["answers"] | response.answers
+    if row.blocks:
+        before["last_block"] = max(response.blocks.values_list("position", flat=True), default=0)
+        Block.objects.bulk_create(Block(response=response, **own) for own in _blocks(row, before["last_block"]))
+    if row.trials:
+        before["without_trials"] = True
+        Trial.objects.bulk_create(Trial(response=response, **own) for own in row.trials)
     if response.status == Status.STARTED and row.fields["status"] == Status.COMPLETE:
         response.status, response.finished_at = Status.COMPLETE, timezone.now()
         before["seconds"], response.seconds = response.seconds, row.fields["seconds"]
@@ -196,6 +204,10 @@ def withdraw(batch: ImportBatch) -> None:
     for response in extended.order_by("pk").select_for_update():
         before = batch.extended[str(response.pk)]
         response.answers = {key: answer for key, answer in response.answers.items() if key not in before["answered"]}
+        if "last_block" in before:
+            response.blocks.filter(position__gt=before["last_block"]).delete()
+        if "without_trials" in before:
+            response.trials.all().delete()
         if before["status"] == Status.STARTED:
             response.status, response.finished_at = Status.STARTED, None
             response.seconds = before.get("seconds", response.seconds)

@@ -66,12 +66,6 @@ def study_of(team, instrument):
     return make_study(team, conditions=[], questionnaires=[own])
 
 
-def imported(study, path, *arguments):
-    call_command("import_responses", study.slug, str(path), *arguments, stdout=(out := StringIO()))
-    study.refresh_from_db()
-    return out.getvalue()
-
-
 def people_and_score(study):
     study.refresh_from_db()
     (instrument,) = study.revision.flow.instruments.values()
@@ -85,7 +79,7 @@ def people_and_score(study):
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-def test_every_awkward_file_gives_its_right_result(owner_client, team, name):
+def test_every_awkward_file_gives_its_right_result(run, owner_client, team, name):
     instrument, people, score, options, screens = AWKWARD[name]
     path, scale = awkward(f"{name}.csv"), awkward("three.yaml") if instrument == "three" else instrument
     score = score or mean(map(int, re.findall(r",(\d)", path.read_text())))
@@ -96,7 +90,7 @@ def test_every_awkward_file_gives_its_right_result(owner_client, team, name):
     overall = results(path, "--instrument", scale, "--scores-only", *options.split())["scores"]["overall"]
     assert (overall["n"], overall["mean"]) == expected
 
-    imported(by_command := study_of(team, instrument), path, *options.split())
+    run(by_command := study_of(team, instrument), path, *options.split())
     assert people_and_score(by_command) == expected
 
     screen = Screen(owner_client, in_admin := study_of(team, instrument), path.read_bytes())
@@ -131,13 +125,13 @@ def test_a_no_break_space_in_yaml_is_named():
         read_yaml("name: Mine\nscale:\xa0{1: No, 2: Yes}\nitems: []")
 
 
-def test_a_within_person_study_gets_rs_effects_and_undo_takes_its_design_back(team, tmp_path):
+def test_a_within_person_study_gets_rs_effects_and_undo_takes_its_design_back(run, team, tmp_path):
     study, path = study_of(team, "sus"), shared_file("reference/experiments/roads_sus.csv")
     before = storage.definition_of(study)
     with pytest.raises(CommandError, match="add --id person --within interface,requests"):
-        imported(study, path)
-    assert "Imported 23 responses" in imported(study, path, "--within", "interface,requests")
-    assert "Imported 0 responses" in imported(study, path)
+        run(study, path)
+    assert "Imported 23 responses" in run(study, path, "--within", "interface,requests")
+    assert "Imported 0 responses" in run(study, path)
     call_command("export_study", study.slug, "--out", str(tmp_path / "results.json"), stdout=StringIO())
     ours = json.loads((tmp_path / "results.json").read_text())["instruments"]["sus"]
     r = json.loads(path.with_suffix(".json").read_text())
@@ -150,20 +144,20 @@ def test_a_within_person_study_gets_rs_effects_and_undo_takes_its_design_back(te
 
 
 @pytest.mark.parametrize(("name", "options"), [("within_wide", []), ("tlx_1_to_10", ["--range", "1:10"])])
-def test_a_study_with_responses_keeps_its_design(team, name, options):
+def test_a_study_with_responses_keeps_its_design(run, team, name, options):
     add_responses(study := study_of(team, AWKWARD[name][0]), 1)
     with pytest.raises(CommandError, match="cannot change, as it has responses"):
-        imported(study, awkward(f"{name}.csv"), *options)
+        run(study, awkward(f"{name}.csv"), *options)
 
 
-def test_a_files_levels_are_given_the_studys_names(team, tmp_path):
+def test_a_files_levels_are_given_the_studys_names(run, team, tmp_path):
     steps = [{"ask": "sus", "as": "before"}, {"ask": "sus", "as": "after"}]
     study = make_study(team, conditions=[], questionnaires=[], steps=steps)
     with pytest.raises(CommandError, match="under 'a', but the study asks it under 'before', 'after'"):
-        imported(study, awkward("within_wide.csv"))
+        run(study, awkward("within_wide.csv"))
     (tmp_path / "once.csv").write_bytes(as_csv([[f"sus_{n}" for n in range(1, 11)], [3] * 10]))
     with pytest.raises(CommandError, match="the file has it once"):
-        imported(study, tmp_path / "once.csv")
-    imported(study, awkward("within_wide.csv"), "--levels", "b=before,a=after")
+        run(study, tmp_path / "once.csv")
+    run(study, awkward("within_wide.csv"), "--levels", "b=before,a=after")
     score = formulas(study.revision.flow.instruments["sus"]).person.apply
     assert mean(score(block.answers) for block in Block.objects.filter(levels__occasion="before")) == approx(62)

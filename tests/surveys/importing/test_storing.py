@@ -8,7 +8,7 @@ import pytest
 import time_machine
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.utils import timezone
 
 from analysis.exports.dataset import Choices, dataset, unwatched
@@ -36,20 +36,6 @@ VARIED = [1, 4, 2, 5, 3, 3, 1, 2, 4, 4, 5, 1, 3, 2, 2, 5, 4, 1]
 
 def xeq_file(*people, header="participant", extra=()):
     return [[header, *XEQ.item_ids, *extra], *([name, *VARIED, *rest] for name, *rest in map(list, people))]
-
-
-@pytest.fixture
-def run(tmp_path):
-    def import_responses(study, source, *arguments):
-        if isinstance(source, list):
-            (tmp_path / "answers.csv").write_bytes(as_csv(source))
-            source = tmp_path / "answers.csv"
-        out = io.StringIO()
-        call_command("import_responses", study.slug, str(source), *arguments, stdout=out)
-        study.refresh_from_db()
-        return out.getvalue()
-
-    return import_responses
 
 
 def stored(study, *fields):
@@ -169,7 +155,8 @@ def test_other_columns_are_kept_as_questions_that_nobody_is_asked(study, run):
     assert not study.revision.flow.questions
 
 
-def test_our_own_export_of_blocks_imports_back_unchanged(team, run, tmp_path):
+@pytest.mark.parametrize("rows", ["responses", "blocks"])
+def test_our_own_export_of_blocks_imports_back_unchanged(team, run, tmp_path, rows):
     page = {"instrument": "rtlx", "questions": [{"id": "note", "text": "Anything else?", "kind": "text"}]}
     variables = {"help": {"levels": ["with help", "no help"], "within": True}}
     steps = [{"ask": "xeq"}, {"repeat": "help", "steps": [{"ask": page}]}]
@@ -183,9 +170,9 @@ def test_our_own_export_of_blocks_imports_back_unchanged(team, run, tmp_path):
     once = dict(zip(XEQ.item_ids, VARIED, strict=True))
     entries = [Entry(once, "a", blocks=blocks(3, 9)), Entry(once, "b", blocks=blocks(5), status="started")]
     record(source, [*entries, Entry({"xeq_1": 2}, "c", status="started")], "import")
-    path = export_file(source, tmp_path / "data.csv")
+    (path := tmp_path / "data.csv").write_bytes(exported(source, rows))
     run(target, path)
-    assert exported(target).decode() == exported(source).decode()
+    assert exported(target, rows).decode() == exported(source, rows).decode()
     assert "Imported 0 responses" in run(source, path)
 
 
@@ -332,8 +319,8 @@ def test_saved_mapping_and_dry_run(study, run):
         run(study, rows, "--mapping", "Other")
 
 
-def exported(study):
-    return b"".join(stream_csv(dataset(study, Choices())))
+def exported(study, rows="responses"):
+    return b"".join(stream_csv(dataset(study, Choices(), rows=rows)))
 
 
 def export_file(study, path):
