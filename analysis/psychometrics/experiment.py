@@ -165,6 +165,12 @@ def over_blocks(
     return results.model_copy(update=of_people | {"repeated": repeated})
 
 
+def fullest_level(blocks: Blocks, instrument: Instrument) -> pd.DataFrame:
+    """A row per person, for reliability and structure: of a repeated scale, the level that most people completed."""
+    levels = blocks.each_level().values() if blocks.design.within else ()
+    return max(levels, key=lambda rows: len(complete_answers(rows, instrument).dropna()), default=blocks.rows)
+
+
 def _per_person(blocks: Blocks, instruments: Sequence[Instrument], how: Literal["mean", "first"]) -> pd.DataFrame:
     """A row per person and wave, from their complete blocks. Scores are linear, so those of mean answers are means.
 

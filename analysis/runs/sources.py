@@ -210,6 +210,8 @@ class AnalysisInput:
         if blocks and blocks.design.within:
             blocks = replace(blocks, rows=rows)
             results = experiment.over_blocks(blocks, instrument, plan, validate=bool(validating), **more)
+            if not (validating or place):
+                results = battery.with_invariance(results, experiment.fullest_level(blocks, instrument), instrument)
         elif validating:
             results = battery.analyse(rows, instrument, plan, **more)
         else:

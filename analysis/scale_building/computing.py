@@ -6,6 +6,7 @@ from analysis.dataset import frames
 from analysis.models.development import Development
 from analysis.psychometrics import battery
 from analysis.psychometrics.content import content_validity
+from analysis.psychometrics.experiment import fullest_level
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Counts, Results
 from analysis.psychometrics.results.base import Skipped
@@ -17,7 +18,6 @@ from analysis.scale_building import deriving, review
 from surveys.instruments.schema import Instrument
 from surveys.models import Study
 from surveys.refusal import Refusal
-from surveys.studies.history import History
 
 _NOT_ANSWERS = Skipped(reason="Experts rated these items; nobody answered them.")
 
@@ -53,11 +53,9 @@ def _reviewed(study: Study, pool: Instrument, settings: review.ReviewSettings) -
 def _derived(study: Study, pool: Instrument, settings: deriving.DerivationSettings) -> Source:
     from analysis.psychometrics.derivation import derive  # Slow to import, and a review does without it.
 
-    history = History(study)
-    frame, plan = (
-        frames.of_version(frames.study_frame(history, complete_only=True), history.scales[pool.name]),
-        Plan(seed=settings.seed, factors=settings.factors),
-    )
+    responses, plan = sources.AnalysisInput.of(study), Plan(seed=settings.seed, factors=settings.factors)
+    observed = responses.observed
+    frame = fullest_level(observed.blocks_of(pool), pool) if observed else responses.rows_of(pool)
     derived = {"derivation": derive(frame, pool, plan, settings.choices)}
     results = battery.score(frame, pool, plan).model_copy(update=derived)
     return _source(study, pool, results, frames.fingerprint(frame, pool.item_ids))

@@ -44,7 +44,12 @@ def write_supplement(study: Study, path: Path, progress: Progress) -> None:
     data = tables["responses"]
     scripts = _scripts(run.source, responses, order, [each.name for each in data.variables]) if run else {}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        context = {"title": study.title, "notice": data.notice, "run": run, "revised": len(responses.history.past) > 1}
+        context: dict[str, Any] = {
+            "title": study.title,
+            "notice": data.notice,
+            "run": run,
+            "revised": len(responses.history.past) > 1,
+        }
         context |= {"scales": reproduction.SCRIPT.name in scripts, "effects": experiment.SCRIPT.name in scripts}
         context["long_rows"] = list(tables)[1:]
         archive.writestr("README.txt", render_to_string("admin/downloads/supplement.txt", context))

@@ -8,11 +8,13 @@ import pytest
 from django.urls import reverse
 from scipy import stats
 
+from analysis.models.development import Development
 from analysis.models.results import Summary
 from analysis.reports.formats.text import to_text
 from analysis.reports.sections import apa
 from analysis.runs import runs
 from analysis.runs.sources import AnalysisInput
+from analysis.scale_building.computing import compute
 from surveys.fieldwork.screening import override
 from surveys.fieldwork.withdrawal import erase
 from surveys.models import Block, Trial
@@ -222,3 +224,31 @@ def test_trials_outside_the_repeat_are_a_level_and_an_earlier_scale_does_not_lea
     found = runs.summary_up_to_date(study).results
     assert found["primary"] == "accuracy"
     assert list(found["effects"]["accuracy"]["means"]["tone"]) == ["warm", "cold", "(outside the repeat)"]
+
+
+def test_a_control_a_covariate_and_a_retest_with_trials(team, tmp_path):
+    variables = {"model": ["weak", "strong"], "tone": ["warm", "cold"]}
+    crossed = [
+        {"name": f"{a} {b}", "levels": {"model": a, "tone": b}} for a in ("weak", "strong") for b in ("warm", "cold")
+    ]
+    steps = [*MIXED["steps"][:2], {"trials": {"cases": "cases.csv"}}, MIXED["steps"][3]]
+    keys = {"conditions": [*crossed, {"name": "Unaided"}], "analysis": {"covariates": ["taste"]}}
+    study = load(tmp_path, loans(), variables=variables, steps=steps, **keys)
+    first = add_people(study, 25)
+    before = runs.summary_up_to_date(study).results
+    for earlier, later in zip(first, add_people(study, 25, seed=1), strict=True):
+        study.responses.filter(pk=later.pk).update(participant=earlier.participant, wave=2)
+    after = runs.up_to_date(study).results
+    for found in (after["effects"]["accuracy"], after["instruments"]["trust"]["effects"]["score"]):
+        assert (found["people"], [each["n"] for each in found["controls"].values()]) == (20, [5])
+        assert "taste_score" in found["terms"]
+    assert (after["effects"], after["decisions"]) == (before["effects"], before["decisions"])
+    assert after["instruments"]["trust"]["retest"]["n"] == 25
+
+
+def test_a_scale_is_derived_from_one_level(team):
+    study = make_experiment(team, steps=MIXED["steps"][2:3])
+    add_people(study, 12)
+    source, _ = compute(Development(study=study, kind=Development.Kind.DERIVATION, pool="clear", settings={}))
+    overall = source.scales[0].results.scores.overall
+    assert (overall.n, overall.mean) == (12, pytest.approx(long(study, "clear").query("style == 'plain'").y.mean()))
