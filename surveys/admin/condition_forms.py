@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from surveys import columns
-from surveys.admin.editing import EntryForm, Rows
+from surveys.admin.editing import EntryForm, Folds, Rows
 from surveys.definitions import design
 from surveys.models import Study, SystemVersion
 from surveys.studies.lifecycle import Edit
@@ -52,7 +52,7 @@ class ConditionForm(BareConditionForm):
     offered = forms.BooleanField(label="Give this condition to new participants", initial=True, required=False)
     group = forms.ChoiceField(label="Only for the group", required=False)
     system = VersionField(label="System version", required=False, help_text="If it differs from the study's.")
-    folds = {"Who gets it, and system version": _RARE}
+    folds: Folds = {"Who gets it, and system version": _RARE}
 
     def __init__(
         self, groups: list[str], versions: list[SystemVersion], between: dict[str, list[str]], **kwargs: Any

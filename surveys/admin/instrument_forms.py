@@ -99,7 +99,7 @@ def assemble(
     weighted = current.get("scoring", {}).get("factor_weights", ())
     changes = about.cleaned_data | {"items": library.spelled_alike(written, weighted)}
     changes["scoring"] = current.get("scoring", {}) | {"total": not changes.pop("subscales")}
-    ends = min(changes["scale"]), max(changes["scale"])
+    ends = min(about.cleaned_data["scale"]), max(about.cleaned_data["scale"])
     for item in changes["items"] if changes["differential"] else ():
         if len(poles := item["text"].split(" / ")) == 2:
             item["scale"] = dict(zip(ends, poles, strict=True))

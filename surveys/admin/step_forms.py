@@ -85,7 +85,7 @@ class Place:
 
     def limits(self, data: Data) -> Limits:
         step, holder = self.find(data)
-        stop = step or next((each for key, each, _ in keyed_steps(data) if key == self.before), None)
+        stop = step or next((each for key, each, _ in keyed_steps(data) if key == self.before), {})
         names = {
             key: [each["name"] for each in data.get(kind, ())]
             for key, kind in ((GROUP, "groups"), (columns.CONDITION, "conditions"))

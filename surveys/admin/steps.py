@@ -58,7 +58,7 @@ MOVES = {
     "out_above": "Move out, above the repeat",
     "out_below": "Move out, below the repeat",
 }
-_with_linked_images = csp_update({"img-src": ["https:"]})
+_with_linked_images: Any = csp_update({"img-src": ["https:"]})
 
 
 @study_page("steps", "design/steps/")
@@ -184,7 +184,9 @@ def _rearrange(study: Study, action: str, key: str, seen: str | None, actor: Any
 def edit_step(request: HttpRequest, study: Study, kind: str, key: str) -> HttpResponseBase:
     if kind not in KINDS:
         raise Http404
-    place = Place(kind, key, *(request.GET.get(name, "") for name in ("inside", "condition", "before")))
+    place = Place(
+        kind, key, request.GET.get("inside", ""), request.GET.get("condition", ""), request.GET.get("before", "")
+    )
     blocks = tuple(Block(partial(block.form, place), block.title, block.about) for block in KINDS[kind])
     back = reverse("admin:steps", args=[study.pk])
     if request.method == "POST" and "pane" in request.GET:

@@ -1,4 +1,5 @@
 import pytest
+from django.core.management import call_command
 
 from analysis.exports import dataset
 from surveys.definitions.questions import Question
@@ -79,3 +80,11 @@ def test_subscales_are_scored_alone_and_one_without_an_answer_spares_the_rest(te
             "umux_lite_score": (7 + 4 - 2) * 100 / 12,
         }
     )
+
+
+def test_a_report_on_sus_gives_its_grade(tmp_path, capsys):
+    # Each person scores (3 × 5 + 3 × 5) × 2.5 = 75, which is a B.
+    rows = [",".join(f"sus_{n}" for n in range(1, 11)), *["4,2,4,2,4,2,4,2,4,2"] * 3]
+    (file := tmp_path / "sus.csv").write_text("\n".join(rows))
+    call_command("analyse", str(file), "--instrument", "sus", "--scores-only")
+    assert "That is grade B on" in capsys.readouterr().out
