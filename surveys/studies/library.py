@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from surveys.instruments import catalogue, schema
 from surveys.models import AuditEntry, Instrument, Study, Team
@@ -34,9 +34,9 @@ def versions(team: Team | None, name: str) -> QuerySet[Instrument]:
 
 
 def find(team: Team, name: str) -> Instrument:
-    """The newest version of the instrument with this name."""
+    """The newest version of the instrument with this name. The team's own comes before one that was built in later."""
     usable = Instrument.objects.filter(Q(team=team) | Q(team=None))
-    newest_first = usable.order_by("-version")
+    newest_first = usable.order_by(F("team").asc(nulls_last=True), "-version")
     # A study file may still give the name that an instrument had before it was renamed.
     if found := newest_first.filter(name__iexact=name).first() or newest_first.filter(data__name__iexact=name).first():
         return found
@@ -46,7 +46,7 @@ def find(team: Team, name: str) -> Instrument:
 
 def save(team: Team, definition: schema.Instrument) -> Instrument:
     """Store a team's instrument. A changed definition under a known name becomes its next version."""
-    if definition.name.lower() in catalogue.names():
+    if definition.name.lower() in catalogue.names() and not versions(team, definition.name).exists():
         if same := _same(None, definition):
             return same
         raise Refusal(f"'{definition.name}' is the name of a built-in instrument. Give yours another.")

@@ -3,7 +3,9 @@ from django.core.management import call_command
 
 from analysis.exports import dataset
 from surveys.definitions.questions import Question
+from surveys.instruments.schema import Instrument
 from surveys.refusal import Refusal
+from surveys.studies import library
 from tests.factories import make_study
 from tests.visitor import arrive
 
@@ -88,3 +90,10 @@ def test_a_report_on_sus_gives_its_grade(tmp_path, capsys):
     (file := tmp_path / "sus.csv").write_text("\n".join(rows))
     call_command("analyse", str(file), "--instrument", "sus", "--scores-only")
     assert "That is grade B on" in capsys.readouterr().out
+
+
+def test_a_teams_instrument_outlasts_a_built_in_one_that_takes_its_name(team):
+    own = {"name": "ati", "scale": {"1": "No", "2": "Yes"}, "items": [{"id": "own", "text": "?"}]}
+    team.instruments.create(name="ati", version=1, data=own)
+    assert make_study(team, questionnaires=["ati"]).revision.flow.instruments["ati"].item_ids == ("own",)
+    assert library.save(team, Instrument.parse(own | {"title": "Ours"})).version == 2
