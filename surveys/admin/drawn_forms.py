@@ -103,7 +103,7 @@ class DrawnForm:
         if not (controls := self.inputs.get(name)):
             return _title(name), "nothing"
         control, values = controls[0], self.values[name]
-        labels = self.tag.find_all("label", attrs={"for": control.get("id", name)})
+        labels = self.tag.find_all("label", attrs={"for": str(control.get("id", name))})
         label = labels[0].get_text().strip(": ") if labels and len(controls) == 1 else control.get("aria-label")
         words = {option.get("value"): option.get_text() for option in control.find_all("option")} | {"on": "ticked"}
         return str(label or _title(name)), ", ".join(words.get(value, value) for value in values) or "nothing"

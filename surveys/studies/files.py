@@ -37,11 +37,11 @@ def read_upload(source: str | bytes, team: Team) -> tuple[StudyDefinition, int]:
     """
     data, owned, missing = read_yaml(source), uploads.team_files(team), 0
     if isinstance(data, dict):
-        shown = [*_entries(data, "conditions"), *all_steps(data.get("steps"))]
-        for stimulus in (each.get(key) for each in shown for key in ("stimulus", "show")):
-            kinds = [kind for kind in uploads.MAX_MEGABYTES if isinstance(stimulus, dict) and stimulus.get(kind)]
-            for kind in kinds:
-                if str(stimulus[kind]) not in owned:
+        holders = [*_entries(data, "conditions"), *all_steps(data.get("steps"))]
+        shown = [each[key] for each in holders for key in ("stimulus", "show") if isinstance(each.get(key), dict)]
+        for stimulus in shown:
+            for kind in uploads.MAX_MEGABYTES:
+                if stimulus.get(kind) and str(stimulus[kind]) not in owned:
                     del stimulus[kind]
                     stimulus["text"] = f"{stimulus.get('text', '')}\n\n{uploads.TO_ADD.format(kind)}"
                     missing += 1

@@ -278,7 +278,7 @@ def test_every_key_survives_a_save_of_every_section(owner_client, team):
         {"id": "pet", "text": "Pet", "options": ["A,  b", "0"], "group": "Retired"}
     ]
     data["questionnaires"].insert(0, {"instrument": "xeq", "review": True})
-    data["recruitment"] |= {"id_parameter": "who", "codes": {"complete": "0", "retest": "R"}}
+    data["recruitment"] |= {"platform": "other", "id_parameter": "who", "codes": {"complete": "0", "retest": "R"}}
     data["rules"] |= {"speed_share": 0.25, "opposite_pairs_limit": 0}
     data["retest"] |= {"reminder_days": 0, "time_zone": "Asia/Tokyo"}
     data["analysis"] = {"compare": "pet", "contrast": ["0", "A,  b"], "seed": 0, "signed_rank": True}
