@@ -19,6 +19,8 @@ Headings = Sequence[tuple[str, ...]]
 # Shorter texts are names, in which one changed letter makes another word.
 SENTENCE_WORDS = 3
 SERIES_WORDS = 16
+MOST = 0.75
+"""A series with this share of a scale's items is matched, so that what it lacks is asked about and not passed over."""
 _METHODS: tuple[Method, ...] = ("wording", "id", "name", "number")
 _PARTS = re.compile(r"[\[\]():?\n]|\s[-–—]\s|\.\s|(?<=[a-z])(?=[A-Z][a-z]* )")
 
@@ -97,7 +99,7 @@ def _by_id(headings: Headings, instrument: Instrument) -> Iterator[Match]:
 
 
 def _by_series(headings: Headings, instrument: Instrument) -> Iterator[Match]:
-    """Every item's id or short name between the same other words: `pre_tlx_mental`, `survey.1.player.clear`.
+    """The items' ids or short names between the same other words: `pre_tlx_mental`, `survey.1.player.clear`.
 
     Ids such as q1 are left out, as they are also a survey tool's numbering, in which `Q1_1` is another question.
     """
@@ -118,7 +120,7 @@ def _by_series(headings: Headings, instrument: Instrument) -> Iterator[Match]:
                 if item_id := names.get(parts[start : start + size]):
                     series[parts[:start], parts[start + size :]].append(Match(item_id, column, method, 2))
         for members in series.values():
-            if len({match.item for match in members}) == len(names):
+            if len({match.item for match in members}) >= MOST * len(names):
                 yield from members
 
 
@@ -172,6 +174,7 @@ def _by_number(headings: Headings, instrument: Instrument) -> Iterator[Match]:
         if (len(parts) == 1 and numbered) or (len(parts) <= 8 and scale & set(parts)):
             for place in (place for place, part in enumerate(parts) if part.isdigit()):
                 series[parts[:place], parts[place + 1 :]].append((parts[place], column))
-    for members in series.values():
-        if {number for number, _ in members} == set(numbers):
+    for around, members in series.items():
+        held = {number for number, _ in members}
+        if held <= set(numbers) and len(held) >= len(numbers) * (MOST if any(around) else 1):
             yield from (Match(numbers[number], column, "number") for number, column in members)

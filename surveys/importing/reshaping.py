@@ -23,9 +23,11 @@ from surveys.tables import labels, limits
 from surveys.tables.table import Column, Table
 from surveys.tables.words import folded, letters, number, quoted, words
 
+MOST_MARKS = 8
+"""Different cells in a column of ticks, slips included."""
 _ITEM_HEADERS = ("item", "item id", "item no", "item number", "question", "question id", "variable")
 _ANSWER_HEADERS = ("response", "answer", "value", "rating", "score", "resp")
-_UNTICKED = {"", "0", "false", "no", "unchecked", "not selected", "na"}
+_UNTICKED = {"", "0", "false", "no", "unchecked", "not selected", "na", "n/a", "nan"}
 _TICKED = {"1", "x", "true", "yes", "y", "checked", "selected"}
 _STEM_AND_OPTION = re.compile(r"(.+)(?: - (.+)|[_.]([a-zA-Z]|\d{1,2}))", re.DOTALL)
 
@@ -67,7 +69,7 @@ def _long_answers(
         return None
     summary.long = [column.name for column in columns]
     item, answer, *chosen = columns
-    answers = pd.DataFrame({"name": item.cells(), "cell": answer.cells(), "place": range(len(table.rows))})
+    answers = pd.DataFrame({"name": item.cells(_plain), "cell": answer.cells(), "place": range(len(table.rows))})
     answers["unticked"] = ~_ticks(chosen[0]) if chosen else False
     return answers[answers["name"] != ""]
 
@@ -187,18 +189,14 @@ def _gather_options(table: Table, fixed: Collection[Column], summary: Summary) -
     gathered = []
     for stem, entries in groupby(stems, key=lambda entry: entry[0]):
         _, options, run = zip(*entries, strict=True)
-        ticks = np.array([_ticks(column) for column in run]) if stem and len(set(options)) == len(run) > 2 else None
-        # A few rows with two ticks are slips, which are then refused. Many show that these are separate questions.
-        if ticks is None or not ticks.any() or 10 * (ticks.sum(axis=0) > 1).sum() > len(table.rows):
+        if not stem or not len(set(options)) == len(run) > 2 or not (ticked := _ticked_options(run, options)):
             columns += run
             continue
-        patterns, codes = np.unique(ticks.T, axis=0, return_inverse=True)
-        values = ["; ".join(np.array(options)[pattern]) for pattern in patterns]
         name = " ".join(stem.split())
         name += f" ({run[0].position})" * any(
             name == column.name for column in (*columns, *table.columns) if column not in run
         )
-        columns.append(Column(name, (stem,), values, codes.ravel(), position=run[0].position))
+        columns.append(replace(Column.of(name, ticked, (stem,)), position=run[0].position))
         gathered.append(name)
     if gathered:
         summary.notes.append(
@@ -208,11 +206,27 @@ def _gather_options(table: Table, fixed: Collection[Column], summary: Summary) -
     return replace(table, columns=columns)
 
 
+def _ticked_options(run: Sequence[Column], options: Sequence[str]) -> list[str]:
+    """Each row's option, or nothing if the cells are not ticks. A few slips are kept as they are, to be refused."""
+    if any(len(column.values) > MOST_MARKS for column in run):
+        return []
+    cells = np.full(len(run[0].codes), "", object)
+    ticks, strays = np.zeros(len(cells), int), 0
+    for column, option in zip(run, options, strict=True):
+        filled = _ticks(column)
+        marks = _TICKED | {folded(option)}
+        # Under an option's own label, SurveyMonkey may write its number.
+        coded = letters(option) in labels.KNOWN and len(set(column.cells(_plain)[filled])) == 1
+        is_tick = filled if coded else column.cells(lambda text, marks=marks: folded(_plain(text)) in marks, bool)  # type: ignore[misc]
+        own = np.where(is_tick, option, column.cells())
+        cells[filled] = np.where(cells == "", own, cells + "; " + own)[filled]
+        ticks, strays = ticks + is_tick, strays + int((filled & ~is_tick).sum())
+    slips = int((ticks > 1).sum()) + strays
+    return cells.tolist() if ticks.sum() > 2 * slips and slips <= max(1, len(cells) // 10) else []
+
+
 def _stem_and_option(column: Column, previous: str) -> tuple[str, str]:
-    """The question and the option that a column would stand for, or two empty texts if its cells are not ticks."""
-    marks = {folded(text) for text in column.texts[:8]} - _UNTICKED
-    if not column.heading or len(marks) > 1 or len(column.texts) > 8:
-        return "", ""
+    """The question and the option that a header would stand for, or two empty texts."""
     splits = [parts for cell in reversed(column.heading) if (parts := _STEM_AND_OPTION.fullmatch(cell))]
     if option := next((cell for cell in column.heading if letters(cell) in labels.KNOWN), ""):
         # SurveyMonkey gives the question over its first option only.
@@ -222,9 +236,13 @@ def _stem_and_option(column: Column, previous: str) -> tuple[str, str]:
         stem, option = parts[1], parts[2] or parts[3]
     else:
         return "", ""
-    is_tick = marks <= _TICKED | {folded(option)} or letters(option) in labels.KNOWN
-    return (stem, option) if is_tick else ("", "")
+    return stem, option
+
+
+def _plain(text: str) -> str:
+    """Whole numbers without the decimals that a spreadsheet may add."""
+    return f"{value:.0f}" if (value := number(text)) is not None and value % 1 == 0 else text
 
 
 def _ticks(column: Column) -> np.ndarray:
-    return column.cells(lambda text: folded(text) not in _UNTICKED, bool)
+    return column.cells(lambda text: folded(_plain(text)) not in _UNTICKED, bool)

@@ -48,6 +48,21 @@ def test_a_column_for_each_option(grid):
     assert answers(read([header, *rows], THREE, values=list("abcde"))) == grid
 
 
+def test_a_stray_cell_among_ticks_is_refused_and_decimals_are_no_slip():
+    header, rows = (
+        [f"{key}_{letter}" for key in THREE.item_ids for letter in "abcde"],
+        [["0.0", "1.0", "", "", "0"] * 3] * 4,
+    )
+    assert answers(read([header, *rows], THREE, values=list("abcde"))) == [[2] * 3] * 4
+    with pytest.raises(Refusal, match="row 6: '#REF!'"):
+        read([header, *rows, ["", "#REF!", *rows[0][2:]]], THREE, values=list("abcde"))
+
+
+def test_a_copy_that_lacks_an_item_is_not_passed_over():
+    with pytest.raises(Refusal, match="appears 2 times"):
+        read([[f"{stem}_SUS{n}" for stem in "ab" for n in range(1, 11)][:-1], [3] * 19], SUS)
+
+
 def test_two_ticks_are_refused_and_a_person_without_any_is_counted():
     header = ["who", "item", "option", "ticked"]
     rows = [[who, key, n, int(who != "z" and n == 2)] for who in "xz" for key in THREE.item_ids for n in (1, 2)]
