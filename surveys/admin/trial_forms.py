@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from copy import deepcopy
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.core.files import File
@@ -103,7 +103,7 @@ class TrialsForm(StepForm):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self.table: Any = self.fields["cases"]
+        self.table = cast(_TableField, self.fields["cases"])
         self.table.stored = self.before.get("cases", "")
         self.table.help_text = format_html(
             "CSV or XLSX, up to {} cases. Only <code>case</code> and <code>text</code> are required. "

@@ -11,6 +11,7 @@ from itertools import islice
 
 from surveys import columns
 from surveys.definitions.cases import COLUMNS, Case, Cases, Levels, Pool, column_name, fault, is_known
+from surveys.definitions.design import Condition
 from surveys.definitions.route import Route, Stop
 from surveys.definitions.study import Flow, Leaf
 from surveys.definitions.trials import MAX_TRIALS, Trials
@@ -35,7 +36,7 @@ def _known_levels(flow: Flow) -> dict[str, list[str]]:
 
 def deal(flow: Flow, route: Route, tables: Tables, seed: str) -> dict[int, Case]:
     """By the position of each trial on the route: its case. The same seed deals the same cases."""
-    chance, dealt, met = random.Random(seed), {}, set[str]()
+    chance, dealt, met = random.Random(seed), dict[int, Case](), set[str]()
     for stop in route.draws:
         assert stop.trials and stop.trial
         step, pool = stop.trials, tables(stop.trials.cases).pool(levels_at(flow, stop))
@@ -84,8 +85,10 @@ class _Draw:
 def _draws_by_person(flow: Flow, tables: Tables) -> Iterator[list[_Draw]]:
     """For each kind of person, every draw that they may meet. Those that depend on an answer are among them."""
     seen = set()
-    for condition in [each for each in flow.conditions if each.offered] or [None]:
-        for group in [each.name for each in flow.groups] or [None]:
+    conditions: list[Condition | None] = [each for each in flow.conditions if each.offered]
+    groups: list[str | None] = [each.name for each in flow.groups]
+    for condition in conditions or [None]:
+        for group in groups or [None]:
             person = {GROUP: group, columns.CONDITION: condition and condition.name} | flow.between_levels(condition)
             stops = [Stop("", leaf, person | levels) for leaf in flow.trials for levels in flow.block_levels(leaf)]
             draws = []

@@ -57,7 +57,8 @@ def record(study: Study, entries: Sequence[Entry], source: str, **fields: Any) -
         responses.append(response)
     Response.objects.bulk_create(responses)
     for response, entry in zip(responses, entries, strict=True):
-        for part in (*entry.blocks, *entry.trials):
+        parts: list[Block | Trial] = [*entry.blocks, *entry.trials]
+        for part in parts:
             part.response_id = response.pk
     Trial.objects.bulk_create(trial for entry in entries for trial in entry.trials)
     Block.objects.bulk_create(block for response in responses for block in response.loaded_blocks.values())

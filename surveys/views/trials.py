@@ -1,8 +1,10 @@
 """What a trial's page shows. Only what is due at its stage is handed to the template."""
 
+from functools import lru_cache
 from math import ceil
 from typing import Any
 
+from django.template.loader import get_template
 from django.utils import timezone
 
 from surveys.definitions.words import Words
@@ -21,12 +23,10 @@ def trial_context(response: Response, page: Page, words: Words, here: str) -> di
     left = trials.seconds_left(stop, (now - (response.page_started_at or now)).total_seconds())
     if left is not None and left <= 0:
         return {"late": True}
-    shown: dict[str, Any] = {"stage": stage, "practice": trials.is_practice(stop), "time_name": trials.BROWSER_TIME}
+    shown: dict[str, Any] = {"stage": stage, "practice": trials.is_practice(stop), "text": to_html(page.text)}
     for kind in trials.files(stop, case, words.language):
         description = trials.shown(case, f"{kind}_description", words) or words.phrase(f"trial_{kind}")
-        shown[kind] = {"address": f"{here}{kind}/?page={page.name}", "description": description}
-    if left is not None:
-        shown |= {"left": round(left * 1000), "limit": words.phrase("trial_time_limit", seconds=ceil(left))}
+        shown |= {kind: f"{here}{kind}/?page={page.name}", f"{kind}_description": description}
     decisions = {"advice": case.advice} if stage == "final" else {}
     if stage != stop.trials.stages[0] and (trial := Trial.at(response, stop.trial.position)):
         decisions |= {"first": trial.first} if stage == "final" else {"final": trial.final}
@@ -36,4 +36,15 @@ def trial_context(response: Response, page: Page, words: Words, here: str) -> di
         decisions["correct"] = case.correct
         if case.options and decisions.get("final") is not None:
             shown["verdict"] = words.phrase("trial_right" if decisions["final"] == case.correct else "trial_wrong")
-    return shown | {name: trials.in_words(case, each, words) for name, each in decisions.items() if each is not None}
+    shown |= {name: trials.in_words(case, each, words) for name, each in decisions.items() if each is not None}
+    context = {"case": _case_html(words, **shown), "time_name": trials.BROWSER_TIME}
+    # For the page's policy, which allows the images that Markdown links to.
+    context["explanation"] = shown.get("explanation", "")
+    if left is not None:
+        context |= {"left": str(round(left * 1000)), "limit": words.phrase("trial_time_limit", seconds=ceil(left))}
+    return context
+
+
+@lru_cache(maxsize=2048)
+def _case_html(words: Words, **shown: Any) -> str:
+    return get_template("participant/case.html").render(shown | {"t": words.phrases})
