@@ -144,6 +144,14 @@ class StudyDesign:
             default=None,
         )
 
+    def lacking_primary(self, measured: list[str]) -> tuple[str, ...]:
+        """A notice, if the chosen decision measure is one that nobody has."""
+        chosen = (self.setup.primary or "").casefold()
+        named = chosen in map(str.casefold, self.setup.flow.instruments) or self.primary_question
+        if named or chosen not in MEASURES or chosen in measured or not measured:
+            return ()
+        return (f"Nobody has the primary outcome, '{chosen}', so another leads this report.",)
+
 
 def result_key(question: str) -> str:
     """A question's id, unless a score, a measure or a column of trials has that name."""

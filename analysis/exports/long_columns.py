@@ -15,11 +15,7 @@ _BLOCK_SECONDS = "block_seconds"
 
 
 def _column(name: str, label: str, kind: Any = "text", **rest: Any) -> Variable:
-    def read(row: Any) -> Any:
-        value = row.part.get(name)
-        return value if value is None else str(plain(value)) if kind == "text" else plain(value)
-
-    return Variable(name, label, kind, read=read, **rest)
+    return Variable(name, label, kind, read=lambda row: plain(row.part.get(name)), **rest)
 
 
 def position(of: str) -> Variable:

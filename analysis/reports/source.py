@@ -107,7 +107,7 @@ class Wording(Record):
 
 
 class Deciders(Record):
-    """Who has one decision measure, as counts of people by the remainder of their id.
+    """Who has one decision measure, as counts of people by the remainder of a digest of their decisions.
 
     That says nothing about anyone, but two such counts never differ by more people than the two sets do.
     """

@@ -132,9 +132,10 @@ class AnalysisInput:
         )
         if not (self.answers and self.observed):
             return source
-        design = self.answers.design
+        design, measured = self.answers.design, list(self.observed.measured)
         beside_scales = {
-            "experiment": experiment.experiment(self.observed, design.primary(list(self.observed.measured))),
+            "experiment": experiment.experiment(self.observed, design.primary(measured)),
+            "cover": source.cover.model_copy(update={"notices": design.lacking_primary(measured)}),
             "restated": (columns.CONDITION, columns.POLARITY, f"chosen {columns.CONDITION}"),
             "side_outcomes": design.side_questions,
             "rated_outcomes": design.rated_questions,
@@ -282,7 +283,8 @@ def _scores_only(
 
 
 def _deciders(trials: Trials) -> dict[str, Deciders]:
-    remainders = pd.unique(trials.counted[columns.PARTICIPANT]).astype(int) % _REMAINDERS
+    digests = pd.util.hash_pandas_object(trials.counted[["case", "first", "final", "seconds"]].astype(str), index=False)
+    remainders = np.bincount(trials.person, digests % _REMAINDERS, trials.n).astype(int) % _REMAINDERS
 
     def counts(chosen: np.ndarray) -> tuple[int, ...]:
         return tuple(np.bincount(remainders[chosen], minlength=_REMAINDERS).tolist())

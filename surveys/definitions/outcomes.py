@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from surveys.sentences import listed
+
 if TYPE_CHECKING:
     from surveys.definitions.study import Flow, StudyDefinition
 
@@ -40,6 +42,7 @@ def check(study: "StudyDefinition") -> None:
         raise ValueError(
             f"primary: this study does not ask an instrument called '{study.primary}', "
             "and has no such numeric question or decision measure"
+            + (f"; choose from {listed(names, 20)}" if (names := possible_primaries(study)) else "")
         )
     for name in study.analysis.covariates:
         if name not in possible_covariates(study):

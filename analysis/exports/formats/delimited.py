@@ -13,7 +13,7 @@ def stream_csv(data: Dataset) -> Iterator[bytes]:
     for batch in data.batches:
         for row in batch:
             for place in texts:
-                if row[place]:
+                if row[place] and isinstance(row[place], str):  # Decisions may mix options and numbers.
                     row[place] = inert(row[place])
             for place in times:
                 if row[place]:

@@ -79,7 +79,7 @@ def _series(variable: Variable, cells: tuple[Any, ...]) -> Any:
     if variable.kind == "time":
         return pd.Series([cell and cell.replace(tzinfo=None, microsecond=0) for cell in cells], dtype="datetime64[ns]")
     if variable.kind == "text":
-        return pd.Series([cell or "" for cell in cells], dtype=object)
+        return pd.Series(["" if cell is None else str(cell) for cell in cells], dtype=object)
     return pd.Series(cells, dtype=float)
 
 

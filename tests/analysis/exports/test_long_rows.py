@@ -20,6 +20,7 @@ from tests.analysis.exports.test_export_study import export
 from tests.analysis.exports.test_fieldwork import READERS
 from tests.analysis.runs.conftest import undrawn  # noqa: F401
 from tests.surveys.fieldwork.cases import load, loans
+from tests.visitor import arrive
 
 
 @pytest.fixture
@@ -108,3 +109,20 @@ def test_both_scripts_of_the_supplement_agree_with_a_study_of_blocks_and_trials(
     assert trials.groupby("participant").model.first().tolist() == data.model.tolist()
     assert (len(blocks), "age" in blocks, "server_seconds" in trials) == (149, False, False)
     assert "effects.R" in (folder / "README.txt").read_text()
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize("choices", [0, 1])
+def test_decisions_that_are_numbers_alone_or_among_choices(team, tmp_path, choices):
+    amount = {"case": "price", "text": "How much?", "correct": "-10", "advice": "20"}
+    study = load(tmp_path, [amount, *loans(choices)], trials={"first_decision": True, "order": "fixed"})
+    for final in ("15", "-2.5"):
+        visitor = arrive(study).agree().post(decision=0).post(decision=final)
+        for _ in range(2 * choices):
+            visitor.post(decision="Lend")
+    measures = runs.summary_up_to_date(study).results["decisions"]["measures"]
+    means = [measures[name]["overall"]["mean"] for name in ("error", "weight_of_advice")]
+    assert means == pytest.approx([(25 + 7.5) / 2, (15 - 2.5) / 20 / 2])
+    for extension, read in READERS.items():
+        rows = read(export(study, tmp_path / f"trials{extension}", "--rows", "trials")).query("case == 'price'")
+        assert rows[["first", "final", "correct"]].astype(float).values.tolist() == [[0, 15, -10], [0, -2.5, -10]]

@@ -17,7 +17,7 @@ from analysis.runs.sources import AnalysisInput
 from analysis.scale_building.computing import compute
 from surveys.fieldwork.screening import override
 from surveys.fieldwork.withdrawal import erase
-from surveys.models import Block, Trial
+from surveys.models import Block, Study, Trial
 from surveys.refusal import Refusal
 from tests.analysis.experiments import AGE, MISLEADING, MIXED, add_people, from_template, make_experiment
 from tests.factories import add_responses, edit_study, editing, make_study
@@ -117,6 +117,18 @@ def test_an_outcome_or_covariate_that_the_study_lacks_is_refused(team, keys, mes
         make_experiment(team, **keys)
 
 
+def test_covariates_are_ticked_among_the_analysis_settings(team, owner_client):
+    study = make_experiment(team)
+    address = reverse("admin:validation", args=[study.pk])
+    assert [name for name, _ in owner_client.get(address).context["form"].fields["covariates"].choices] == [
+        "taste",
+        "age",
+    ]
+    owner_client.post(address, {"covariates": ["taste"], "compare": "condition", "groups-0": ["weak", "strong"]})
+    add_people(study := Study.objects.get(pk=study.pk), 12)
+    assert "taste_score" in score_effects(runs.summary_up_to_date(study), "clear")["terms"]
+
+
 def test_validation_takes_one_level_with_its_items_positions(team):
     study = make_experiment(team, steps=MIXED["steps"][2:3])
     add_people(study, 24)
@@ -207,6 +219,8 @@ def test_trials_alone_have_results_and_a_chosen_measure_leads(team, tmp_path, ow
     assert (run.people, run.results["excluded"], run.results["instruments"]) == (8, 1, {})
     assert run.document.sections[0].title == "Summary: Accuracy"
     assert "Left out: 1 excluded." in to_text(run.document)
+    edit_study(study, primary="rair")
+    assert "Nobody has the primary outcome, 'rair'" in to_text(runs.summary_up_to_date(study).document)
     edit_study(study, primary="Over_reliance")
     assert runs.summary_up_to_date(study).document.sections[0].title == "Summary: Reliance on wrong advice"
     for page in ("results", "validation", "share", "study_downloads"):
