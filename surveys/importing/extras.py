@@ -125,7 +125,9 @@ def _matched(flow: Flow, reading: Reading, wanted: Mapping[str, str], free: list
     found = {key: column for key, headers in named.items() if (column := reading.table.first_of(headers))}
     if reading.summary.own_export:
         return found
-    items = tuple(Item(id=key, text=text) for key, text in wanted.items() if key in flow.within_of)
+    # Beside the copies of a scale, one column cannot say which block it answers.
+    asks = (key for key in wanted if key in flow.within_of and not (flow.within_of[key] and reading.is_stacked))
+    items = tuple(Item(id=key, text=wanted[key]) for key in asks)
     free = [column for column in free if not roles.identifies(column)]
     asked = Instrument.model_construct(name="", scale={}, items=items)
     for key, matches in candidates([column.heading for column in free], [asked]).items():

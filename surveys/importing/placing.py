@@ -160,7 +160,11 @@ class Responses:
 
     def add_scales(self, suffix: str) -> None:
         """A response is complete once it answers every item of an instrument, in any block."""
-        for instrument in self.reading.instruments:
+        held = (entry for entry in self.plan.summary.instruments if entry.found)
+        for instrument, entry in zip(self.reading.instruments, held, strict=True):
+            if self.reading.is_stacked and not entry.in_copies and self.flow.within_of.get(instrument.item_ids[0]):
+                cause = f"The study repeats {entry.name}, but the file has it once for each person."
+                self._stop(cause, "Import it from a file that says which block it answers.")
             for item_id in instrument.item_ids:
                 self.put(item_id + suffix, self.points(item_id))
             complete = self.reading.frame[list(instrument.item_ids)].notna().all(axis=1).to_numpy()

@@ -39,6 +39,11 @@ class Reading:
     trials: bool = False
     """Each row is a decision, so a person has several even in one block."""
 
+    @property
+    def is_stacked(self) -> bool:
+        """Whether a row of the file holds several blocks. Only a repeated scale then differs between them."""
+        return bool(self.within) and any(each.in_copies for each in self.summary.instruments)
+
 
 def read_responses(
     source: Source,
@@ -132,7 +137,7 @@ def preview_responses(
         frame.loc[unknown, columns.PARTICIPANT] = [f"row {row}" for row in table.rows[unknown]]
     for entry, instrument in zip(summary.instruments, read_as, strict=True):
         entry.complete = int(frame.reindex(columns=instrument.item_ids).notna().all(axis=1).sum())
-        entry.in_blocks = bool(within)
+        entry.in_blocks, entry.in_copies = bool(within), entry.name in mapping.copies
     if frame.empty and not summary.problems:
         reasons = "".join(f" Left out {entry}." for entry in summary.left_out)
         summary.problems.append(Problem(cause=f"The file has a header but no responses.{reasons}"))
@@ -223,7 +228,7 @@ def _settle_people(
     In a study that `has_own_design`, a row may stand outside a variable, and so lack its level.
     """
     summary, person = selection.summary, found.get("id")
-    stacked = len(set(selection.table.rows.tolist())) < len(frame) or (within and not options.within)
+    stacked = any(each.occurrences > 1 for each in summary.instruments) and not options.occurrence
     # A study may be given one block of each person, but only a participant that was named shows that it is meant.
     if trials or (options.within and not stacked and not (has_own_design and (options.id or summary.own_export))):
         repeats.require_people(selection, frame, person)

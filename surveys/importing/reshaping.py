@@ -116,7 +116,7 @@ def _owners(table: Table, options: Options, summary: Summary) -> np.ndarray | No
     if person:
         people = roles.participants(person, ignore_case=False)
     elif counter and not options.id:  # jsPsych starts counting again for each person.
-        people = np.cumsum(np.diff(counter.cells(number, float), prepend=np.inf) < 0)
+        people = (pd.Series(counter.cells(number, float)).ffill().diff() < 0).cumsum().to_numpy()
     else:
         cause = "Each row holds one answer, so a column must say whose it is."
         fix = f"Name it with --id. The file's columns are {table.listing()}."

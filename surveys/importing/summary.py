@@ -108,6 +108,8 @@ class InstrumentSummary(BaseModel):
     """What the ends of the scale are taken to mean, then the same for each item that differs."""
     complete: int = 0
     occurrences: int = 1
+    in_copies: bool = False
+    """Each of its occurrences is read."""
     in_blocks: bool = False
     """What is `complete` counts blocks, of which a person has several."""
 
