@@ -3,6 +3,7 @@
 Nothing here loads the scientific stack.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -158,15 +159,9 @@ def result_key(question: str) -> str:
     return f"{question} (question)" if question in (SCORE, NUMERIC, *MEASURES, *columns.TRIAL) else question
 
 
-def blocks_in(flow: FrozenFlow, key: str) -> list[dict[str, str]]:
-    """The levels of each block in which an id is asked. One with no levels stands for asking once."""
-    return [levels for leaf, page in flow.asks.items() if key in page.answer_ids for levels in flow.block_levels(leaf)]
-
-
-def varies_over(flow: FrozenFlow, key: str) -> tuple[str, ...]:
-    """The within-person variables of an id. What is asked on one occasion only does not vary over occasions."""
-    blocks = blocks_in(flow, key)
-    return tuple(name for name in flow.in_order(flow.within_of[key]) if len({levels[name] for levels in blocks}) > 1)
+def varies_over(blocks: Sequence[Mapping[str, str]]) -> tuple[str, ...]:
+    """The within-person variables of an id's blocks. What is asked on one occasion only does not vary over them."""
+    return tuple(name for name in blocks[0] if len({levels[name] for levels in blocks}) > 1)
 
 
 def has_results(study: Study) -> bool:

@@ -14,8 +14,8 @@ from analysis.psychometrics.frames import Blocks, Trials
 from analysis.psychometrics.results.effects import Design
 from analysis.psychometrics.sample import complete_answers, read_answers
 from surveys import columns
-from surveys.definitions.study import FrozenFlow
 from surveys.instruments.scoring import formulas
+from surveys.studies.history import ScaleVersion
 
 OUTSIDE = "(outside the repeat)"
 """The level of trials that stand outside a repeat in which others stand."""
@@ -55,9 +55,7 @@ class Answers:
         design, history = self.design, self.design.history
         frame = frame.assign(**self._covariates(frame))
         of_scale = {
-            name: self._blocks(
-                frames.of_version(frame, version), design.flow_of_scale(version.instrument), version.instrument.item_ids
-            )
+            name: self._blocks(frames.of_version(frame, version), version.instrument.item_ids, version)
             for name, version in history.scales.items()
         }
         of_outcome = {name: self._question(frame, key, name) for name, key in design.questions.items()}
@@ -100,17 +98,18 @@ class Answers:
 
     def _question(self, frame: pd.DataFrame, key: str, name: str) -> Blocks:
         """Answers to a wording that meant something else are left out."""
-        blocks = self._blocks(frame, self.design.flow_of_question(key), [key])
+        blocks = self._blocks(frame, [key])
         meant = blocks.rows[columns.REVISION].isin(
             [each.number for each in self.design.history.with_latest_meaning(key)]
         )
         rows = blocks.rows.assign(**{name: pd.to_numeric(blocks.rows[key], errors="coerce").where(meant)})
         return Blocks(rows, blocks.design, self.design.levels, PLACE)
 
-    def _blocks(self, frame: pd.DataFrame, flow: FrozenFlow, keys: Sequence[str]) -> Blocks:
+    def _blocks(self, frame: pd.DataFrame, keys: Sequence[str], version: ScaleVersion | None = None) -> Blocks:
         """A row for each block in which these ids were answered, or else one for the response."""
-        within = varies_over(flow, keys[0])
-        if stored_under := flow.in_order(flow.within_of[keys[0]]):
+        asked_in = self.design.history.blocks_of(keys[0], version)
+        within = varies_over(asked_in)
+        if stored_under := tuple(asked_in[0]):
             own = self.blocks.reindex(columns=[BLOCK, PLACE, *stored_under, *keys]).dropna(subset=list(stored_under))
             own = own.dropna(subset=list(keys), how="all")
             frame = frame.drop(columns=own.columns, errors="ignore").join(own).reset_index(drop=True)

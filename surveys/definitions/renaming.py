@@ -14,6 +14,11 @@ Renamed = Mapping[str, Mapping[str, str]]
 def follow(data: dict[str, Any], renamed: Renamed) -> None:
     """Make whatever refers to an old name refer to the new one. `data` is changed."""
     names = {GROUP: renamed.get("groups", {}), columns.CONDITION: renamed.get("conditions", {})}
+    # A control's name stands for its level of each between-person variable.
+    controls = {each.get("name") for each in data.get("conditions", ()) if not each.get("levels")}
+    of_controls = {old: new for old, new in names[columns.CONDITION].items() if new in controls}
+    for condition in data.get("conditions", ()):
+        names |= dict.fromkeys(condition.get("levels", ()), of_controls)
     steps = list(all_steps(data.get("steps")))
     pages = [step["ask"] for step in steps if "ask" in step]
     questions = [*data.get("screening", ()), *(each for page in pages for each in page.get("questions", ()))]

@@ -148,13 +148,19 @@ class History:
             found[key] = [each for each in every if each.people] or every[:1]
         return found
 
-    def blocks_of(self, key: str) -> list[Mapping[str, str]]:
+    def blocks_of(self, key: str, version: ScaleVersion | None = None) -> list[Mapping[str, str]]:
         """The levels of each block that an id is asked in. One with no levels stands for asking once."""
-        flows = [flow_of(revision.pk) for revision, _ in self.fields[key]]
-        asked = ((flow, leaf) for flow in flows for leaf, page in flow.asks.items() if key in page.answer_ids)
-        return list(
-            {frozenset(each.items()): each for flow, leaf in asked for each in flow.block_levels(leaf)}.values()
-        )
+        found: dict[frozenset, Mapping[str, str]] = {}
+        wanted: set[frozenset] = set()
+        for revision, _ in self.fields[key]:
+            flow = flow_of(revision.pk)
+            leaves = (leaf for leaf, page in flow.asks.items() if key in page.answer_ids)
+            own = {frozenset(each.items()): each for leaf in leaves for each in flow.block_levels(leaf)}
+            # Columns are named after the levels in order, so every version takes the same order.
+            found |= own
+            if not version or revision in version.asked_in:
+                wanted |= own.keys()
+        return [levels for block, levels in found.items() if block in wanted]
 
     def with_latest_meaning(self, key: str) -> list[Past]:
         """The revisions in which this id means what it did when it was last answered."""
@@ -167,11 +173,11 @@ class History:
         asking = [pk for pk in revisions if keys[0] in fields_in(pk)]
         # Where a revision did not ask it, only a later import can have answered it.
         imported = Q(revision__in=set(revisions) - set(asking), source=Response.Source.IMPORT)
-        if any(flow_of(pk).within_of[keys[0]] for pk in asking):
-            return self.responses.filter(revision__in=asking, blocks__answers__has_any_keys=keys).exists()
+        places = {"blocks__answers" if flow_of(pk).within_of[keys[0]] else "answers" for pk in asking} or {"answers"}
         return any(
-            self.responses.filter(rows, answers__has_any_keys=keys).exists()
+            self.responses.filter(rows, **{f"{place}__has_any_keys": keys}).exists()
             for rows in (Q(revision__in=asking), imported)
+            for place in places
         )
 
     def _count(self, keys: list[str]) -> Counter[tuple[str, UUID]]:

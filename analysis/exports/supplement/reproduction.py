@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from analysis.dataset.designs import StudyDesign, blocks_in, varies_over
+from analysis.dataset.designs import varies_over
 from analysis.exports.answers import block_column
 from analysis.psychometrics import model_syntax
 from analysis.psychometrics.results import Results
@@ -94,9 +94,9 @@ def _groups(scale: Scale) -> list[list[str]]:
 def _items(scale: Scale, places: Mapping[str, int], history: History) -> Iterator[list[Any]]:
     """A repeated scale's item has a column for each block, and the block that was validated comes first."""
     found, repeated, first = _formulas(scale), scale.results.repeated, scale.instrument.item_ids[0]
-    flow, validated = StudyDesign(history).flow_of_scale(scale.instrument), repeated and repeated.validated_level
-    within = varies_over(flow, first)
-    blocks = sorted(blocks_in(flow, first), key=lambda levels: ", ".join(map(levels.__getitem__, within)) != validated)
+    asked_in = history.blocks_of(first, history.scales[scale.instrument.name])
+    within, validated = varies_over(asked_in), repeated and repeated.validated_level
+    blocks = sorted(asked_in, key=lambda levels: ", ".join(map(levels.__getitem__, within)) != validated)
     for item in scale.instrument.items:
         weights = [formula.coefficients.get(item.id, 0) for formula in found]
         own = " ".join(str(places[block_column(item.id, levels)]) for levels in blocks)

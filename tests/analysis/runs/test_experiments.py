@@ -19,7 +19,7 @@ from surveys.fieldwork.screening import override
 from surveys.fieldwork.withdrawal import erase
 from surveys.models import Block, Study, Trial
 from surveys.refusal import Refusal
-from tests.analysis.experiments import AGE, MISLEADING, MIXED, add_people, from_template, make_experiment
+from tests.analysis.experiments import AGE, MISLEADING, MIXED, add_people, from_template, make_experiment, scale
 from tests.factories import add_responses, edit_study, editing, make_study
 from tests.surveys.fieldwork.cases import load, loans
 
@@ -266,3 +266,18 @@ def test_a_scale_is_derived_from_one_level(team):
     source, _ = compute(Development(study=study, kind=Development.Kind.DERIVATION, pool="clear", settings={}))
     overall = source.scales[0].results.scores.overall
     assert (overall.n, overall.mean) == (12, pytest.approx(long(study, "clear").query("style == 'plain'").y.mean()))
+
+
+@pytest.mark.parametrize("more_people", [0, 6])
+def test_what_is_no_longer_asked_before_keeps_its_effect_of_occasion(team, more_people):
+    asked = {"instrument": scale("trust"), "questions": [{"id": "useful", "text": "How useful?", "kind": "slider"}]}
+    steps = [{"ask": asked, "as": "before"}, {"show": {"text": "The assistant."}}, {"ask": asked, "as": "after"}]
+    study = make_experiment(team, steps=steps, variables={})
+    add_people(study, 12)
+    expected = {name: long(study, name).groupby("occasion").y.apply(list) for name in ("trust", "useful")}
+    edit_study(study, steps=[{"ask": {"instrument": scale("taste")}, "as": "before"}, *steps[1:]])
+    if more_people:
+        add_people(study, more_people, seed=1)
+    summary = runs.summary_up_to_date(study)
+    for name, found in (("trust", score_effects(summary, "trust")), ("useful", summary.results["effects"]["useful"])):
+        assert found["terms"]["occasion"]["p"] == pytest.approx(stats.ttest_rel(*expected[name]).pvalue)

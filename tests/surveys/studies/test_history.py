@@ -17,7 +17,7 @@ from surveys.instruments.schema import Instrument
 from surveys.models import Response, SystemVersion
 from surveys.records import write_yaml
 from surveys.refusal import Refusal
-from surveys.studies import files, library
+from surveys.studies import files, library, lifecycle
 from tests.factories import add_responses, edit_study, editing, make_study
 from tests.researcher import Form, section, step
 from tests.visitor import arrive, complete
@@ -274,3 +274,22 @@ def test_a_file_renames_a_group_only_when_it_says_so(team, update):
     assert Response.objects.get(pk=response.pk).group.name == "Customers"
     with pytest.raises(Refusal, match="no study 'other' to update"):
         update(data | {"slug": "other"})
+
+
+def test_answers_stay_though_an_unanswered_revision_had_them_in_blocks(team, export):
+    study = make_study(team, conditions=[], questionnaires=[], steps=[{"ask": {"instrument": scale()}, "as": "before"}])
+    edit_study(study, steps=[{"ask": {"instrument": scale()}}])
+    answer(study)
+    edit_study(study, questionnaires=["sus"])
+    assert [row["mine_score"] for row in export(study, "data.csv")] == ["3.6", "3.4"]
+
+
+def test_a_renamed_control_is_followed_where_it_stands_for_a_level(team):
+    conditions = [{"name": level, "levels": {"tone": level}} for level in ("warm", "dry")]
+    steps = [{"show": {"text": "No assistant."}, "when": {"tone": "none"}}, {"ask": "sus"}]
+    design = {"variables": {"tone": ["warm", "dry"]}, "conditions": [*conditions, {"name": "none"}], "steps": steps}
+    study = make_study(team, questionnaires=[], **design)
+    edit = lifecycle.begin_edit(study)
+    edit.data["conditions"][2]["name"], edit.renamed = "control", {"conditions": {"none": "control"}}
+    lifecycle.revise(study, edit, "test", "Renamed.")
+    assert study.revision.flow.steps[0].when["tone"].options == ("control",)
