@@ -77,6 +77,7 @@ def submit(study: Study, submission: Submission, actor: Any) -> Response:
     language = _chosen("language", submission.language or setup.flow.language, {n: n for n in setup.flow.languages})
     placed: dict[str, Any] = _placement(setup, submission, person, first) | {"wave": submission.wave}
     draft = Response(revision_id=study.revision_id, participant=person, **placed)
+    draft.answers = retest.carried_over(first, draft.flow) if first else {}
     status = answers.read(draft, submission.answers, submission.blocks)
     decided = trials.read(draft, submission.trials, complete=status == Status.COMPLETE)
     if not (decided or draft.answers or draft.all_blocks()):

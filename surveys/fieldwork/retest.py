@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
@@ -9,6 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from surveys.definitions.settings import Retest
+from surveys.definitions.study import SCREENING, Flow
 from surveys.fieldwork import journey, submissions
 from surveys.fieldwork.sittings import Sitting
 from surveys.models import Participant, Response, Status, Study
@@ -85,9 +87,18 @@ def start_wave(sitting: Sitting, wave: int, submission_id: str) -> None:
         "consented_at",
     )
     response = Response(participant=sitting.participant, wave=wave, **{name: getattr(first, name) for name in same})
+    response.answers = carried_over(first, response.flow)
     response.submission_id = submissions.if_new(sitting.participant, submission_id)
     journey.advance(sitting.setup, response, response.started_at)
     response.save()
+
+
+def carried_over(first: Response, flow: Flow) -> dict[str, Any]:
+    """A retest skips the screening and any quiz. These are the answers to them that decide what else is shown."""
+    skipped = (page for leaf, page in flow.asks.items() if leaf.name == SCREENING or page.quiz)
+    limited = (*flow.steps, *(leaf.step for leaf in flow.leaves), *flow.questions)
+    deciding = {key for each in limited for key in each.when} & first.answers.keys()
+    return {key: first.answers[key] for page in skipped for key in page.answer_ids if key in deciding}
 
 
 def due_now(study: Study, wave: int) -> QuerySet[Participant]:

@@ -6,6 +6,7 @@ import pytest
 from django.test import override_settings
 from django.urls import reverse
 
+from surveys.api import submissions
 from surveys.fieldwork import invitations, withdrawal
 from surveys.jobs import mail
 from surveys.models import AuditEntry, Contact, Event, Invitation, Participant, Response
@@ -242,3 +243,19 @@ def test_purging_keeps_the_answers(study):
     withdrawal.purge_identities(study, "test", unpaid=1)
     assert (Participant.objects.get().platform_id, Contact.objects.count()) == ("", 0)
     assert len(Response.objects.get(code="").answers) == 18
+
+
+@pytest.mark.parametrize("way", ["pages", "api"])
+def test_a_retest_asks_what_the_screening_answers_led_to(team, clock, way):
+    role = {"id": "role", "text": "Your role?", "options": ["Lender", "Borrower"]}
+    loans = {"ask": {"questions": [{"id": "loans", "text": "Loans?", "kind": "number"}]}, "when": {"role": "Lender"}}
+    design = {"conditions": [], "questionnaires": [], "screening": [role], "steps": [loans]}
+    study = make_study(team, retest={"waves": 2, "by_mail": False}, **design)
+    first = arrive(study).agree().post(role="Lender").post(loans=3)
+    clock(days=28)
+    if way == "pages":
+        Visitor(first.personal_link).post().post(loans=4)
+    else:
+        later = submissions.Submission({"loans": 4}, participant=Participant.objects.get().label, wave=2)
+        submissions.submit(study, later, "test")
+    assert [each.answers.get("loans") for each in Response.objects.order_by("wave")] == [3, 4]
