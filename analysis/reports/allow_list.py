@@ -29,7 +29,7 @@ FIELDS = {
     "cover scales flow precision column_names run shared wordings reported_apart",
     "Wording": "key text answers revisions meaning people",
     "Cover": "title subtitle date simulated",
-    "Flow": "stages drop_out",
+    "Flow": "stages drop_out in_other_versions",
     "DropOut": "started finished",
     "Run": "name versions fingerprint",
     "Scale": "instrument results translations",

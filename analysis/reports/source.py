@@ -81,6 +81,8 @@ class Flow(Record):
     """By condition."""
     unread: dict[str, int] = {}
     """Rows of a file that were left out before analysis, by reason."""
+    in_other_versions: int = 0
+    """People who count, but answered another version of the main scale."""
 
 
 class Engagement(Record):

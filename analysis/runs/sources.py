@@ -125,7 +125,7 @@ class AnalysisInput:
             reported_apart=self._reported_apart(),
             wordings=tuple(self._wordings()),
             scales=tuple(scales),
-            flow=flow(self.study),
+            flow=flow(self.study).model_copy(update={"in_other_versions": self._in_other_versions()}),
             precision=self.settings.precision,
             column_names=names,
             run=Run(versions=_LIBRARIES, fingerprint=self.fingerprint),
@@ -154,6 +154,10 @@ class AnalysisInput:
             items = (item for sheet in sheets(flow, flow.words(language)).values() for item in sheet.items)
             words[language] = {item.key: item.text for item in items if item.key in found.differing}
         return words
+
+    def _in_other_versions(self) -> int:
+        counted = self.frame[self.frame[columns.INCLUDED] & (self.frame[columns.WAVE] == 1)]
+        return sum(len(counted) - len(self.rows_of(main, counted)) for main in self.instruments[:1])
 
     def _reported_apart(self) -> str:
         """A reader of page one must know when its score leaves out people who answered another version."""
