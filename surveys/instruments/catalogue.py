@@ -9,6 +9,8 @@ from surveys.records import Definition
 from surveys.refusal import Refusal
 
 FOLDER = Path(__file__).with_name("builtin")
+RESERVED = ("xeq", "xeq-3d", "sse", "sus", "rtlx", "rtlx-100", "scs", "hoffman-satisfaction", "hoffman-trust")
+"""A study file may define its own instrument under any other name, even one that is built in too."""
 
 
 def names() -> list[str]:

@@ -191,9 +191,15 @@ def file_data(data: dict[str, Any]) -> dict[str, Any]:
     """A document as its file gives it. Built-in instruments go by name; a team's own are written out."""
     for step in all_steps(data.get("steps")):
         instrument = step.get("ask", {}).get("instrument", {})
-        if (name := instrument.get("name")) in catalogue.names() and instrument == catalogue.builtin(name).to_data():
+        name = instrument.get("name")
+        if name in catalogue.names() and _asks(instrument) == _asks(catalogue.builtin(name).to_data()):
             step["ask"] = name if len(step["ask"]) == 1 else step["ask"] | {"instrument": name}
     return {"slug": data.pop("slug"), **shorten(data)}
+
+
+def _asks(instrument: dict[str, Any]) -> dict[str, Any]:
+    """Without its credit, which a later release may correct."""
+    return {key: value for key, value in instrument.items() if key not in ("citation", "licence", "note")}
 
 
 def write_study(study: Study) -> str:

@@ -1,6 +1,6 @@
 """The instruments that a team can choose from: the built-in ones and its own."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
@@ -44,9 +44,9 @@ def find(team: Team, name: str) -> Instrument:
     raise Refusal(f"There is no instrument '{name}'. Choose from {known}, or give its definition in place.")
 
 
-def save(team: Team, definition: schema.Instrument) -> Instrument:
+def save(team: Team, definition: schema.Instrument, taken: Collection[str] = ()) -> Instrument:
     """Store a team's instrument. A changed definition under a known name becomes its next version."""
-    if definition.name.lower() in catalogue.names() and not versions(team, definition.name).exists():
+    if definition.name.lower() in (taken or catalogue.names()) and not versions(team, definition.name).exists():
         if same := _same(None, definition):
             return same
         raise Refusal(f"'{definition.name}' is the name of a built-in instrument. Give yours another.")
@@ -75,7 +75,9 @@ def studies_asking(team: Team, name: str) -> list[Study]:
     return [
         study
         for study in team.studies.defer("document")
-        if any(asked.to_data() in own for asked in flow_of(study.revision_id).instruments.values())
+        if any(
+            page.instrument and page.instrument.to_data() in own for page in flow_of(study.revision_id).questionnaires
+        )
     ]
 
 
@@ -91,7 +93,7 @@ def delete(team: Team, name: str, actor: Any) -> None:
 
 def adopt(team: Team, definition: schema.Instrument) -> Instrument:
     """Like `save`, but content with any earlier version that says the same."""
-    return holding(team, definition) or save(team, definition)
+    return holding(team, definition) or save(team, definition, catalogue.RESERVED)
 
 
 def holding(team: Team, definition: schema.Instrument) -> Instrument | None:

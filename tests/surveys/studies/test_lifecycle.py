@@ -109,3 +109,10 @@ def test_deleting_a_study_leaves_the_others(team, study):
     add_responses(study, 3)
     lifecycle.delete_study(doomed, "test")
     assert (list(Study.objects.all()), Response.objects.count()) == ([study], 3)
+
+
+def test_a_file_may_define_its_own_instrument_under_a_name_that_was_built_in_later(team):
+    own = {"scale": {1: "No", 2: "Yes"}, "items": [{"id": "a", "text": "Mine."}]}
+    assert make_study(team, questionnaires=[own | {"name": "ati"}]).revision.flow.instruments["ati"].item_ids == ("a",)
+    with pytest.raises(Refusal, match="name of a built-in"):
+        make_study(team, questionnaires=[own | {"name": "xeq"}])
