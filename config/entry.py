@@ -82,5 +82,5 @@ def _overview() -> str:
 
 def _database_advice() -> str:
     if os.environ.get("DATABASE_URL"):
-        return "Check DATABASE_URL, and that the database exists and is running."
+        return "Check DATABASE_URL, and that the database exists, is running and has room."
     return f"Check that {settings.DATA_DIR} can be written to and has room, or restore a backup."

@@ -96,6 +96,8 @@ def database(folder: Path, threads: int) -> dict[str, Any]:
         raise ImproperlyConfigured("DATABASE_URL names no database. End it with /NAME.")
     # Left to itself, the pool would wait ever longer between tries while the server is down.
     pool = {"min_size": 1, "max_size": threads + 8, "timeout": 10, "reconnect_timeout": 1}
+    # A transaction pooler gives each transaction any server connection, so nothing may be left on one.
+    given["DISABLE_SERVER_SIDE_CURSORS"] = bool(number("CLARIMETER_PGBOUNCER", 0, lowest=0))
     return given | {"OPTIONS": {"connect_timeout": 5, **given.get("OPTIONS", {}), "pool": pool}}
 
 

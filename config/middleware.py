@@ -51,7 +51,7 @@ def upload_limit(rest: Handler) -> Handler:
             limit = settings.MAX_UPLOAD_BYTES
         elif body_length(request.META) > limit and request.path_info.startswith("/admin/"):
             advice = "Nothing was saved. Sign in, in a new tab, then reload this page to get back what you typed."
-            return _refuse(request, 413, "too_large", "Your session has ended", advice)
+            return refuse(request, 413, "too_large", "Your session has ended", advice)
         return _unacceptable_body(request, limit) or rest(request)
 
     return middleware
@@ -65,11 +65,11 @@ def body_length(environ: dict[str, Any]) -> int:
 def _unacceptable_body(request: HttpRequest, limit: int) -> HttpResponse | None:
     if body_length(request.META) > limit:
         advice = f"The limit is {limit // 1_000_000:,} MB. Send something smaller."
-        return _refuse(request, 413, "too_large", "That is too large to send", advice)
+        return refuse(request, 413, "too_large", "That is too large to send", advice)
     if "HTTP_TRANSFER_ENCODING" in request.META and not body_length(request.META):
         # Django would read such a body as empty.
         advice = "Send it again with a Content-Length header."
-        return _refuse(request, 411, "length_required", "That request does not state its length", advice)
+        return refuse(request, 411, "length_required", "That request does not state its length", advice)
     return None
 
 
@@ -77,11 +77,11 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """The page for a request that Django refuses before any view sees it."""
     if isinstance(exception, DisallowedHost):
         advice = "Check the address. Its operator can add a name to CLARIMETER_OTHER_HOSTS."
-        return _refuse(request, 400, "unknown_host", "This server does not answer to that host name", advice)
+        return refuse(request, 400, "unknown_host", "This server does not answer to that host name", advice)
     return defaults.bad_request(request, exception)
 
 
-def _refuse(request: HttpRequest, status: int, code: str, heading: str, advice: str) -> HttpResponse:
+def refuse(request: HttpRequest, status: int, code: str, heading: str, advice: str) -> HttpResponse:
     if request.path_info.startswith("/api/"):
         return errors.error(status, code, f"{heading}. {advice}")
     return render(request, "400.html", {"heading": heading, "advice": advice}, status=status)

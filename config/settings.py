@@ -27,7 +27,9 @@ SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HOSTED
 SECURE_SSL_HOST = _address.netloc
 SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
 SECURE_HSTS_SECONDS = 365 * 86400 if HOSTED else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HOSTED
+# These would have HSTS cover subdomains, which may be other people's sites.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+HTTP_SIGN_IN = bool(environment.number("CLARIMETER_HTTP_SIGN_IN", 0, lowest=0))
 
 ENROLMENTS_PER_HOUR = environment.number("CLARIMETER_ENROLMENTS_PER_HOUR", 10_000)
 MAX_UPLOAD_BYTES = environment.number("CLARIMETER_MAX_UPLOAD_MB", 2000) * 1_000_000
@@ -57,6 +59,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "config.operations.proxy.watch_header",
     "config.middleware.participant_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -67,6 +70,7 @@ MIDDLEWARE = [
     "config.middleware.upload_limit",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "config.sign_in.guard",
     "allauth.account.middleware.AccountMiddleware",
 ]
 ROOT_URLCONF = "config.urls"

@@ -1,5 +1,6 @@
 """Writing a command's output so that it is either whole or not there."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         with TemporaryDirectory(prefix=".draft-", dir=path.parent) as scratch:
             yield (draft := Path(scratch, "draft"))
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())  # Some disks say only now that they are full.
             draft.replace(path)
     except OSError as error:
         raise Refusal(f"'{path}' cannot be written: {(error.strerror or 'unknown cause').lower()}.") from None

@@ -19,7 +19,7 @@ from django.db import connection, connections, models, transaction
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from config.operations import upgrades
+from config.operations import held_mail, since_backup, upgrades
 from config.operations.upgrades import Table
 from surveys.refusal import Refusal
 
@@ -43,21 +43,25 @@ def restore(path: Path) -> str:
     """Replace every row and upload with the backup's, and return the key that it kept, if any.
 
     An earlier version's rows go into that version's tables, and are then upgraded as they would have been in place.
+    What has been erased here since the backup is erased again, and overdue mail is held.
     """
     try:
         with ZipFile(path) as archive:
             manifest = _checked_manifest(archive)
             key, migrations = manifest["secret_key"], manifest["migrations"]
             with upgrades.schema_transaction():
+                facts = since_backup.read() if upgrades.applied_migrations() else since_backup.Facts()
                 if migrations != upgrades.applied_migrations():
                     upgrades.rebuild_tables(migrations)
                 _replace_rows(archive)
                 strays = set(_uploads()) - _extract_uploads(archive)
                 upgrades.apply_migrations()
+                since_backup.apply(facts)
+                held_mail.hold()
     except (BadZipFile, InflateError, KeyError, json.JSONDecodeError):
         raise Refusal(f"{path} is damaged, or was not made by `backup`. Nothing was changed.") from None
     for stray in strays:
-        stray.unlink()
+        stray.unlink(missing_ok=True)
     return key
 
 
@@ -187,6 +191,7 @@ def _insert(table: Table, rows: Iterator[list[Any]]) -> None:
 
 def _extract_uploads(archive: ZipFile) -> set[Path]:
     extracted = set()
+    Path(settings.MEDIA_ROOT).mkdir(0o700, exist_ok=True)  # The data folder may be one that others can read.
     for entry in archive.infolist():
         if entry.filename.startswith("files/"):
             entry.filename = entry.filename.removeprefix("files/")

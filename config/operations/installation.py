@@ -1,10 +1,9 @@
 """An installation's first account."""
 
-import secrets
-
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from surveys.accounts import first_password
 from surveys.models import Role, Team
 
 
@@ -17,7 +16,7 @@ def set_up_operator() -> tuple[Team, str | None]:
     password = None
     operator = User.objects.filter(is_superuser=True).order_by("pk").first()
     if operator is None:
-        password = secrets.token_hex(10)
+        password = first_password.generate()
         operator = User.objects.create_superuser("admin", "", password)
     owned = Team.within_reach(operator, Role.OWNER).order_by("pk")
     unclaimed = list(Team.objects.filter(memberships=None))

@@ -11,7 +11,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from config.broker import QUEUES
-from config.operations import heartbeats
+from config.operations import heartbeats, held_mail, proxy
 from surveys.admin.site import site
 from surveys.jobs.mail import obstacle
 from surveys.models import Invitation, Job, PendingWork
@@ -37,6 +37,7 @@ def operator(request: HttpRequest) -> TemplateResponse:
     )
     context = {
         "title": "Operator",
+        "warnings": list(filter(None, [held_mail.warning(), proxy.warning()])),
         "workers": [(queue, job, heartbeats.latest(queue)) for queue, job in QUEUES.items()],
         "jobs": _jobs_by_kind(),
         "unscored": PendingWork.objects.count(),

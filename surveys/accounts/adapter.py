@@ -9,12 +9,24 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured, PermissionDenied, ValidationError
 from django.http import HttpRequest
 
+from surveys.accounts import first_password
+
 logger = logging.getLogger(__name__)
 
 
 class Adapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def authenticate(self, request: HttpRequest, **credentials: Any) -> Any:
+        user = super().authenticate(request, **credentials)
+        first_password.note_sign_in(request, user, credentials.get("password", ""))
+        return user
+
+    def clean_password(self, password: str, user: Any = None) -> str:
+        if first_password.looks_generated(user, password):
+            raise ValidationError("That looks like the first password. Choose one of your own.")
+        return super().clean_password(password, user)
 
     def get_client_ip(self, request: HttpRequest) -> str:
         """A proxy's odd header must not turn a participant away, so the proxy's own address then stands in."""

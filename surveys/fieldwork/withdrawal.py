@@ -29,6 +29,8 @@ _KEPT = (
     *("started_at", "submission_id", "code", "pay_status"),
 )
 """What pays a person and keeps them from entering again. Any other field, a future one too, is erased."""
+PURGED = "Purged contact details and platform ids"
+"""How a purge's audit entry begins, in every version. A restore finds purges by it."""
 
 
 @transaction.atomic
@@ -71,6 +73,12 @@ def purge_identities(study: Study, actor: Any, *, unpaid: int = 0) -> None:
         raise Refusal(
             f"{counted(waiting, 'finished response')} could no longer be paid for. Pay first, or confirm that."
         )
+    remove_identities(study)
+    AuditEntry.record(study, actor, f"{PURGED}, with {waiting} not marked as paid.")
+
+
+def remove_identities(study: Study) -> None:
+    """The purge itself, without its checks."""
     SpentSubmission.objects.filter(participant__study=study).delete()
     study.responses.exclude(submission_id="", code="").update(submission_id="", code="")
     study.participants.exclude(platform_id="").update(platform_id="")
@@ -79,4 +87,3 @@ def purge_identities(study: Study, actor: Any, *, unpaid: int = 0) -> None:
     unsent.update(state=Invitation.State.CANCELLED, problem="Contact details were purged.")
     erased.send(Study, study=study, response_ids=[])
     PendingWork.objects.create(study=study)
-    AuditEntry.record(study, actor, f"Purged contact details and platform ids, with {waiting} not marked as paid.")

@@ -88,7 +88,8 @@ def _execute(database: Any, sql: str, parameters: Sequence[Any]) -> list[Any]:
 
         # Django's own cursors bind on the client, and never prepare whatever this says.
         database.ensure_connection()
-        database.connection.prepare_threshold = 0
+        # Behind PgBouncer, a prepared statement is lost between transactions just as a cursor is.
+        database.connection.prepare_threshold = None if database.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] else 0
         with database.wrap_database_errors:
             cursor = database.make_cursor(Cursor(database.connection))
     else:

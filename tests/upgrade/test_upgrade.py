@@ -62,6 +62,7 @@ def report(request, tmp_path_factory):
             use("command", "setup")
         else:
             use("command", "restore", FIXTURE / "backup.zip")
+            use("command", "release_mail")
         use("report", folder / "report.json")
     return json.loads((folder / "report.json").read_text())
 

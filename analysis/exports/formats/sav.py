@@ -1,5 +1,6 @@
 """The data as an SPSS file, with variable and value labels."""
 
+import errno
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -51,16 +52,23 @@ def write_sav(data: Dataset, path: Path, progress: Progress) -> None:
 
     whole = pd.concat([*map(frame, data.batches)] or [frame([])], ignore_index=True)
     progress("Writing the SPSS file", 0, 1)
-    pyreadstat.write_sav(
-        whole,
-        path,
-        file_label=_clipped(data.notice or data.title, FILE_LABEL_BYTES),
-        column_labels=[_clipped(_label(name, variable), LABEL_BYTES) for name, variable in named.items()],
-        variable_value_labels={name: labels for name, each in named.items() if (labels := _value_labels(each))},
-        variable_measure={name: _measure(variable) for name, variable in named.items()},
-        variable_format={name: form for name, each in named.items() if (form := _format(each))},
-        row_compress=True,
-    )
+    try:
+        pyreadstat.write_sav(
+            whole,
+            path,
+            file_label=_clipped(data.notice or data.title, FILE_LABEL_BYTES),
+            column_labels=[_clipped(_label(name, variable), LABEL_BYTES) for name, variable in named.items()],
+            variable_value_labels={name: labels for name, each in named.items() if (labels := _value_labels(each))},
+            variable_measure={name: _measure(variable) for name, variable in named.items()},
+            variable_format={name: form for name, each in named.items() if (form := _format(each))},
+            row_compress=True,
+        )
+        # pyreadstat misses most writes that fail, so the file is read back.
+        is_whole = len(pyreadstat.read_sav(path, usecols=list(named)[:1])[0]) == len(whole)
+    except pyreadstat.ReadstatError as error:
+        raise OSError(errno.EIO, f"{error}, so the disk may be full") from error
+    if not is_whole:
+        raise OSError(errno.EIO, "It was cut short, so the disk may be full")
 
 
 def _with_options(variable: Variable, cells: tuple[Any, ...]) -> Variable:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from analysis.exports import codebook
 from analysis.exports.dataset import Dataset
@@ -16,6 +17,13 @@ _TOO_LARGE = "These data have more rows or columns than an Excel sheet holds. Do
 
 
 def write_xlsx(data: Dataset, path: Path) -> None:
+    try:
+        _write(data, path)
+    except FileCreateError as error:
+        raise error.args[0] from None  # The `OSError` that it wraps.
+
+
+def _write(data: Dataset, path: Path) -> None:
     if len(data.variables) > MAX_COLUMNS:
         raise Refusal(_TOO_LARGE)
     # Rows wait in a file, not in memory. It holds answers, so it stays beside the result and goes with it.

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand
 
 from config import environment
-from config.operations import backups, upgrades
+from config.operations import backups, held_mail, upgrades
 from config.operations.services import is_running, sole_use_of_data_folder
 from surveys.models import Response, Study
 from surveys.refusal import Refusal
@@ -33,6 +33,8 @@ class Command(BaseCommand):
         except OSError as error:
             raise Refusal(f"Cannot restore: {error}. The database was not changed.") from None
         self.stdout.write(f"Restored. Studies: {Study.objects.count():,}. Responses: {Response.objects.count():,}.")
+        if held := held_mail.warning():
+            self.stdout.write(held)
         if key:
             self._keep(key)
 

@@ -1,15 +1,22 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from zipfile import ZipFile
 
 import pytest
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 
-from config.operations import backups
-from surveys.models import Response, Team
+from config.operations import backups, held_mail
+from surveys.fieldwork import invitations, withdrawal
+from surveys.models import Contact, Participant, Response, Team
 from surveys.refusal import Refusal
+from surveys.studies import lifecycle
+from surveys.studies.setup import setup_of
 from tests.factories import add_responses, make_member, make_study, make_team
+from tests.visitor import complete
+from tests.worker import do_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -94,6 +101,7 @@ def test_an_installation_moves_to_sqlite_and_back(answered, installation, tmp_pa
     call_command("backup", tmp_path / "out.zip")
     assert "Responses: 30" in installation.run("restore", tmp_path / "out.zip")
     assert (installation.folder / "files/stimuli/a.mp4").read_bytes() == b"\0video"
+    assert (installation.folder / "files").stat().st_mode & 0o077 == 0
     installation.run("backup", tmp_path / "back.zip")
     Team.objects.update(name="Changed")
     call_command("restore", tmp_path / "back.zip", "--replace")
@@ -112,3 +120,58 @@ def test_a_restore_waits_until_the_hosted_processes_have_stopped(answered, tmp_p
     call_command("worker")
     call_command("restore", tmp_path / "b.zip", "--replace")
     assert Response.objects.count() == 30
+
+
+def test_a_restore_erases_again_what_was_erased_since_the_backup(answered, tmp_path):
+    backups.back_up(tmp_path / "old.zip")
+    leaver, stayer = (row.participant for row in add_responses(answered, 2))
+    purged = make_study(answered.team)
+    add_responses(purged, 1)
+    purged.participants.update(platform_id="worker-7")
+    answered.participants.filter(pk=stayer.pk).update(platform_id="worker-8")
+    backups.back_up(tmp_path / "new.zip")
+    withdrawal.erase(leaver, "the participant")
+    lifecycle.close_study(purged, "test")
+    withdrawal.purge_identities(purged, "test", unpaid=1)
+
+    backups.restore(tmp_path / "new.zip")
+    assert list(Participant.objects.exclude(platform_id="")) == [stayer]
+    assert list(answered.responses.filter(answers={}).values_list("participant", "status")) == [
+        (leaver.pk, "withdrawn")
+    ]
+
+    backups.restore(tmp_path / "old.zip")  # It has never heard of them.
+    backups.restore(tmp_path / "new.zip")
+    assert leaver.responses.get().answers == {} and stayer.responses.get().answers
+
+
+@pytest.mark.parametrize("discard", [False, True])
+def test_a_restore_repeats_no_mail_unless_the_operator_says_so(
+    uploads, tmp_path, settings, mailoutbox, time_machine, capsys, discard
+):
+    settings.MAIL_IS_SET_UP = True
+    time_machine.move_to("2030-01-01 12:00 +0000")
+    study = make_study(retest={"waves": 2, "after_days": 1, "reminder_days": 0})
+    people = {}
+    for name in ("sent", "gone", "unknown", "later"):
+        time_machine.shift(timedelta(hours=3 if name == "later" else 0))
+        complete(study)
+        people[name] = study.participants.latest("pk")
+        invitations.subscribe(setup_of(study), people[name], f"{name}@example.org", "UTC")
+    study.team.invites.create(email="colleague@example.org")
+    backups.back_up(tmp_path / "b.zip")
+    time_machine.move_to("2030-01-02 13:00 +0000")
+    people["sent"].invitations.update(state="sent", sent_at=timezone.now())
+    invitations.opt_out(people["gone"])
+
+    call_command("restore", tmp_path / "b.zip", "--replace")
+    assert "2 messages. Run `clarimeter release_mail`" in capsys.readouterr().out
+    time_machine.shift(timedelta(hours=3))
+    do_jobs("retest mail", "team invitation")
+    assert [message.to for message in mailoutbox] == [["later@example.org"]]
+
+    call_command("release_mail", discard=discard)
+    do_jobs("retest mail", "team invitation")
+    released = [] if discard else ["colleague@example.org", "unknown@example.org"]
+    assert sorted(message.to[0] for message in mailoutbox[1:]) == released
+    assert not held_mail.warning() and not Contact.objects.filter(email="gone@example.org")
