@@ -32,6 +32,8 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 HTTP_SIGN_IN = bool(environment.number("CLARIMETER_HTTP_SIGN_IN", 0, lowest=0))
 
 ENROLMENTS_PER_HOUR = environment.number("CLARIMETER_ENROLMENTS_PER_HOUR", 10_000)
+LEAST_SECONDS_AN_ANSWER = 0.5
+"""No person gets through a study faster."""
 MAX_UPLOAD_BYTES = environment.number("CLARIMETER_MAX_UPLOAD_MB", 2000) * 1_000_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
 

@@ -62,6 +62,11 @@ class Rules(Definition):
     attention: Action = Field("exclude", title="Failed attention check")
     speed: Action = Field("flag", title="Too fast", description="Applies only if the study states its duration.")
     speed_share: Annotated[float, Field(gt=0, le=1)] = Field(0.5, title="Too fast: share of the stated duration")
+    exclude_instant: bool = Field(
+        True,
+        title="Exclude the impossibly fast",
+        description="Under half a second an answer. Applies only if the study states its duration.",
+    )
     pattern: Action = Field("flag", title="Pattern", description="One answer throughout, a zigzag or a staircase.")
     long_string: Action = Field("flag", title="Run of equal answers", description="On scales keyed both ways.")
     long_string_limit: Count = Field(8, title="Longest run allowed")

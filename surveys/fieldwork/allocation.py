@@ -2,20 +2,23 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from surveys import jobs
 from surveys.definitions.study import FrozenFlow
+from surveys.fieldwork import careless
 from surveys.models import Kind, PendingWork, Response, Tally, prepared, short_transactions
 from surveys.models.short_transactions import short_transaction
 from surveys.studies.setup import Setup
 
 _chance = random.SystemRandom()
+_LAPSED = {"reserved_until": None, "holds_place": False, "network": None}
 
 
 def _all_tallies() -> QuerySet[Tally, Any]:
@@ -75,20 +78,68 @@ def choose(setup: Setup, vacant: Sequence[Tally]) -> Tally:
     return _chance.choice([tally for tally, rank in zip(vacant, ranks, strict=True) if rank == best])
 
 
-def is_full(setup: Setup, kind: str, group_id: int | None = None) -> bool:
+def is_full(setup: Setup, kind: str, group_id: int | None = None, network: int | None = None) -> bool:
     """Whether this group, or without one every group, has no place left. Takes no lock and no place."""
     if not setup.is_capped:
         return False
     tallies = _tallies(setup.study.pk, kind, lock=False)
     groups = [group_id] if group_id else list(setup.flow.offered_groups) or [None]
-    return not any(vacancies(setup, setup.flow, tallies, group) for group in groups)
+    if any(vacancies(setup, setup.flow, tallies, group) for group in groups):
+        return False
+    return not any(_places_to_yield(setup, setup.flow, tallies, groups, network))
+
+
+def _places_to_yield(
+    setup: Setup, flow: FrozenFlow, tallies: Sequence[Tally], groups: Sequence[int | None], network: int | None
+) -> Iterator[tuple[Tally, int]]:
+    """Each tally and network whose reservation could make room in a full study, the most crowded network first.
+
+    A network yields only to one that holds at least two places fewer. So it can fill a study, as a lecture hall does,
+    but cannot keep others out, and two crowds do not take places from each other for ever.
+    """
+    if network is None or not tallies:
+        return
+    reserved = _reservations(tallies[0]).values_list("network", "group", "condition", "order").annotate(Count("pk"))
+    held: Counter[int] = Counter()
+    for holder, *_, count in reserved:
+        held[holder] += count
+    by_arm = {(tally.group_id, tally.condition_id, tally.order): tally for tally in tallies}
+    for holder, group_id, condition_id, order, _ in sorted(reserved, key=lambda row: -held[row[0]]):
+        if held[holder] >= held[network] + 2 and (tally := by_arm.get((group_id, condition_id, order))):
+            freed = copy(tally)
+            freed.taken -= 1
+            after = [freed if row is tally else row for row in tallies]
+            if any(vacancies(setup, flow, after, group) for group in groups):
+                yield tally, holder
+
+
+def _reservations(tally: Tally) -> QuerySet[Response]:
+    """Those of visitors, in the tally's whole study."""
+    return Response.objects.filter(
+        study_id=tally.study_id, kind=tally.kind, reserved_until__isnull=False, network__isnull=False
+    )
+
+
+def _make_room(setup: Setup, response: Response, tallies: Sequence[Tally]) -> None:
+    """Let a crowded network's stalest reservation lapse. Its holder can still finish."""
+    for tally, holder in _places_to_yield(setup, response.flow, tallies, [response.group_id], response.network):
+        arm = {"group_id": tally.group_id, "condition_id": tally.condition_id, "order": tally.order}
+        theirs = _reservations(tally).filter(network=holder, **arm).order_by("reserved_until")
+        # The tallies are locked already, so waiting for a response could deadlock.
+        if stalest := theirs.select_for_update(skip_locked=True).first():
+            Response.objects.filter(pk=stalest.pk).update(**_LAPSED)
+            prepared.insert(PendingWork(study_id=stalest.study_id, response_id=stalest.pk))
+            _count(tally, -1)
+            return
 
 
 def allocate(setup: Setup, response: Response) -> bool:
     """Give the response an arm and reserve its place, unless the study is full. The caller saves it."""
-    vacant = vacancies(setup, response.flow, _tallies(response.study_id, response.kind, lock=True), response.group_id)
-    if not vacant:
-        return False
+    tallies = _tallies(response.study_id, response.kind, lock=True)
+    if not (vacant := vacancies(setup, response.flow, tallies, response.group_id)):
+        _make_room(setup, response, tallies)
+        if not (vacant := vacancies(setup, response.flow, tallies, response.group_id)):
+            return False
     tally = choose(setup, vacant)
     _count(tally, 1)
     response.condition_id, response.order, response.holds_place = tally.condition_id, tally.order, True
@@ -101,12 +152,14 @@ def renew(setup: Setup, response: Response) -> None:
     response.reserved_until = timezone.now() + timedelta(minutes=setup.allocation.reservation_minutes)
 
 
-def settle(responses: Iterable[Response]) -> None:
+def settle(responses: Iterable[Response], *, is_capped: bool = False) -> None:
     """Take or free the places of these locked responses of one study, as their state demands. The caller saves them."""
     changes: Counter[tuple[int, str, int | None, int | None, int]] = Counter()
     for response in responses:
         allocated = response.wave == 1 and response.source == Response.Source.PAGE
         deserved = allocated and (response.included or response.reserved_until is not None)
+        if deserved and is_capped and not response.override and careless.is_instant(response):
+            deserved = False
         if deserved != response.holds_place:
             response.holds_place = deserved
             place = (response.study_id, response.kind, response.group_id, response.condition_id, response.order)
@@ -133,5 +186,5 @@ def expire_reservations() -> None:
             for response in lapsed:
                 response.reserved_until = None
             settle(lapsed)
-            Response.objects.filter(pk__in=[row.pk for row in lapsed]).update(reserved_until=None, holds_place=False)
+            Response.objects.filter(pk__in=[row.pk for row in lapsed]).update(**_LAPSED)
             PendingWork.objects.bulk_create(PendingWork(study_id=study_id, response_id=row.pk) for row in lapsed)

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
+from django.conf import settings
+
 from surveys import columns
 from surveys.definitions.settings import Rules
 from surveys.definitions.steps import Questionnaire
 from surveys.instruments.schema import Instrument
-from surveys.models import Response, Status
+from surveys.models import Kind, Response, Status
 from surveys.studies.setup import Setup
 
 REASONS = {
@@ -33,12 +35,24 @@ def judge(response: Response, setup: Setup) -> None:
     for rule, evidence in _signs(response, setup) if complete else ():
         if getattr(setup.rules, rule) != "off":
             flags[rule] = f"{flags[rule]} {evidence}" if rule in flags else evidence
-    excluding = next((rule for rule in REASONS if rule in flags and getattr(setup.rules, rule) == "exclude"), "")
+    grounds = {rule for rule in flags if getattr(setup.rules, rule) == "exclude"}
+    if "speed" in flags and setup.rules.exclude_instant and is_instant(response):
+        flags["speed"] += " That is faster than anyone can answer."
+        grounds.add("speed")
+    excluding = next((rule for rule in REASONS if rule in grounds), "")
     if response.override:
         excluding = "override" if response.override == Response.Override.EXCLUDE else ""
     response.flags, response.flagged = flags, bool(flags)
     response.exclusion = excluding if complete else ""
     response.included = complete and not excluding
+
+
+def is_instant(response: Response) -> bool:
+    """Whether a visitor got through the pages faster than any person could."""
+    if response.source != Response.Source.PAGE or response.kind == Kind.SIMULATED or response.seconds is None:
+        return False
+    answers = len(response.answers) + sum(len(block.answers) for block in response.all_blocks())
+    return response.seconds < answers * settings.LEAST_SECONDS_AN_ANSWER
 
 
 def _signs(response: Response, setup: Setup) -> Iterator[tuple[str, str]]:

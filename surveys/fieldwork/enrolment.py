@@ -31,6 +31,8 @@ class Arrival:
     group_id: int | None = None
     at_kiosk: bool = False
     invited: bool = False
+    network: int | None = None
+    """See `Response.network`."""
     earlier_keys: tuple[str, ...] = ()
     """The participants that this browser has been, in any study."""
 
@@ -63,7 +65,7 @@ def check_entry(setup: Setup, arrival: Arrival) -> None:
         raise TurnedAway("closed")
     if _took_an_excluded_study(setup, arrival):
         raise TurnedAway(Status.SCREENED_OUT)
-    if allocation.is_full(setup, arrival.kind, arrival.group_id):
+    if allocation.is_full(setup, arrival.kind, arrival.group_id, arrival.network):
         raise TurnedAway(Status.STUDY_FULL)
 
 
@@ -142,6 +144,7 @@ def _begin(setup: Setup, participant: Participant, arrival: Arrival) -> None:
         group_id=participant.group_id or (groups[0] if len(groups) == 1 else None),
         language=arrival.language,
         submission_id=arrival.submission_id,
+        network=arrival.network,
         consented_at=now,
         started_at=now,
     )

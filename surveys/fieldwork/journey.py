@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 from django.db import transaction
@@ -16,6 +16,7 @@ from surveys.definitions.when import GROUP
 from surveys.fieldwork import allocation, careless, pages, recruitment, sittings, trials
 from surveys.fieldwork.pages import Page
 from surveys.fieldwork.sittings import Sitting
+from surveys.jobs.scheduling import CLOCKS_AGREE_WITHIN
 from surveys.models import Block, PendingWork, Response, Status, prepared
 from surveys.models.participants import new_code
 from surveys.stimuli import access, search_answer
@@ -23,8 +24,10 @@ from surveys.studies.setup import Setup
 
 _PROGRESS = (
     *("page", "answers", "shown", "page_seconds", "page_started_at", "group", "condition", "order", "system_version"),
-    *("holds_place", "reserved_until", "status", "finished_at", "seconds", "code", *careless.VERDICT_FIELDS),
+    *("holds_place", "reserved_until", "network", "status", "finished_at", "seconds", "code", *careless.VERDICT_FIELDS),
 )
+_CLOCK_SET_BACK = "(clock set back)"
+"""Under this name, `page_seconds` notes that the response's duration cannot be known."""
 _MOVE = ("page", "page_started_at", "reserved_until")
 """All that a trial changes in a response that goes on."""
 
@@ -69,7 +72,10 @@ def submit(link: str, posted: Mapping[str, Sequence[str]]) -> Sitting | PageErro
         return None
     now, page = timezone.now(), pages.page_at(response, response.route[response.page])
     fields = shown_fields(response, page)
-    spent = (now - (response.page_started_at or now)).total_seconds()
+    elapsed = now - (response.page_started_at or now)
+    spent, is_set_back = max(elapsed.total_seconds(), 0), elapsed < -CLOCKS_AGREE_WITHIN
+    if is_set_back:
+        response.page_seconds[_CLOCK_SET_BACK] = round(-elapsed.total_seconds(), 3)
     search = page.stimulus if page.stimulus and page.stimulus.search_interface else None
     if search:
         posted = {**search_answer.so_far(response), **posted}
@@ -79,7 +85,7 @@ def submit(link: str, posted: Mapping[str, Sequence[str]]) -> Sitting | PageErro
         search_answer.store(search, response, answers.pop(search_answer.NAME))
     if problems:
         return PageErrors(sitting, problems=problems)
-    if notice := _too_early(response, page, spent):
+    if notice := _too_early(response, page, inf if is_set_back else spent):
         return PageErrors(sitting, notice)
 
     # A question that was left out counts against its criterion.
@@ -100,7 +106,7 @@ def submit(link: str, posted: Mapping[str, Sequence[str]]) -> Sitting | PageErro
             _leave(sitting.setup, response, status, now)
         else:
             advance(sitting.setup, response, now)
-    prepared.update(response, _MOVE if page.stop.trial and response.page else _PROGRESS)
+    prepared.update(response, _MOVE if page.stop.trial and response.page and not is_set_back else _PROGRESS)
     if page.items or response.status != Status.STARTED:
         prepared.insert(PendingWork(study_id=response.study_id, response_id=response.pk))
     return sitting
@@ -125,7 +131,7 @@ def _store_page(response: Response, page: Page, answers: dict[str, Any], order: 
 
 def _too_early(response: Response, page: Page, spent: float) -> str:
     words = pages.words_in(response.revision_id, response.language)
-    if page.stimulus and page.stimulus.minimum_seconds > max(spent, 0):
+    if page.stimulus and page.stimulus.minimum_seconds > spent:
         return words.phrase("too_soon", seconds=ceil(page.stimulus.minimum_seconds - spent))
     if page.stimulus and (reason := access.still_to_do(page.stimulus, response)):
         return words.phrase(reason)
@@ -135,7 +141,7 @@ def _too_early(response: Response, page: Page, spent: float) -> str:
 def _join_group(setup: Setup, response: Response, choice: str, now: datetime) -> None:
     if choice == pages.NO_GROUP:
         _leave(setup, response, Status.SCREENED_OUT, now)
-    elif int(choice) not in setup.groups or allocation.is_full(setup, response.kind, int(choice)):
+    elif int(choice) not in setup.groups or allocation.is_full(setup, response.kind, int(choice), response.network):
         _leave(setup, response, Status.STUDY_FULL, now)
     else:
         response.group_id, response.page = int(choice), ""
@@ -169,10 +175,12 @@ def _next_page(response: Response) -> str:
 
 def _leave(setup: Setup, response: Response, status: Status, now: datetime) -> None:
     response.status, response.page, response.reserved_until = status, "", None
-    response.finished_at, response.seconds = now, round((now - response.started_at).total_seconds(), 3)
+    response.finished_at, response.network = now, None
+    if _CLOCK_SET_BACK not in response.page_seconds:
+        response.seconds = round(max((now - response.started_at).total_seconds(), 0), 3)
     if recruitment.is_recruited(setup.recruitment, response.participant):
         response.code = platforms.code_for(setup.recruitment, recruitment.way_out(response))
     if status == Status.COMPLETE and not response.code:
         response.code = new_code()
     careless.judge(response, setup)
-    allocation.settle([response])
+    allocation.settle([response], is_capped=setup.is_capped)

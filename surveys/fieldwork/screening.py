@@ -41,7 +41,7 @@ def _rescreen_after(study: Study, last: int) -> int:
     before = [_verdict(response) for response in batch]
     for response in batch:
         careless.judge(response, setup)
-    allocation.settle(batch)
+    allocation.settle(batch, is_capped=setup.is_capped)
     for response, earlier in zip(batch, before, strict=True):
         if _verdict(response) != earlier:
             prepared.update(response, _CHANGING)
@@ -61,8 +61,9 @@ def override(response: Response, decision: str, note: str, actor: Any) -> None:
     if decision and not note.strip():
         raise Refusal("Give your reason in a note, so that the decision can be defended later.")
     response.override, response.override_note = decision, note.strip() if decision else ""
-    careless.judge(response, setup_of(response.study))
-    allocation.settle([response])
+    setup = setup_of(response.study)
+    careless.judge(response, setup)
+    allocation.settle([response], is_capped=setup.is_capped)
     response.save(update_fields=[*_CHANGING, "override", "override_note"])
     PendingWork.objects.create(study=response.study, response_id=response.pk)
     # The note may quote answers, so it stays on the response, where erasure reaches it.

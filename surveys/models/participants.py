@@ -148,6 +148,8 @@ class Response(StudyPart):
     holds_place = models.BooleanField(default=False)
     """Counted in the tally: a live reservation, or a usable complete."""
     reserved_until = models.DateTimeField(null=True)
+    network = models.PositiveIntegerField(null=True)
+    """In a capped study, until the response ends: the same for people behind one address, and too short to give it."""
 
     flags = models.JSONField(default=dict)
     """By rule: why it was raised, in words."""

@@ -1,6 +1,7 @@
 """The study's public link: who is arriving, and their consent."""
 
 from collections import Counter
+from ipaddress import IPv6Address
 from secrets import compare_digest
 from time import time
 from typing import Any
@@ -9,6 +10,7 @@ from zlib import crc32
 from allauth.account.adapter import get_adapter
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.crypto import salted_hmac
 from django.utils.http import urlencode
 from django.utils.translation import get_language_info
 
@@ -68,12 +70,28 @@ def arrival_of(request: HttpRequest, setup: Setup) -> Arrival:
         group_id=next(
             (pk for pk, group in setup.flow.offered_groups.items() if group.name.casefold() == wanted_group), None
         ),
+        network=_network(request, setup) if setup.is_capped else None,
         earlier_keys=tuple(
             link[: sittings.KEY_LENGTH] for name, link in request.COOKIES.items() if name.startswith(_COOKIE_PREFIX)
         )
         if "kiosk" not in query
         else (),
     )
+
+
+def _network(request: HttpRequest, setup: Setup) -> int:
+    """Two bytes of a keyed digest, which 65,000 addresses share."""
+    return int.from_bytes(salted_hmac("network", f"{setup.study.pk} {_source(request)}").digest()[:2])
+
+
+def _source(request: HttpRequest) -> str:
+    """The visitor's address. With IPv6, one subscriber has a whole /64 of them."""
+    address = get_adapter().get_client_ip(request)
+    try:
+        parsed = IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or parsed.packed[:8].hex())
 
 
 def _holds(query: dict[str, str], name: str, key: str) -> bool:
@@ -159,7 +177,7 @@ def _over_the_limit(request: HttpRequest) -> bool:
     if (counts := _enrolments.get(hour)) is None:
         _enrolments.clear()
         counts = _enrolments[hour] = Counter()
-    address = get_adapter().get_client_ip(request)
+    address = _source(request)
     counts[address] += 1
     return counts[address] > settings.ENROLMENTS_PER_HOUR
 
