@@ -3,6 +3,7 @@ import socket
 import sqlite3
 import time
 from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 
 import psutil
 import pytest
@@ -42,7 +43,7 @@ def serve(installation, port):
     started = []
 
     def start():
-        started.append(installation.start("serve", "--port", port))
+        started.append(installation.start("serve", "--port", port, CLARIMETER_WEB_PROCESSES="1"))
         eventually(lambda: requests.get(f"http://127.0.0.1:{port}/healthz").status_code == 200)
         return started[-1]
 
@@ -65,10 +66,13 @@ def test_serve_heals_itself_and_leaves_nothing_behind(installation, serve, port)
     assert "already serving" in installation.refusal("serve", "--port", port)
 
     with ExitStack() as slow:
-        for _ in range(40):
+        for _ in range(600):  # More than the one web process has threads.
             sender = slow.enter_context(socket.create_connection(("127.0.0.1", port)))
             sender.sendall(b"POST /accounts/login/ HTTP/1.1\r\n" + UNFINISHED_FORM)
         assert requests.get(f"http://127.0.0.1:{port}/healthz", timeout=60).text == "ok\n"
+        with closing(HTTPConnection("127.0.0.1", port, timeout=60, source_address=("127.0.0.2", 0))) as other:
+            other.request("POST", "/s/no-such-study/", "consent=yes")
+            assert other.getresponse().status == 404
 
     eventually(lambda: sum(map(is_running, supervisor.children())) == 5)
     children = [child for child in supervisor.children() if is_running(child)]
