@@ -1,6 +1,7 @@
 """Writing a command's output so that it is either whole or not there."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,8 @@ def replacing(path: Path) -> Iterator[Path]:
             yield (draft := Path(scratch, "draft"))
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())  # Some disks say only now that they are full.
+            if path.is_file():
+                shutil.copymode(path, draft)  # A file that was private stays so.
             draft.replace(path)
     except OSError as error:
         raise Refusal(f"'{path}' cannot be written: {(error.strerror or 'unknown cause').lower()}.") from None

@@ -17,6 +17,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.core.management.base import BaseCommand
 
+from analysis.exports.replacement import replacing
 from analysis.psychometrics.plan import DEFAULT_SEED
 from surveys.importing.options import add_reading_arguments, options_from_arguments
 from surveys.refusal import Refusal
@@ -170,7 +171,5 @@ def _json(analysed: "Analysed") -> str:
 
 
 def _write(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise Refusal(f"'{path}' cannot be written: {(error.strerror or 'unknown cause').lower()}.") from None
+    with replacing(path) as draft:
+        draft.write_bytes(content)

@@ -6,6 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from analysis.exports import files
+from analysis.exports.replacement import replacing
 from surveys.refusal import Refusal
 from tests.factories import add_responses
 
@@ -37,3 +38,10 @@ def test_an_export_that_runs_out_of_room_says_so_and_keeps_the_previous_file(stu
             call_command("export_study", study.slug, out=tmp_path / name)
         assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {name: previous}
     gc.collect()
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    (path := tmp_path / "data.csv").touch(0o600)
+    with replacing(path) as draft:
+        draft.write_text("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
