@@ -27,4 +27,5 @@ def test_hosted_it_needs_a_secret_and_then_passes_the_deployment_checks(installa
     hosted = {"CLARIMETER_URL": "https://surveys.example.org"}
     assert "CLARIMETER_SECRET_KEY" in installation.refusal("web", **hosted)
     checks = ["check", "--deploy", "--fail-level", "WARNING"]
-    assert "no issues (0 silenced)" in installation.run(*checks, CLARIMETER_SECRET_KEY=secrets.token_hex(32), **hosted)
+    # The two that are silenced would have HSTS cover subdomains.
+    assert "no issues (2 silenced)" in installation.run(*checks, CLARIMETER_SECRET_KEY=secrets.token_hex(32), **hosted)
