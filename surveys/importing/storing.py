@@ -4,10 +4,13 @@ Rows go in as `staged`, which nothing shows or counts, in transactions short eno
 submitting. One last transaction makes them real. Undoing runs the other way: stage them again, then delete.
 """
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, TypeVar
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -23,6 +26,7 @@ from surveys.models.bulk import delete_rows, prepare_insert
 from surveys.models.imports import DIGEST_BYTES, ImportBatch
 from surveys.models.participants import new_code
 from surveys.models.short_transactions import short_transaction
+from surveys.models.studies import flow_of
 from surveys.models.teams import new_key
 from surveys.refusal import Refusal
 from surveys.sentences import counted
@@ -183,6 +187,10 @@ def _extend(response: Response, row: Row, setup: Setup) -> dict[str, Any]:
         "status": response.status,
     }
     response.answers = row.fields["answers"] | response.answers
+    # The new answers were read by the current revision, which a later edit must not take from under them.
+    current = setup.study.revision_id
+    if current and current != response.revision_id and _asked(response.revision_id) <= _asked(current):
+        before["revision"], response.revision_id = {str(current): str(response.revision_id)}, current
     if row.blocks:
         before["last_block"] = max(response.blocks.values_list("position", flat=True), default=0)
         Block.objects.bulk_create(Block(response=response, **own) for own in _blocks(row, before["last_block"]))
@@ -197,6 +205,14 @@ def _extend(response: Response, row: Row, setup: Setup) -> dict[str, Any]:
     return before
 
 
+@lru_cache(maxsize=64)
+def _asked(revision_id: UUID) -> frozenset[str]:
+    """All that gives a revision's answers and decisions their meaning."""
+    flow = flow_of(revision_id)
+    own = (part for page in flow.asks.values() for part in (page.instrument, *page.checks, *page.questions) if part)
+    return frozenset(json.dumps(part.to_data(), sort_keys=True) for part in (*own, *flow.trials.values()))
+
+
 def withdraw(batch: ImportBatch) -> None:
     """Hide a published batch, in the caller's transaction."""
     study = Study.objects.select_for_update(no_key=True).get(pk=batch.study_id)
@@ -204,6 +220,9 @@ def withdraw(batch: ImportBatch) -> None:
     for response in extended.order_by("pk").select_for_update():
         before = batch.extended[str(response.pk)]
         response.answers = {key: answer for key, answer in response.answers.items() if key not in before["answered"]}
+        # Unless a later import has moved it on, or a draft has dropped the revision that it came from.
+        if earlier := before.get("revision", {}).get(str(response.revision_id)):
+            response.revision = study.revisions.filter(pk=earlier).first() or response.revision
         if "last_block" in before:
             response.blocks.filter(position__gt=before["last_block"]).delete()
         if "without_trials" in before:

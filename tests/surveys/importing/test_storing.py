@@ -24,7 +24,7 @@ from surveys.models import Block, Contact, Participant, PendingWork, Response
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from surveys.studies.setup import setup_of
-from tests.factories import add_responses, make_study
+from tests.factories import add_responses, edit_study, make_study
 from tests.shared import shared_file
 from tests.surveys.importing.files import SSE, SUS, TLX, XEQ, as_csv
 from tests.visitor import arrive, complete
@@ -384,3 +384,24 @@ def test_a_code_page_that_had_to_be_assumed_is_named(study, run, tmp_path, encod
         as_csv(xeq_file(["a", "Отдел"], extra=["Team"])).decode().encode(encoding)
     )
     assert ("read as Windows-1252" in run(study, path, "--group", "Team")) == told
+
+
+@pytest.fixture
+def extended(team, run):
+    """A draft whose one imported response gained a second scale, which was added to the study afterwards."""
+    study = make_study(team, opened=False, conditions=[])
+    run(study, xeq_file(["a"]))
+    edit_study(study, questionnaires=["xeq", "sus"])
+    assert "Adds answers to 1 response" in run(study, [["participant", *SUS.item_ids], ["a", *[5, 1] * 4, 4, 2]])
+    return study
+
+
+def test_added_answers_outlive_their_step(extended):
+    edit_study(extended, questionnaires=["xeq"])
+    text = b"".join(stream_csv(dataset(extended, Choices(), unwatched))).decode("utf-8-sig")
+    assert [row["sus_score"] for row in csv.DictReader(io.StringIO(text))] == ["95"]
+
+
+def test_undoing_added_answers_returns_the_response_to_its_revision(extended):
+    undo(extended)
+    assert stored(extended, "revision__number") == [("a", 1)]
