@@ -10,7 +10,7 @@ from analysis.dataset import frames
 from analysis.dataset.designs import StudyDesign, result_key, varies_over
 from analysis.dataset.frames import BLOCK, PLACE
 from analysis.psychometrics.experiment import Observations
-from analysis.psychometrics.frames import Blocks, Trials
+from analysis.psychometrics.frames import CASE, Blocks, Trials
 from analysis.psychometrics.results.effects import Design
 from analysis.psychometrics.sample import complete_answers, read_answers
 from surveys import columns
@@ -37,6 +37,9 @@ class Answers:
         trials = frames.trial_frame(design.history.study, design.trials_within) if design.has_trials else None
         # Someone may have finished since the frame was read.
         trials = None if trials is None else trials[trials.index.isin(frame.index)]
+        if trials is not None and (earlier := design.history.earlier_cases):
+            met = zip(frame[columns.REVISION].loc[trials.index], trials[CASE], strict=True)
+            trials = trials.assign(**{CASE: [earlier.get((number, key), key) for number, key in met]})
         return cls(design, blocks[blocks.index.isin(frame.index)], trials)
 
     def tables(self, frame: pd.DataFrame) -> list[pd.DataFrame]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -14,7 +15,9 @@ from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import key_of
 from surveys.models import Response, Status, Study
 from surveys.models.studies import flow_of
+from surveys.refusal import Refusal
 from surveys.sentences import listed
+from surveys.studies import uploads
 from surveys.studies.revisions import fields_in, wording
 from surveys.studies.setup import setup_of
 
@@ -162,6 +165,23 @@ class History:
                 wanted |= own.keys()
         return [levels for block, levels in found.items() if block in wanted]
 
+    @cached_property
+    def earlier_cases(self) -> dict[tuple[int, str], str]:
+        """By revision number and id: the name in results of a case whose id has since gone to another case."""
+        tables = {each: {step.cases for step in flow_of(each.pk).trials.values()} for each in self.answered}
+        if len({frozenset(names) for names in tables.values() if names}) < 2:
+            return {}
+        forms: dict[str, dict[frozenset, list[int]]] = {}
+        for revision, names in tables.items():
+            for key, form in _case_forms(names).items():
+                forms.setdefault(key, {}).setdefault(frozenset(form), []).append(revision.number)
+        return {
+            (number, key): f"{key} (revision {min(numbers)})"
+            for key, own in forms.items()
+            for numbers in list(own.values())[1:]
+            for number in numbers
+        }
+
     def with_latest_meaning(self, key: str) -> list[Past]:
         """The revisions in which this id means what it did when it was last answered."""
         by_revision = meanings(self.past)
@@ -196,6 +216,16 @@ class History:
 
     def _is_repeated(self, key: str) -> bool:
         return bool(flow_of(self.fields[key][0][0].pk).within_of[key])
+
+
+def _case_forms(tables: Iterable[str]) -> dict[str, set[tuple[Any, ...]]]:
+    """By id, what makes a case the one that it is. Its advice and explanation can vary even within one table."""
+    found: dict[str, set[tuple[Any, ...]]] = {}
+    for name in tables:
+        with suppress(Refusal):  # The decisions outlive a table that has been lost.
+            for case in uploads.cases_in(name).rows:
+                found.setdefault(case.id, set()).add((case.cells.get("text"), case.cells.get("image"), case.correct))
+    return found
 
 
 def span(revisions: Iterable[Past]) -> str:

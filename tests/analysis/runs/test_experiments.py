@@ -281,3 +281,13 @@ def test_what_is_no_longer_asked_before_keeps_its_effect_of_occasion(team, more_
     summary = runs.summary_up_to_date(study)
     for name, found in (("trust", score_effects(summary, "trust")), ("useful", summary.results["effects"]["useful"])):
         assert found["terms"]["occasion"]["p"] == pytest.approx(stats.ttest_rel(*expected[name]).pvalue)
+
+
+def test_another_case_under_an_earlier_ones_id_is_reported_apart(team, tmp_path):
+    add_people(load(tmp_path, loans(4)), 3)
+    rows = loans(4, explanation_text="Newly explained.")
+    rows[0]["text"], rows[1]["correct"] = "Someone else.", "Refuse"
+    add_people(study := load(tmp_path, rows, "--update"), 2)
+    cases = runs.summary_up_to_date(study).results["decisions"]["cases"]
+    people = {"c1": 2, "c1 (revision 1)": 3, "c2": 2, "c2 (revision 1)": 3, "c3": 5, "c4": 5}
+    assert {name: each["people"] for name, each in cases.items()} == people
