@@ -10,6 +10,7 @@ from analysis.exports.variables import Variable
 from surveys import columns
 from surveys.definitions.kinds.field import Column
 from surveys.definitions.kinds.number import plain
+from surveys.definitions.kinds.rating import Rating
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import Formula, formulas
 from surveys.models.studies import flow_of
@@ -53,7 +54,8 @@ def _answers(history: History, key: str, wide: bool) -> Iterator[Variable]:
 def _columns(history: History, key: str) -> Iterator[tuple[Column, set[UUID] | None]]:
     """An id's columns. The column of one option comes with the revisions that offered it."""
     forms, wordings = history.fields[key], history.wordings[key]
-    if len({type(field) for _, field in forms}) > 1:  # An id keeps its kind once answered, but not for pilots.
+    kinds = {Rating if isinstance(field, Rating) else type(field) for _, field in forms}
+    if len(kinds) > 1:  # An id keeps its kind once answered, but not for pilots.
         yield Column(key, wordings[0].field.statement, publishable=False, cell=str), None
         return
     options = tuple(dict.fromkeys(value for _, field in forms for value, _ in field.choices))

@@ -96,8 +96,8 @@ def start_wave(sitting: Sitting, wave: int, submission_id: str) -> None:
 def carried_over(first: Response, flow: Flow) -> dict[str, Any]:
     """A retest skips the screening and any quiz. These are the answers to them that decide what else is shown."""
     skipped = (page for leaf, page in flow.asks.items() if leaf.name == SCREENING or page.quiz)
-    limited = (*flow.steps, *(leaf.step for leaf in flow.leaves), *flow.questions)
-    deciding = {key for each in limited for key in each.when} & first.answers.keys()
+    whens = [step.when for step in (*flow.steps, *(leaf.step for leaf in flow.leaves))]
+    deciding = set().union(*whens, *(each.when for each in flow.questions)) & first.answers.keys()
     return {key: first.answers[key] for page in skipped for key in page.answer_ids if key in deciding}
 
 

@@ -9,6 +9,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
+from analysis.exports.dataset import Choices, variables
 from analysis.models.results import Score
 from analysis.reports.formats.text import to_text
 from analysis.runs import runs
@@ -293,3 +294,12 @@ def test_a_renamed_control_is_followed_where_it_stands_for_a_level(team):
     edit.data["conditions"][2]["name"], edit.renamed = "control", {"conditions": {"none": "control"}}
     lifecycle.revise(study, edit, "test", "Renamed.")
     assert study.revision.flow.steps[0].when["tone"].options == ("control",)
+
+
+def test_a_rating_that_becomes_a_slider_stays_a_number_that_can_be_published(team):
+    useful = {"id": "useful", "text": "How useful?", "options": ["Not", "Very"], "minimum": 1, "maximum": 7}
+    study = make_study(team, conditions=[], questionnaires=[{"questions": [useful | {"kind": "rating"}]}])
+    answer(study, [{"useful": 3}])
+    edit_study(study, questionnaires=[{"questions": [useful | {"kind": "slider"}]}])
+    [column] = [each for each in variables(study, Choices()) if each.name == "useful"]
+    assert (column.kind, column.publishable) == ("integer", True)
