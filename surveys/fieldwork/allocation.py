@@ -62,14 +62,18 @@ def vacancies(setup: Setup, flow: FrozenFlow, tallies: Sequence[Tally], group_id
     ]
 
 
-def choose(setup: Setup, vacant: Sequence[Tally]) -> Tally:
-    """First a condition, by its weight, and then the order that has been used least in it."""
+def choose(setup: Setup, vacant: Sequence[Tally], tallies: Sequence[Tally]) -> Tally:
+    """First a condition, by its weight, and then the order that has been used least in it.
+
+    Every one of `tallies` counts towards its condition, even an order that the study no longer uses.
+    """
     weights = [setup.conditions[tally.condition_id].weight if tally.condition_id else 1 for tally in vacant]
     if setup.allocation.method == "simple":
         return _chance.choices(vacant, weights)[0]
     taken: Counter[int | None] = Counter()
-    for tally in vacant:
-        taken[tally.condition_id] += tally.taken
+    for tally in tallies:
+        if tally.group_id == vacant[0].group_id:
+            taken[tally.condition_id] += tally.taken
     # Sainte-Laguë's quotient keeps unequal weights in proportion at every sample size.
     ranks = [
         ((2 * taken[row.condition_id] + 1) / weight, row.taken) for row, weight in zip(vacant, weights, strict=True)
@@ -140,7 +144,7 @@ def allocate(setup: Setup, response: Response) -> bool:
         _make_room(setup, response, tallies)
         if not (vacant := vacancies(setup, response.flow, tallies, response.group_id)):
             return False
-    tally = choose(setup, vacant)
+    tally = choose(setup, vacant, tallies)
     _count(tally, 1)
     response.condition_id, response.order, response.holds_place = tally.condition_id, tally.order, True
     response.system_version_id = setup.version_rated_in(tally.condition_id)

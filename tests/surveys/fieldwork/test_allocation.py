@@ -26,7 +26,7 @@ def placed(study, **only):
 def draws(study, number):
     tallies = [Tally(condition_id=pk) for pk in setup_of(study).conditions]
     for _ in range(number):
-        allocation.choose(setup_of(study), tallies).taken += 1
+        allocation.choose(setup_of(study), tallies, tallies).taken += 1
     return [tally.taken for tally in tallies]
 
 
@@ -35,6 +35,14 @@ def draws(study, number):
 def test_whole_rounds_follow_the_weights_exactly(team, weights, rounds):
     study = make_study(team, conditions=[{"name": f"C{n}", "weight": weight} for n, weight in enumerate(weights)])
     assert draws(study, rounds * sum(weights)) == [rounds * weight for weight in weights]
+
+
+def test_an_order_that_is_no_longer_used_still_counts_towards_its_condition(study):
+    first, second = setup_of(study).conditions
+    vacant = [Tally(condition_id=first), Tally(condition_id=second, taken=1)]
+    assert (
+        allocation.choose(setup_of(study), vacant, [*vacant, Tally(condition_id=first, order=1, taken=2)]) is vacant[1]
+    )
 
 
 def test_ties_are_broken_at_random(study):
