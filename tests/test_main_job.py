@@ -13,8 +13,8 @@ from analysis.models.results import Score
 from tests.config.operations.test_serve import eventually
 from tests.factories import make_study
 from tests.installation import Installation
+from tests.mailbox import free_port
 from tests.shared import shared_file
-from tests.surveys.fieldwork.conftest import free_port
 from tests.visitor import arrive
 
 
