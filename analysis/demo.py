@@ -34,8 +34,8 @@ _SUGGESTIONS = (
 
 _RELIANCE = {
     "none": Tendencies(level=0, takes_right_advice=0.55, takes_wrong_advice=0.45),
-    "feature": Tendencies(level=0.7, takes_right_advice=0.75, takes_wrong_advice=0.7),
-    "counterfactual": Tendencies(level=0.6, takes_right_advice=0.8, takes_wrong_advice=0.15),
+    "feature": Tendencies(level=0.7, takes_right_advice=0.85, takes_wrong_advice=0.85),
+    "counterfactual": Tendencies(level=0.6, takes_right_advice=0.8, takes_wrong_advice=0.05),
 }
 """Both kinds of explanation please. Features raise reliance on any advice, and counterfactuals only on right advice."""
 

@@ -36,7 +36,8 @@ def wait_for_analysis() -> None:
 
     def is_done() -> bool:
         pending = PendingWork.objects.exists()
-        due.update(due_at=timezone.now())  # Rather than wait for quiet.
+        for job in due.all():  # Rather than wait for quiet. One by one, since a worker may hold one and want the next.
+            due.filter(pk=job.pk).update(due_at=timezone.now())
         return not pending and not due.exists()
 
     wait_until(is_done, "the workers", 300)

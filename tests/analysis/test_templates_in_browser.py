@@ -65,7 +65,8 @@ def test_xeq_quick(enter):
     assert study.responses.get().group.name == "Staff"
 
 
-def test_xeq_pilot(enter):
+def test_xeq_pilot(enter, settings):
+    settings.MAIL_IS_SET_UP = True
     study, page = enter("xeq-pilot")
     page.get_by_label("Welfare applicant").check()
     press(page, "Continue")

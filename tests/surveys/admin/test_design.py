@@ -166,7 +166,7 @@ def test_a_replaced_file_goes_unless_a_revision_shows_it(owner_client, team, dja
         ("groups", {"group-1-DELETE": "on"}, "'Praised' is for the stakeholder group 'Public'"),
         ("ask", {}, "needs an instrument or questions"),
         ("show", {}, "shows nothing"),
-        ("size", {"condition-0-weight": 0}, "must be at least 1"),
+        ("size", {"condition-0-weight": 0}, "greater than or equal to 1"),
         ("recruitment", {"recruitment-platform": "prolific"}, "completion code"),
         ("retest", {"retest-time_zone": "London"}, "such as Europe/London"),
     ],

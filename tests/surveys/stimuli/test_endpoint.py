@@ -72,7 +72,7 @@ def test_a_browser_may_ask_first(client):
         ([{"type": "click"}, {"type": "start"}], 400, "events > entry 2 > type"),
         ([], 400, "at least 1"),
         ([{"type": "click"}] * 101, 400, "at most 100"),
-        ([{"type": "query", "detail": "x" * 5001}], 400, "5000"),
+        ([{"type": "query", "detail": "x" * 5001}], 400, "5,000"),
         ([{"type": "query", "detail": "x" * 5000}] * 50, 413, "200 kB"),
     ],
 )
