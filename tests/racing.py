@@ -5,7 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from django.db import connection
+from django.db import IntegrityError, connection
 
 from surveys.jobs import leases
 from surveys.models import Response, Tally
@@ -31,7 +31,10 @@ def claim_without_a_lock(monkeypatch):
     def claim(jobs):
         job = jobs.first()
         time.sleep(0.02)
-        return job and leases.grant(job)
+        try:
+            return job and leases.grant(job)
+        except IntegrityError:  # It was done meanwhile, and another worker has just saved it again too.
+            return None
 
     monkeypatch.setattr(leases, "claim", claim)
 
