@@ -44,5 +44,13 @@ POSITION = "position"
 TRIAL = ("case", "correct", "advice", "first", "final", "confidence", "seconds")
 """Of a row per trial, after the variables."""
 
+RATING = "rating_number"
+LATEST = "latest_rating"
+UNLISTED = "unlisted_values"
+
 SEPARATOR = "; "
 """Between the entries of a cell that lists several."""
+
+
+def of_context(name: str) -> str:
+    return f"context_{name}"

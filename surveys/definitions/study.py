@@ -20,6 +20,7 @@ from surveys.definitions.design import (
     SystemVersion,
     Variable,
 )
+from surveys.definitions.product import Context, Days, Origins, check_product
 from surveys.definitions.questions import Question
 from surveys.definitions.settings import Allocation, Analysis, Count, Recruitment, Retest, Rules
 from surveys.definitions.steps import MAX_STEPS, Questionnaire, Questions, Step, Stimulus
@@ -242,11 +243,25 @@ class StudyDefinition(Flow):
     system: SystemVersion | None = None
     excludes: Annotated[tuple[Name, ...], Field(max_length=100)] = ()
     """Slugs of the team's studies whose participants may not take part, nor the other way round."""
+    context: Context = {}
+    """What a link may say about the occasion of a rating: each name with its possible values."""
+    rate_again_days: Days | None = None
+    panel_origins: Origins = ()
+    """The sites that may show the study in a panel."""
     allocation: Allocation = Allocation()
     recruitment: Annotated[Recruitment, AfterValidator(platforms.repaired)] = Recruitment()
     rules: Rules = Rules()
     retest: Retest = Retest()
     analysis: Analysis = Analysis()
+
+    @model_validator(mode="after")
+    def _check_product(self) -> Self:
+        check_product(self.context, self.rate_again_days, self.recruitment, self.retest)
+        if taken := set(map(columns.of_context, self.context)) & {
+            key.lower() for key in (*self.within_of, *self.levels)
+        }:
+            raise ValueError(f"'{min(taken)}' is the column of a context value, so nothing else can have that id")
+        return self
 
     @model_validator(mode="after")
     def _check_analysis(self) -> Self:

@@ -46,6 +46,8 @@ class Status(models.TextChoices):
 LOOKED_AT = models.Q(flagged=True) | ~models.Q(override="")
 """The few responses that a rule or a researcher has singled out. A filter that repeats this can use its index."""
 
+REPEATED = models.Q(rating__gt=1)
+HAS_UNLISTED = ~models.Q(unlisted={})
 _RATED = models.Q(system_version__isnull=False)
 
 
@@ -97,7 +99,7 @@ class SpentSubmission(TeamOwned):
 
 
 class Response(StudyPart):
-    """One participant's answers in one wave."""
+    """One participant's answers in one wave, or in one of their ratings."""
 
     class Source(models.TextChoices):
         PAGE = "page"
@@ -118,6 +120,8 @@ class Response(StudyPart):
     study = models.ForeignKey(Study, models.PROTECT, related_name="responses", db_index=False)
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="responses", db_index=False)
     wave = models.PositiveSmallIntegerField(default=1)
+    rating = models.PositiveSmallIntegerField(default=1)
+    """2 and up when the person rates again. All of a person's ratings are in the first wave."""
     kind = models.CharField(max_length=9, choices=Kind, default=Kind.REAL)
     source = models.CharField(max_length=6, choices=Source, default=Source.PAGE)
     batch = models.ForeignKey("ImportBatch", models.PROTECT, null=True, related_name="responses", db_index=False)
@@ -128,6 +132,10 @@ class Response(StudyPart):
     """Which order of the within-person levels. With the condition, it makes the arm."""
     system_version = models.ForeignKey(SystemVersion, models.PROTECT, null=True, related_name="+", db_index=False)
     """The one that was rated, whatever the study rates later."""
+    context = models.JSONField(default=dict)
+    """By name, the study's context values that the link carried."""
+    unlisted = models.JSONField(default=dict)
+    """By name, a version or context value that the study did not list. It waits here until the study does."""
     domain = models.CharField(max_length=100, blank=True)
     """From an imported file. Other responses have their condition's domain."""
     language = models.CharField(max_length=12, blank=True)
@@ -171,12 +179,16 @@ class Response(StudyPart):
     """One that has been stored through this object."""
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["participant", "wave"], name="one_response_per_wave")]
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "wave", "rating"], name="one_response_per_rating")
+        ]
         indexes = [
             models.Index(fields=["study", "id"], name="responses_by_study"),
             models.Index(fields=["study", "id"], condition=LOOKED_AT, name="responses_looked_at"),
             models.Index(fields=["study", "wave", "finished_at"], condition=models.Q(source="page"), name="finishers"),
             models.Index(fields=["system_version", "study"], condition=_RATED, name="responses_by_version"),
+            models.Index(fields=["study", "participant"], condition=REPEATED, name="repeat_ratings"),
+            models.Index(fields=["study", "id"], condition=HAS_UNLISTED, name="responses_with_unlisted"),
             models.Index(fields=["batch"], condition=models.Q(batch__isnull=False), name="responses_by_batch"),
             models.Index(
                 fields=["reserved_until"], condition=models.Q(reserved_until__isnull=False), name="live_reservations"
@@ -184,7 +196,12 @@ class Response(StudyPart):
         ]
 
     def __str__(self) -> str:
-        return f"{self.participant}, wave {self.wave}"
+        return f"{self.participant}, " + (f"rating {self.rating}" if self.rating > 1 else f"wave {self.wave}")
+
+    @property
+    def is_first(self) -> bool:
+        """Only a person's first response is screened, allocated and counted under a cap."""
+        return self.wave == self.rating == 1
 
     @property
     def flow(self) -> FrozenFlow:
@@ -194,7 +211,7 @@ class Response(StudyPart):
     def route(self) -> Route:
         """The pages as far as they are known: they depend on the group and the arm."""
         seed = self.participant.key if self.flow.is_shuffled else ""
-        return route_in(self.revision_id, self.group_id, Arm(self.condition_id, self.order, seed), self.wave > 1)
+        return route_in(self.revision_id, self.group_id, Arm(self.condition_id, self.order, seed), not self.is_first)
 
     @cached_property
     def loaded_blocks(self) -> dict[int, "Block"]:

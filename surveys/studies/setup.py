@@ -23,6 +23,9 @@ class Setup:
     own_versions: dict[int | None, int | None]
     """The id of each condition's own system version."""
     excluded_studies: frozenset[int]
+    context: dict[str, tuple[str, ...]]
+    rate_again_days: int | None
+    panel_origins: tuple[str, ...]
     allocation: Allocation
     recruitment: Recruitment
     rules: Rules
@@ -63,6 +66,9 @@ def setup_at(study_id: int, edition: uuid.UUID) -> Setup:
         conditions={flow.condition_ids[condition.name]: condition for condition in definition.conditions},
         own_versions=dict(study.conditions.values_list("pk", "system_version_id")),
         excluded_studies=frozenset(study.excludes.values_list("pk", flat=True)),
+        context=definition.context,
+        rate_again_days=definition.rate_again_days,
+        panel_origins=definition.panel_origins,
         allocation=definition.allocation,
         recruitment=definition.recruitment,
         rules=definition.rules,
