@@ -92,6 +92,10 @@ def _ids(flow: "Flow") -> None:
                 )
             if first.setdefault(key, form := own.get(key, page.instrument)) != form:
                 raise ValueError(f"the id '{key}' must be asked in the same words on every occasion")
+    samples: dict[str, int | None] = {}
+    for page in flow.asks.values():
+        if page.scored and samples.setdefault(page.scored.name, page.sample) != page.sample:
+            raise ValueError(f"'{page.scored.name}' needs the same sample on every occasion")
     parts = (part for page in flow.asks.values() if page.scored for part in page.scored.parts)
     if any(part != flow.instruments[part.name] for part in parts):
         raise ValueError("two different instruments have the same name")
@@ -151,6 +155,8 @@ def _answer(match: Match, key: str, source: "Leaf") -> None:
         raise ValueError(f"nothing can depend on '{key}', which is free text or an expert's rating")
     elif question and match.options:
         raise ValueError(f"'{key}' is a number, so give a minimum or a maximum")
+    elif page.instrument and page.sample and key in page.instrument.item_ids:
+        raise ValueError(f"nothing can depend on '{key}', since a short form does not ask everyone that item")
     elif match.options and page.instrument:
         _among(match, list(map(str, page.instrument.points)), f"answer to '{key}' of")
 

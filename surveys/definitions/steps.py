@@ -9,7 +9,7 @@ from surveys.definitions.questions import Check, Question
 from surveys.definitions.settings import Address
 from surveys.definitions.trials import Trials
 from surveys.definitions.when import When
-from surveys.instruments.schema import Instrument
+from surveys.instruments.schema import Instrument, Sample
 from surveys.records import Definition, Name, Prose, Sentence, first_repeat
 
 MAX_STEPS = 200
@@ -73,6 +73,8 @@ class Questionnaire(Definition):
     instrument: Instrument | None = None
     title: Sentence = ""
     order: Literal["fixed", "random"] = "fixed"
+    sample: Sample | None = None
+    """Makes it a short form: each person is asked this many items from each dimension."""
     review: bool = False
     """Experts rate each item's relevance and clarity, instead of answering it."""
     checks: Annotated[tuple[Check, ...], Field(max_length=20)] = ()
@@ -90,7 +92,9 @@ class Questionnaire(Definition):
 
     @property
     def scored(self) -> Instrument | None:
-        return None if self.review else self.instrument
+        if self.review or not self.instrument:
+            return None
+        return self.instrument.shortened(self.sample) if self.sample else self.instrument
 
     @property
     def answer_ids(self) -> list[str]:
@@ -104,6 +108,12 @@ class Questionnaire(Definition):
             raise ValueError("a questionnaire needs an instrument or questions of your own")
         if self.review and not self.instrument:
             raise ValueError("an expert review needs an instrument to review")
+        if self.instrument and self.instrument.sample:
+            raise ValueError("'sample' belongs beside 'instrument', not inside it")
+        if self.sample:
+            if not self.instrument or self.review:
+                raise ValueError("a sample is drawn from an instrument's items, and not in an expert review")
+            self.instrument.check_sample(self.sample)
         if self.quiz and self.instrument:
             raise ValueError("a quiz holds only questions of your own, so ask the instrument in another step")
         if self.recall and not self.quiz:

@@ -12,9 +12,12 @@ from surveys.records import Definition, Language, Name, Prose, Sentence, first_r
 
 MAX_ITEMS = 200
 MAX_POINTS = 101
+MOST_UNEVEN_WEIGHTS = 2
+"""On a short form, how many times more one item may weigh than another of its dimension."""
 
 Labels = Annotated[dict[Annotated[int, Field(ge=-1000, le=1000)], Sentence], Field(max_length=MAX_POINTS)]
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
+Sample = Annotated[int, Field(ge=1, le=MAX_ITEMS)]
 Pairs = Annotated[tuple[tuple[Name, Name], ...], Field(max_length=MAX_ITEMS)]
 
 
@@ -81,6 +84,8 @@ class Instrument(Definition):
     opposite_pairs: Pairs = ()
     similar_pairs: Pairs = ()
     translations: Annotated[dict[Language, Translation], Field(max_length=40)] = {}
+    sample: Sample | None = None
+    """Of a short form: how many items of each dimension a person is asked. Only `shortened` sets it."""
 
     @cached_property
     def lowest(self) -> int:
@@ -108,6 +113,35 @@ class Instrument(Definition):
         names = dict.fromkeys(item.factor for item in self.items if item.factor)
         return {name: tuple(item for item in self.items if item.factor == name) for name in names}
 
+    @cached_property
+    def pools(self) -> tuple[list[int], ...]:
+        """What a short form draws from: the places of each dimension's items, and of those that have none."""
+        names = dict.fromkeys(item.factor for item in self.items)
+        return tuple([place for place, item in enumerate(self.items) if item.factor == name] for name in names)
+
+    @property
+    def asked(self) -> int:
+        """How many items one person is asked."""
+        return sum(min(self.sample or MAX_ITEMS, len(pool)) for pool in self.pools)
+
+    def shortened(self, sample: int | None) -> "Instrument":
+        """As a short form or, where `sample` is None or leaves out nothing, in full."""
+        leaves_out = sample and any(len(pool) > sample for pool in self.pools)
+        return self.model_copy(update={"sample": sample if leaves_out else None})
+
+    def check_sample(self, sample: int) -> None:
+        """Raise `ValueError` unless a short form of this size gives a score that can be trusted."""
+        sampled = [[self.items[place] for place in pool] for pool in self.pools if len(pool) > sample]
+        if not sampled:
+            raise ValueError(f"a sample of {sample} would ask every item of '{self.name}'; lower it, or leave it out")
+        for items in sampled:
+            light, *_, heavy = sorted(items, key=lambda item: item.weight)
+            if heavy.weight > MOST_UNEVEN_WEIGHTS * light.weight:
+                raise ValueError(
+                    f"'{heavy.id}' weighs over {MOST_UNEVEN_WEIGHTS} times as much as '{light.id}', so a score would "
+                    "depend on which was drawn; leave out the sample, and ask every item"
+                )
+
     @property
     def parts(self) -> tuple["Instrument", ...]:
         """What is scored: the instrument itself or, if it has no total, an instrument for each subscale."""
@@ -121,7 +155,7 @@ class Instrument(Definition):
             | {"name": f"{self.name[:49]}-{word[:50]}", "title": f"{self.display_name[:890]}: {factor}"}
             | {"items": [item | {"factor": None} for item in data["items"]]}
             | {"scoring": self.scoring.model_copy(update={"total": True})}
-        )
+        ).shortened(self.sample)
 
     @property
     def display_name(self) -> str:
@@ -136,7 +170,7 @@ class Instrument(Definition):
 
     def restricted(self, kept: Collection[str]) -> dict[str, Any]:
         """The definition as data, to make another from, with no mention of the items that are not kept."""
-        data: dict[str, Any] = self.to_data() | {"wider": None}
+        data: dict[str, Any] = self.to_data() | {"wider": None, "sample": None}
         data["items"] = [item.to_data() for item in self.items if item.id in kept]
         for kind in ("opposite_pairs", "similar_pairs"):
             data[kind] = [pair for pair in data.get(kind, ()) if all(item_id in kept for item_id in pair)]

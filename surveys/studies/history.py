@@ -35,6 +35,7 @@ class ScaleVersion:
     """An instrument over the revisions in which it scores alike and its items mean the same."""
 
     instrument: Instrument
+    """In `History`, its `sample` is the smallest that anyone answered: full and short forms are scored together."""
     asked_in: tuple[Past, ...]
     """Newest first."""
     revisions: frozenset[UUID]
@@ -92,8 +93,13 @@ class History:
         return [self._as_answered(version) for version in found]
 
     def _as_answered(self, version: ScaleVersion) -> ScaleVersion:
-        last = next((each for each in self.answered if each in version.asked_in), version.asked_in[0])
-        return replace(version, instrument=flow_of(last.pk).instruments[version.instrument.name])
+        asking = [each for each in self.answered if each in version.asked_in] or version.asked_in[:1]
+        forms = {each.pk: flow_of(each.pk).instruments[version.instrument.name] for each in asking}
+        last = forms[asking[0].pk]
+        if len({form.sample for form in forms.values()}) > 1:
+            samples = [form.sample for pk, form in forms.items() if self.responses.filter(revision=pk).exists()]
+            last = last.shortened(min(filter(None, samples), default=None))
+        return replace(version, instrument=last)
 
     @cached_property
     def scales(self) -> dict[str, ScaleVersion]:
