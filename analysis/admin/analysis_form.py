@@ -23,7 +23,7 @@ class AnalysisForm(SettingsForm[Analysis]):
         self.dimensions = [list(each.factors) for each in weighted]
         own_weights = {name: size for each in weighted for name, size in each.scoring.factor_weights.items()}
         choices = {"factor_weights": {name: name for names in self.dimensions for name in names}}
-        super().__init__(setup_of(study).analysis, data, choices=choices, without=("compare", "contrast"))
+        super().__init__(setup_of(study).analysis, data, choices=choices, without=("compare", "contrast", "comments"))
         self._offer_covariates(setup_of(study))
         for key, place in self.places.items():
             if place[0] == "factor_weights":

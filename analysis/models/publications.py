@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from analysis.models.comments import Comment
 from analysis.models.results import Snapshot
 from surveys.models import Study
 from surveys.models.studies import StudyPart
@@ -33,6 +34,8 @@ class Publication(Snapshot):
     """Whether it is the one that viewers and links get."""
     opened = models.BooleanField(default=False)
     """Later reports must be safe beside one that was opened. One that nobody opened is simply replaced."""
+    quotes = models.ManyToManyField(Comment, related_name="publications")
+    """The comments that were quoted when it was drawn. It holds none of their words, so an erasure reaches it."""
 
     class Meta:
         constraints = [

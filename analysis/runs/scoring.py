@@ -1,4 +1,4 @@
-"""Keeping each response's stored scores in step with its answers.
+"""Keeping each response's stored scores and comments in step with its answers.
 
 Every step is one short transaction under the study's `ScoringState`, so steps can be repeated, interrupted or taken by
 several processes.
@@ -16,6 +16,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from analysis.comments import collecting
 from analysis.models.results import Score, ScoringState
 from analysis.runs import changes
 from surveys import jobs
@@ -29,6 +30,7 @@ BATCH = 1000
 
 @dataclass(frozen=True)
 class StudyFormulas:
+    study: Study
     by_revision: dict[uuid.UUID, dict[str, Formulas]]
     """For each revision, the formulas of each instrument in the version that it asked."""
     digest: str
@@ -57,7 +59,8 @@ def _formulas(study_id: int, edition: uuid.UUID) -> StudyFormulas:
         revision.pk: {version.instrument.name: own for version, own in versions if revision.pk in version.revisions}
         for revision in past
     }
-    return StudyFormulas(by_revision, sha256(repr([own for _, own in versions]).encode()).hexdigest()[:16])
+    settings = repr([own for _, own in versions]) + collecting.settings_of(setup.study)
+    return StudyFormulas(setup.study, by_revision, sha256(settings.encode()).hexdigest()[:16])
 
 
 def _studies_behind() -> QuerySet[Study]:
@@ -115,7 +118,7 @@ def _sweep(state: ScoringState, scoring: StudyFormulas, wait: bool) -> bool:
 
 
 def _write(study_id: int, scoring: StudyFormulas, ids: Sequence[int], wait: bool) -> set[int]:
-    """Replace the responses' scores. Returns those that another transaction holds, which must be tried again."""
+    """Renew the responses' scores and comments. Returns those that another transaction holds, to be tried again."""
     if not ids:
         return set()
     # The lock keeps a withdrawal from slipping between reading the answers and writing their score.
@@ -130,6 +133,7 @@ def _write(study_id: int, scoring: StudyFormulas, ids: Sequence[int], wait: bool
     busy = set(_scorable(Response.objects.filter(pk__in=missing)).values_list("pk", flat=True))
     Score.objects.filter(response_id__in=set(ids) - busy).delete()
     Score.objects.bulk_create(score for pk, each in answers.items() for score in scoring.scores(study_id, pk, *each))
+    collecting.collect(scoring.study, list(answers))
     return busy
 
 

@@ -127,3 +127,5 @@ class Analysis(Definition):
     )
     signed_rank: bool = Field(False, title="Add the SSE paper's signed-rank test")
     seed: Annotated[int, Field(ge=0, lt=2**32)] | None = Field(None, title="Seed", description="Empty for the default.")
+    comments: Annotated[dict[Name, bool], Field(max_length=1000)] = Field({}, title="Questions that hold comments")
+    """By id, the text questions for which a researcher has said whether they do."""

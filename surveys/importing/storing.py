@@ -5,7 +5,7 @@ submitting. One last transaction makes them real. Undoing runs the other way: st
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from datetime import datetime
 from functools import lru_cache
@@ -174,7 +174,7 @@ def publish(batch: ImportBatch, plan: Plan, save: Save) -> None:
     if clash := staged.exclude(platform_id="").filter(Exists(entered.exclude(platform_id=""))).first():
         raise Refusal(f"{quoted(clash.platform_id)} took part during the import. Import the file again.")
     staged.update(kind=study.main_kind)
-    PendingWork.objects.create(study=study)
+    _outdate(study, extended)
     AuditEntry.record(study, batch.who, f"Imported {counted(plan.size, 'response')} from {quoted(batch.name)}.")
 
 
@@ -236,7 +236,12 @@ def withdraw(batch: ImportBatch) -> None:
     others = Response.objects.filter(participant=OuterRef("pk")).exclude(kind=Kind.STAGED)
     Participant.objects.filter(~Exists(others), pk__in=batch.responses.values("participant")).update(kind=Kind.STAGED)
     erased.send(Study, study=study, response_ids=[])
-    PendingWork.objects.create(study=study)
+    _outdate(study, batch.extended)
+
+
+def _outdate(study: Study, extended: Iterable[str]) -> None:
+    """A pass over the whole study skips the responses that have a score, so those whose answers changed are named."""
+    PendingWork.objects.bulk_create(PendingWork(study=study, response_id=pk) for pk in [None, *map(int, extended)])
 
 
 def purge(batch: ImportBatch, save: Save) -> None:

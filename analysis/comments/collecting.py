@@ -1,0 +1,148 @@
+"""Keeping the stored comments in step with the answers. Scoring calls this, and so does every erasure."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
+from statistics import fmean
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.dispatch import receiver
+
+from analysis.comments.questions import comment_questions, text_questions
+from analysis.models.comments import Comment
+from surveys.definitions.kinds.text import Text
+from surveys.instruments.scoring import Formula, formulas
+from surveys.models import Block, ImportBatch, Response, Study
+from surveys.models.bulk import prepare_insert
+from surveys.models.short_transactions import ROWS
+from surveys.models.studies import flow_of
+from surveys.signals import erased
+from surveys.studies.revisions import fields_in
+from surveys.studies.setup import setup_of
+from surveys.tables.words import plain
+
+Answers = Mapping[str, Any]
+_ONLY_AN_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_FROM_RATINGS = ("score", "rated_low")
+
+
+class _Part(NamedTuple):
+    """A block of a response or, at position 0, the answers that were given once."""
+
+    position: int
+    levels: dict[str, str]
+    answers: Answers
+
+
+def searchable(text: str) -> str:
+    """Without letter case, accents, or differences of width and spacing."""
+    return " ".join(plain(text).replace("ı", "i").replace("’", "'").split())
+
+
+def main_scale(study: Study) -> str:
+    """The name of the instrument whose score stands beside a comment. Empty if the study scores none."""
+    setup = setup_of(study)
+    chosen = (name for name in setup.flow.instruments if name.casefold() == (setup.primary or "").casefold())
+    return next(chosen, next(iter(setup.flow.instruments), ""))
+
+
+def settings_of(study: Study) -> str:
+    """When this changes, the comments of every response must be collected again."""
+    questions = comment_questions(study)
+    return repr((sorted(questions), main_scale(study))) if questions else ""
+
+
+def collect(study: Study, response_ids: Collection[int]) -> None:
+    """Bring the comments of these responses up to date. The caller has locked the responses.
+
+    A comment that is still there keeps its id, its tags and its being quoted, even while its question is set aside.
+    """
+    if not (asked := text_questions(study)):
+        return
+    wanted, scale = comment_questions(study), main_scale(study)
+    stored = {
+        (each.response_id, each.block, each.question): each
+        for each in Comment.objects.filter(response__in=response_ids).only(
+            "response", "block", "question", "text", *_FROM_RATINGS
+        )
+    }
+    new, changed = [], []
+    for response_id, revision_id, parts in _parts(response_ids):
+        for part, key, text in _texts(parts, revision_id, asked):
+            ratings = _ratings(part, parts, revision_id, scale)
+            place = (response_id, part.position, key)
+            if place in stored and stored[place].text == text:
+                comment = stored.pop(place)
+                if any(getattr(comment, name) != value for name, value in ratings.items()):
+                    vars(comment).update(ratings)
+                    changed.append(comment)
+            elif key in wanted:
+                where = {"response_id": response_id, "block": part.position, "question": key, "levels": part.levels}
+                new.append(where | ratings | {"text": text, "searchable": searchable(text)})
+    Comment.objects.filter(pk__in=[each.pk for each in stored.values()]).delete()
+    Comment.objects.bulk_update(changed, _FROM_RATINGS)
+    prepare_insert(Comment(study_id=study.pk), new)()
+
+
+def _parts(response_ids: Collection[int]) -> Iterator[tuple[int, UUID, list[_Part]]]:
+    blocks = defaultdict(list)
+    rows = Block.objects.filter(response__in=response_ids).order_by("position")
+    for response_id, *block in rows.values_list("response_id", *_Part._fields):
+        blocks[response_id].append(_Part(*block))
+    responses = Response.objects.filter(pk__in=response_ids).order_by("pk")
+    for pk, revision_id, answers in responses.values_list("pk", "revision_id", "answers"):
+        yield pk, revision_id, [_Part(0, {}, answers), *blocks[pk]]
+
+
+def _texts(parts: list[_Part], revision_id: UUID, keys: Collection[str]) -> Iterator[tuple[_Part, str, str]]:
+    fields = fields_in(revision_id)
+    # An import can add the answer to a question that the response's own revision lacks.
+    keys = [key for key in keys if key not in fields or isinstance(fields[key], Text)]
+    for part in parts:
+        for key in keys:
+            text = _UNSTORABLE.sub("", answer).strip() if isinstance(answer := part.answers.get(key), str) else ""
+            if text and not _ONLY_AN_ADDRESS.fullmatch(text):
+                yield part, key, text
+
+
+def _ratings(own: _Part, parts: list[_Part], revision_id: UUID, scale: str) -> dict[str, Any]:
+    """A comment in a block is about that block, so the person's other blocks count only if it rates nothing."""
+    formula, goodness = _scoring(revision_id, scale)
+    rated = [own.answers] if own.position and goodness.keys() & own.answers.keys() else [each.answers for each in parts]
+    given = defaultdict(list)
+    for answers in rated:
+        for key in goodness.keys() & answers.keys():
+            middle, direction = goodness[key]
+            given[key].append((answers[key] - middle) * direction)
+    low = sorted((mean, key) for key, values in given.items() if (mean := fmean(values)) < 0)
+    return {
+        "score": formula.mean_over(rated) if formula else None,
+        "rated_low": "".join(f"\n{key}" for _, key in low) + "\n",
+    }
+
+
+@lru_cache(maxsize=256)
+def _scoring(revision_id: UUID, scale: str) -> tuple[Formula | None, dict[str, tuple[float, int]]]:
+    """The main scale's formula. Then for each item its middle, and 1 if higher answers are better or else -1."""
+    instruments = flow_of(revision_id).instruments
+    goodness = {
+        item.id: (each.midpoint, 1 if item.reverse == each.scoring.lower_is_better else -1)
+        for each in instruments.values()
+        for item in each.items
+    }
+    return formulas(instruments[scale]).person if scale in instruments else None, goodness
+
+
+@receiver(erased)
+def _erase(study: Study, response_ids: Sequence[int], **_: Any) -> None:
+    """Responses that are deleted outright take their comments with them.
+
+    An import that is being undone may also have added answers to responses that stay.
+    """
+    undoing = study.imports.filter(state=ImportBatch.State.UNDOING).values_list("extended", flat=True)
+    ids = list(response_ids) or [int(pk) for extended in undoing for pk in extended]
+    for start in range(0, len(ids), ROWS):
+        collect(study, ids[start : start + ROWS])

@@ -1,0 +1,49 @@
+"""Which of a study's text questions hold comments."""
+
+import re
+import uuid
+from functools import lru_cache
+from typing import NamedTuple
+
+from surveys.definitions.inline_markdown import without_marks
+from surveys.definitions.questions import Question
+from surveys.models import Study
+from surveys.models.studies import flow_of
+from surveys.studies.setup import setup_at
+
+_IDENTITY = r"(?:(?:full|first|last|user|work|prolific|worker|participant)[ _-]?)?(?:name|e-?mail|phone|id)"
+_IDENTITY_ID = re.compile(rf"(?:your_)?{_IDENTITY}(?:_address|_number)?", re.IGNORECASE)
+_ASKS_FOR_IDENTITY = re.compile(rf"\byour {_IDENTITY}\b|^{_IDENTITY}(?: address| number)?\W*$", re.IGNORECASE)
+
+
+class TextQuestion(NamedTuple):
+    text: str
+    """Its latest wording."""
+    holds_comments: bool
+
+
+def text_questions(study: Study) -> dict[str, TextQuestion]:
+    """By id, from every revision."""
+    return _text_questions(study.pk, study.edition)
+
+
+def comment_questions(study: Study) -> dict[str, str]:
+    """The wording of each question that holds comments, by id."""
+    return {key: each.text for key, each in text_questions(study).items() if each.holds_comments}
+
+
+@lru_cache(maxsize=256)
+def _text_questions(study_id: int, edition: uuid.UUID) -> dict[str, TextQuestion]:
+    setup = setup_at(study_id, edition)
+    found: dict[str, TextQuestion] = {}
+    for flow in map(flow_of, setup.study.revisions.order_by("-number").values_list("pk", flat=True)):
+        in_questionnaires = {each.id for page in flow.questionnaires for each in page.questions}
+        for each in flow.questions:
+            if each.kind == "text" and each.id not in found:
+                usually = each.id in in_questionnaires and each.offered and not _asks_who_they_are(each)
+                found[each.id] = TextQuestion(without_marks(each.text), setup.analysis.comments.get(each.id, usually))
+    return found
+
+
+def _asks_who_they_are(question: Question) -> bool:
+    return bool(_IDENTITY_ID.fullmatch(question.id) or _ASKS_FOR_IDENTITY.search(question.text))

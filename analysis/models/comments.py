@@ -1,0 +1,55 @@
+"""People's own words, copied out of their answers so that they can be searched, tagged and quoted."""
+
+from django.db import models
+
+from surveys.models import Response, Study
+from surveys.models.studies import StudyPart
+from surveys.models.teams import TeamOwned
+
+__all__ = ["Comment", "CommentTag"]
+
+
+class Comment(StudyPart):
+    """One answer to a text question. It is the only stored copy: a report joins its comments in when it is drawn."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="comments")
+    response = models.ForeignKey(Response, models.CASCADE, related_name="comments", db_index=False)
+    question = models.CharField(max_length=100)
+    block = models.PositiveSmallIntegerField(default=0)
+    """The position of the block in which it was written, or 0 for a question that is asked once."""
+    quoted = models.BooleanField(default=False)
+    """Chosen by a researcher, and so allowed in a published report."""
+    score = models.FloatField(null=True)
+    """The writer's score on the main scale: in the same block if that has one, and otherwise over all."""
+    rated_low = models.TextField(blank=True)
+    """The items that they rated on the bad side of the middle, worst first. Each id stands between line breaks."""
+    levels = models.JSONField(default=dict)
+    """Of its block."""
+    searchable = models.TextField()
+    """The text as searches compare it. SQLite's own search ignores the case of A to Z only."""
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["response", "block", "question"], name="one_comment_per_answer")]
+        indexes = [models.Index(fields=["study"], condition=models.Q(quoted=True), name="quotes")]
+
+    def __str__(self) -> str:
+        return f"Comment {self.pk}"
+
+    @property
+    def low_items(self) -> list[str]:
+        return [key for key in self.rated_low.split("\n") if key]
+
+
+class CommentTag(TeamOwned):
+    team_path = "comment__study__team"
+
+    comment = models.ForeignKey(Comment, models.CASCADE, related_name="tags", db_index=False)
+    name = models.CharField(max_length=40)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["comment", "name"], name="one_tag_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
