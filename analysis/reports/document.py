@@ -72,6 +72,9 @@ class Verdict(Record):
         return self.text
 
 
+NO_FINDING = Verdict(text="Not clearly different")
+"""A page shows a dash in its place, so that the findings in a table stand out."""
+
 Cell = Text | Number | Interval | Verdict | None
 
 
@@ -83,6 +86,7 @@ class Figure(Record):
     label: Text
     value: Text | Number
     detail: Text = ""
+    tone: Tone = "neutral"
 
 
 class Figures(Record):
@@ -90,6 +94,13 @@ class Figures(Record):
 
     kind: Literal["figures"] = "figures"
     figures: tuple[Figure, ...]
+
+
+class Headline(Record):
+    """The one sentence for a reader who reads nothing else."""
+
+    kind: Literal["headline"] = "headline"
+    text: Text
 
 
 class Paragraph(Record):
@@ -103,6 +114,8 @@ class Point(Record):
     text: Text
     entries: tuple[Text, ...] = ()
     """A list that the text introduces."""
+    brief: Text = ""
+    """For what is no finding: one line that stands for the text, which opens on request."""
 
 
 class Points(Record):
@@ -147,9 +160,137 @@ class Table(Record):
         styles = self.styles
         for row in self.rows:
             yield [
-                (cell_text(cell), style, cell.tone if isinstance(cell, Verdict) else None)
+                ("–" if cell == NO_FINDING else cell_text(cell), style, getattr(cell, "tone", None))
                 for cell, style in zip(row, styles, strict=True)
             ]
+
+    @property
+    def styled_note(self) -> str:
+        dashes = any(NO_FINDING in row for row in self.rows)
+        return f"A dash for a verdict means no clear difference. {self.note}".strip() if dashes else self.note
+
+
+class Bar(Record):
+    label: Text
+    share: float
+    """From 0 to 1."""
+    count: int
+
+    @property
+    def percent(self) -> Number:
+        return Number(value=self.share, decimals=0, style="percent")
+
+
+class Bars(Record):
+    """How many people gave each answer. Like `Dots`, it is drawn by the page itself, so it fits any width."""
+
+    kind: Literal["bars"] = "bars"
+    title: Text
+    bars: tuple[Bar, ...]
+    note: Text = ""
+
+    @property
+    def data(self) -> Table:
+        rows = tuple((each.label, Number(value=each.count, decimals=0), each.percent) for each in self.bars)
+        return Table(title=self.title, columns=("Answer", "People", "Share"), rows=rows, note=self.note)
+
+
+class Tick(Record):
+    number: Text
+    label: Text = ""
+
+
+class Mark(Record):
+    label: Text
+    mean: Number
+    interval: Interval | None
+    people: int
+    tone: Tone = "neutral"
+
+    @property
+    def description(self) -> str:
+        return f"95% interval {self.interval}, from {self.people:,} people" if self.interval else "No interval yet"
+
+
+class Dots(Record):
+    """Means with their intervals, on a scale whose ticks are evenly spaced from `low` to `high`."""
+
+    kind: Literal["dots"] = "dots"
+    title: Text
+    low: float
+    high: float
+    ticks: tuple[Tick, ...]
+    marks: tuple[Mark, ...]
+    note: Text = ""
+
+    def place(self, value: float) -> float:
+        """As a percentage of the width. Each tick stands in the middle of a column of its own."""
+        along = min(max((value - self.low) / (self.high - self.low), 0), 1)
+        return round(100 * (along * (len(self.ticks) - 1) + 0.5) / len(self.ticks), 2)
+
+    @property
+    def tick_places(self) -> list[float]:
+        return [round(100 * (place + 0.5) / len(self.ticks), 2) for place in range(len(self.ticks))]
+
+    def placed(self) -> Iterator[tuple[Mark, list[float]]]:
+        """Each mark, with the places of its mean and of its interval's two ends."""
+        for mark in self.marks:
+            ends = (mark.interval.low, mark.interval.high) if mark.interval else (mark.mean, mark.mean)
+            yield mark, [self.place(number.value) for number in (mark.mean, *ends)]
+
+    @property
+    def data(self) -> Table:
+        rows = tuple(
+            (each.label, Number(value=each.people, decimals=0), each.mean, each.interval) for each in self.marks
+        )
+        return Table(title=self.title, columns=("", "People", "Score", "95% interval"), rows=rows, note=self.note)
+
+
+class Quote(Record):
+    text: Text
+    detail: Text = ""
+
+
+class Fix(Record):
+    instrument: Text
+    item: Text
+    """The item's id."""
+    version: Text = ""
+    """The name of the system version whose ratings these are. Empty for everyone's."""
+    text: Text
+    verdict: Verdict
+    detail: Text
+    shares: tuple[float, ...] = ()
+    """Of the people who rated it on the poor side of the midpoint, at it, and on the good side."""
+    quotes: tuple[Quote, ...] = ()
+    """From people who rated it poorly. No stored report holds them: they are added when it is drawn."""
+
+    def stretches(self) -> Iterator[tuple[Tone, float, float]]:
+        """Where each share starts and how wide it is, in percent."""
+        tones: tuple[Tone, ...] = ("poor", "neutral", "good")
+        for place, (tone, share) in enumerate(zip(tones, self.shares, strict=False)):
+            yield tone, round(100 * sum(self.shares[:place]), 2), round(100 * share, 2)
+
+
+class Fixes(Record):
+    """The items that people rated worst."""
+
+    kind: Literal["fixes"] = "fixes"
+    title: Text
+    fixes: tuple[Fix, ...]
+
+    @property
+    def points(self) -> Points:
+        """The same, for formats that draw nothing."""
+        points = (
+            Point(
+                lead=f"{self.title}, {place}",
+                text=f"“{fix.text}” {fix.verdict}. {fix.detail}",
+                entries=tuple(f"“{quote.text}”" for quote in fix.quotes),
+            )
+            for place, fix in enumerate(self.fixes, 1)
+        )
+        return Points(points=tuple(points))
 
 
 class Chart(Record):
@@ -163,7 +304,9 @@ class Chart(Record):
     data: Table | None = None
 
 
-Block = Annotated[Figures | Paragraph | Points | Notice | Table | Chart, Field(discriminator="kind")]
+Block = Annotated[
+    Headline | Figures | Paragraph | Points | Notice | Table | Bars | Dots | Fixes | Chart, Field(discriminator="kind")
+]
 
 
 class Section(Record):
@@ -176,7 +319,7 @@ class Section(Record):
         for block in self.blocks:
             if isinstance(block, Table):
                 yield block
-            elif isinstance(block, Chart) and block.data:
+            elif isinstance(block, Chart | Bars | Dots) and block.data:
                 yield block.data
 
 

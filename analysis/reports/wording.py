@@ -7,7 +7,7 @@ from typing import Literal
 
 from analysis.psychometrics.results.base import Difference, Summary, clipped
 from analysis.psychometrics.results.scores import Range
-from analysis.reports.document import Cell, Interval, Notice, Number, Table, Verdict
+from analysis.reports.document import NO_FINDING, Cell, Interval, Notice, Number, Table, Verdict
 from surveys.instruments.schema import Item
 from surveys.sentences import counted
 
@@ -125,7 +125,7 @@ GAP_COLUMNS = ("Difference", INTERVAL, "Adjusted p")
 def clarity(difference: Difference) -> Verdict:
     if difference.clear:
         return Verdict(text="Clearly different", tone="good")
-    return Verdict(text="Cannot be tested" if difference.p is None else "Not clearly different")
+    return Verdict(text="Cannot be tested") if difference.p is None else NO_FINDING
 
 
 def named(text: str, length: int = 40) -> str:

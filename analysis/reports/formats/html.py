@@ -14,15 +14,17 @@ from analysis.reports.document import ALL_PARTS, Document, Part
 STYLESHEET = "reports/report.css"
 
 
-def to_fragment(document: Document, parts: Collection[Part] = ALL_PARTS, chart_url: str = "") -> SafeString:
+def to_fragment(
+    document: Document, parts: Collection[Part] = ALL_PARTS, chart_url: str = "", *, folded: bool = False
+) -> SafeString:
     """The sections, under `<h2>` headings, for a page that links `STYLESHEET`. It has no inline script or style.
 
     With `chart_url`, each chart links to `{chart_url}{key}.svg` and `.png`: serve those with `files.chart_file`.
+    With `folded`, each section after the summary takes one line, and opens on request.
     The dark theme applies inside any element of class `dark`.
     """
-    return mark_safe(
-        render_to_string("reports/fragment.html", {"document": document.only(parts), "chart_url": chart_url})
-    )
+    context = {"document": document.only(parts), "chart_url": chart_url, "folded": folded}
+    return mark_safe(render_to_string("reports/fragment.html", context))
 
 
 def to_html(document: Document) -> bytes:

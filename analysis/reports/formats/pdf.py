@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import typst
 
-from analysis.reports.document import Block, Chart, Document, Figures, Section, Table
+from analysis.reports.document import Bars, Block, Chart, Document, Dots, Figures, Fixes, Section, Table
 
 FOLDER = Path(__file__).parent
 FONT_PACKAGES = ("manimgx_fonts", "manimgx_fonts_cjk")
@@ -95,7 +95,18 @@ def _block(block: Block) -> dict[str, Any]:
             return block.model_dump(exclude={"rows"}) | {
                 "rows": list(block.styled_rows()),
                 "styles": block.styles,
+                "note": block.styled_note,
             }
+        case Bars():
+            return block.model_dump() | {
+                "bars": [(bar.label, bar.share, str(bar.percent), bar.count) for bar in block.bars]
+            }
+        case Dots():
+            marks = [(mark.label, str(mark.mean), mark.tone, *places) for mark, places in block.placed()]
+            return block.model_dump() | {"marks": marks, "guides": block.tick_places}
+        case Fixes():
+            fixes = [fix.model_dump() | {"stretches": list(fix.stretches())} for fix in block.fixes]
+            return block.model_dump() | {"fixes": fixes}
         case Chart():
             return _chart(block)
         case _:

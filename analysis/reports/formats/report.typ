@@ -41,6 +41,65 @@
 
 #let caption(words) = block(sticky: true, above: 15pt, below: 7pt, text(weight: "semibold", words))
 
+#let toned(tone) = if tone == "neutral" { accent } else { tones.at(tone).ink }
+
+#let draw-headline(it) = par(text(size: 13pt, weight: "semibold", it.text))
+
+#let draw-bars(it) = block(breakable: it.bars.len() > 16, above: 15pt, {
+  caption(it.title)
+  grid(
+    columns: (150pt, 1fr, 56pt),
+    column-gutter: 8pt,
+    row-gutter: 5pt,
+    align: (horizon, horizon, horizon + right),
+    ..it.bars.map(((label, share, percent, count)) => (
+      label,
+      block(width: 100%, height: 8pt, fill: wash, rect(width: share * 100%, height: 100%, fill: accent)),
+      [#percent #small[(#count)]],
+    )).flatten(),
+  )
+  if it.note != "" { block(above: 6pt, small(it.note)) }
+})
+
+#let draw-dots(it) = block(breakable: false, {
+  if it.title != "" { caption(it.title) }
+  let row((label, mean, tone, at, low, high)) = (
+    pad(y: 2pt, label),
+    block(width: 100%, height: 15pt, {
+      for guide in it.guides { place(dx: guide * 1%, line(angle: 90deg, length: 15pt, stroke: 0.5pt + rule)) }
+      let reach = (paint: toned(tone).transparentize(65%), thickness: 5pt, cap: "round")
+      place(horizon, line(start: (low * 1%, 0pt), end: (high * 1%, 0pt), stroke: reach))
+      place(horizon, dx: at * 1% - 3.8pt, circle(radius: 3.8pt, fill: toned(tone), stroke: 0.8pt + white))
+    }),
+    text(weight: "semibold", mean),
+  )
+  let ticks = it.ticks.map(tick => small(strong(tick.number) + linebreak() + tick.label))
+  let axis = grid(columns: (1fr,) * ticks.len(), align: center + top, inset: (top: 4pt), ..ticks)
+  grid(
+    columns: (112pt, 1fr, 28pt),
+    column-gutter: 6pt,
+    align: (horizon, horizon, horizon + right),
+    ..it.marks.map(row).flatten(), [], axis, [],
+  )
+  if it.note != "" { block(above: 6pt, small(it.note)) }
+})
+
+#let draw-fixes(it) = {
+  caption(it.title)
+  let card((number, fix)) = grid.cell(stroke: 0.5pt + rule, inset: 8pt, {
+    set block(spacing: 6pt)
+    block(text(size: 7.8pt, weight: "semibold", fill: tones.at(fix.verdict.tone).ink)[#number · #fix.verdict.text])
+    block(text(weight: "semibold", fix.text))
+    let stretch((tone, _, width)) = rect(width: width * 1%, height: 4pt, fill: if tone == "neutral" { rule } else { toned(tone) })
+    if fix.stretches != () { block(stack(dir: ltr, ..fix.stretches.map(stretch))) }
+    block(small(fix.detail))
+    for quote in fix.quotes {
+      block(above: 8pt, inset: (left: 5pt, y: 1pt), stroke: (left: 1.5pt + rule), text(size: 8.4pt)[“#quote.text” #small(quote.detail)])
+    }
+  })
+  grid(columns: (1fr,) * it.fixes.len(), column-gutter: 6pt, ..it.fixes.enumerate(start: 1).map(card))
+}
+
 #let draw-figures(it) = grid(
   columns: (1fr,) * it.figures.len(),
   column-gutter: 6pt,
@@ -49,7 +108,7 @@
   ..it.figures.map(each => stack(
     spacing: 7pt,
     small(each.label),
-    text(size: if each.value.len() > 12 { 12pt } else { 18pt }, weight: "semibold", fill: accent, each.value),
+    text(size: if each.value.len() > 12 { 12pt } else { 18pt }, weight: "semibold", fill: toned(each.tone), each.value),
     small(each.detail),
   )),
 )
@@ -60,7 +119,9 @@
   row-gutter: 10pt,
   ..it.points.map(point => (
     text(weight: "semibold", point.lead),
-    point.text + if point.entries.len() > 0 { block(above: 6pt, list(..point.entries)) },
+    if point.brief != "" { text(fill: muted, point.brief) } else {
+      point.text + if point.entries.len() > 0 { block(above: 6pt, list(..point.entries)) }
+    },
   )).flatten(),
 )
 
@@ -133,7 +194,10 @@
   heading(section.title)
   for it in section.blocks {
     if it.kind == "paragraph" { par(if it.small { small(it.text) } else { it.text }) } else {
-      (figures: draw-figures, points: draw-points, notice: draw-notice, table: draw-table, chart: draw-chart).at(it.kind)(it)
+      (
+        headline: draw-headline, figures: draw-figures, points: draw-points, notice: draw-notice, table: draw-table,
+        bars: draw-bars, dots: draw-dots, fixes: draw-fixes, chart: draw-chart,
+      ).at(it.kind)(it)
     }
   }
 }

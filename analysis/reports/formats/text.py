@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from tabulate import tabulate
 
 from analysis.reports.document import (
+    Bars,
     Block,
     Cell,
     Document,
     Figures,
+    Fixes,
+    Headline,
     Interval,
     Notice,
     Number,
@@ -43,7 +46,11 @@ def _lines(block: Block) -> Iterator[str]:
                 yield textwrap.fill(f"- {lead} {point.text}", WIDTH, subsequent_indent="  ")
                 for entry in point.entries:
                     yield textwrap.fill(entry, WIDTH, initial_indent="    * ", subsequent_indent="      ")
-        case Paragraph():
+        case Fixes():
+            yield from _lines(block.points)
+        case Bars():
+            yield from _lines(block.data)
+        case Headline() | Paragraph():
             yield textwrap.fill(block.text, WIDTH)
         case Notice():
             yield textwrap.fill(f"Note: {block.text}", WIDTH)

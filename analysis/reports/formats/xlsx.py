@@ -8,11 +8,15 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from analysis.reports.document import (
+    Bars,
     Block,
     Cell,
     Chart,
     Document,
+    Dots,
     Figures,
+    Fixes,
+    Headline,
     Interval,
     Notice,
     Number,
@@ -54,11 +58,13 @@ def _rows(block: Block) -> Iterator[Row]:
             yield from (([figure.label, figure.value, figure.detail], {}) for figure in block.figures)
         case Points():
             yield from (([point.lead, " ".join([point.text, *point.entries])], {}) for point in block.points)
-        case Paragraph() | Notice():
+        case Fixes():
+            yield from _rows(block.points)
+        case Headline() | Paragraph() | Notice():
             yield [block.text], {}
         case Table():
             yield from _table(block)
-        case Chart() if block.data:
+        case Chart() | Bars() | Dots() if block.data:
             yield from _table(block.data)
 
 
