@@ -47,12 +47,9 @@ def divisions(study: Study) -> dict[str, Division]:
 
 
 def _by_question(history: History) -> Iterator[Division]:
-    """An option that has since been reworded stays a group, as people chose it in those words."""
     for key, forms in history.fields.items():
         if isinstance(field := forms[0][1], SingleChoice) and history.blocks_of(key) == [{}]:
-            meant = history.with_latest_meaning(key)
-            options = (option for revision, each in forms if revision in meant for option, _ in each.choices)
-            yield Division(key, field.text, tuple(dict.fromkeys(options)))
+            yield Division(key, field.plain_text, history.options_of(key))
 
 
 def compared(

@@ -194,6 +194,12 @@ class History:
         latest = by_revision[self.fields[key][0][0].pk][key]
         return [each for each in self.past if by_revision[each.pk].get(key, latest) == latest]
 
+    def options_of(self, key: str) -> tuple[str, ...]:
+        """Of a choice, in its latest meaning. A reworded option stays, since people chose it in those words."""
+        meant = self.with_latest_meaning(key)
+        fields = (field for revision, field in self.fields[key] if revision in meant)
+        return tuple(dict.fromkeys(option for field in fields for option, _ in field.choices))
+
     def _any_answer(self, keys: Iterable[str], revisions: Iterable[UUID]) -> bool:
         keys, revisions = list(keys), list(revisions)
         asking = [pk for pk in revisions if keys[0] in fields_in(pk)]
