@@ -1,6 +1,16 @@
 // A chart: its shapes from SVG, with its text set over them. Typst's SVG reader garbles Indic scripts; its own setting
 // does not.
-#let fonts = ("Noto Sans", "Noto Sans Arabic", "Noto Sans CJK SC", "Noto Emoji")
+
+// For a character that none of these has, Typst takes any font of the system's that does.
+#let fonts = (
+  (name: "Noto Color Emoji", covers: regex("\p{Emoji_Presentation}")),
+  "Noto Sans",
+  "Noto Sans Arabic",
+  "Noto Sans Hebrew",
+  "DejaVu Sans",
+  "Noto Sans CJK SC",
+)
+#let advice = if sys.inputs.advice != "" { text(font: fonts, size: 7pt, fill: rgb("#7d5200"), sys.inputs.advice) }
 
 #let set-label(it) = {
   let reach = 1000pt

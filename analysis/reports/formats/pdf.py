@@ -1,31 +1,21 @@
 """A document as PDF, and a chart as PNG, both set by Typst. Text reaches Typst as JSON, never as markup."""
 
 import datetime
-import json
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-import typst
-
 from analysis.reports.document import Bars, Block, Chart, Document, Dots, Figures, Fixes, Section, Table
+from analysis.reports.formats.typesetting import typeset
 
 FOLDER = Path(__file__).parent
-FONT_PACKAGES = ("manimgx_fonts", "manimgx_fonts_cjk")
-_CHART_ALONE = b"""#import "chart.typ": picture
+_CHART_ALONE = """#import "chart.typ": advice, picture
 #set page(width: auto, height: auto, margin: 6pt)
-#picture(json(bytes(sys.inputs.document)))"""
+#picture(json(bytes(sys.inputs.document)))
+#if advice != none { block(width: 340pt, advice) }"""
 _LEGIBLE_HEIGHT = 900
 _TEXT = "{http://www.w3.org/2000/svg}text"
-
-
-@cache
-def _fonts() -> typst.Fonts:
-    """Noto for each common script, from packages, so that a report prints the same on every machine."""
-    return typst.Fonts(include_system_fonts=False, font_paths=[str(files(package)) for package in FONT_PACKAGES])
 
 
 def to_pdf(document: Document) -> bytes:
@@ -39,18 +29,11 @@ def to_pdf(document: Document) -> bytes:
         ],
     }
     made = datetime.datetime.combine(document.date, datetime.time(), datetime.UTC)
-    return _compile((FOLDER / "report.typ").read_bytes(), data, format="pdf", timestamp=made)
+    return typeset((FOLDER / "report.typ").read_text("utf-8"), data, format="pdf", timestamp=int(made.timestamp()))
 
 
 def to_png(chart: Chart) -> bytes:
-    return _compile(_CHART_ALONE, _chart(chart), format="png", ppi=300)
-
-
-def _compile(source: bytes, data: dict[str, Any], **options: Any) -> bytes:
-    compiler = typst.Compiler(source, root=FOLDER, font_paths=_fonts(), sys_inputs={"document": json.dumps(data)})
-    output = compiler.compile(**options)
-    assert isinstance(output, bytes)
-    return output
+    return typeset(_CHART_ALONE, _chart(chart), format="png", ppi=300)
 
 
 def _chart(chart: Chart) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 // The PDF's layout. Every string in `report` is shown as it is; none is evaluated.
-#import "chart.typ": fonts, picture
+#import "chart.typ": advice, fonts, picture
 
 #let report = json(bytes(sys.inputs.document))
 
@@ -33,7 +33,7 @@
   paper: "a4",
   margin: (x: 20mm, top: 19mm, bottom: 20mm),
   header: if report.label != "" { text(size: 7.8pt, weight: "semibold", fill: tones.caution.ink, report.label) },
-  footer: context small[#cut(report.title, 50) #h(1fr) Clarimeter · page #counter(page).display("1 of 1", both: true)],
+  footer: context small[#cut(report.title, 50) #h(1fr) Clarimeter · page #counter(page).display("1 of 1", both: true) \ #advice],
 )
 #show title: set text(size: 18pt, weight: "semibold", fill: accent)
 #show heading: set text(size: 12.5pt, weight: "semibold", fill: accent)

@@ -1,11 +1,13 @@
 import re
 import shutil
+import sys
 from io import BytesIO
 from xml.etree import ElementTree
 
 import openpyxl
 import pypdf
 import pytest
+import typst
 from bs4 import BeautifulSoup
 from PIL import Image
 
@@ -56,15 +58,35 @@ def test_the_summary_fits_page_one_whatever_the_names():
     assert "Side by side" in only.extract_text()
 
 
+def fonts_of(page):
+    fonts = (each.get_object() for each in page["/Resources"]["/Font"].values())
+    return " ".join(font.get("/BaseFont") or font["/Name"] for font in fonts)
+
+
 def test_each_script_is_printed_in_a_font_that_has_it():
+    if not {"Noto Sans CJK SC", "Noto Sans Arabic", "Noto Color Emoji"} <= set(typst.Fonts().families()):
+        pytest.skip("needs Debian's fonts-noto-core, fonts-noto-cjk and fonts-noto-color-emoji")
     document = study_report(simulated.source(simulated.groups(SCRIPTS, 6)), ["summary"])
     (page,) = pages(document)
-    fonts = " ".join(
-        str(font["/BaseFont"]) for font in (each.get_object() for each in page["/Resources"]["/Font"].values())
-    )
-    assert all(family in fonts for family in ("CJK", "Arabic", "Devanagari", "Emoji"))
+    assert all(family in fonts_of(page) for family in ("CJK", "Arabic", "Devanagari", "Emoji"))
+    assert "no font" not in page.extract_text()
     assert page.extract_text().count(SCRIPTS[0]) >= 2  # In the chart's key and in the table.
     assert all(name in document.charts["summary-scores"].svg for name in SCRIPTS)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fontconfig, to hide the system's fonts")
+def test_without_system_fonts_the_pdf_names_those_to_install(monkeypatch, tmp_path, caplog):
+    (tmp_path / "fonts.conf").write_text(f"<fontconfig><dir>{tmp_path}</dir></fontconfig>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
+    (page,) = pages(study_report(simulated.source(simulated.groups(SCRIPTS, 6)), ["summary"]))
+    advice = (
+        "Install Noto Color Emoji, Noto Sans CJK, Noto Sans Devanagari "
+        "(on Debian or Ubuntu: fonts-noto-color-emoji fonts-noto-cjk fonts-noto-core)"
+    )
+    assert "DejaVuSans" in fonts_of(page)
+    assert "Noto" not in fonts_of(page)
+    assert advice.replace(" ", "") in "".join(page.extract_text().split())
+    assert advice in caplog.text
 
 
 def test_users_text_stays_text_in_html_pdf_and_charts(hostile):
