@@ -75,7 +75,8 @@ def _page(
 ) -> HttpResponseBase:
     parts = VALIDATION_PARTS if name == "validation" else SCORE_PARTS
     charts = reverse(f"admin:{name}", args=[study.pk]) + "charts/"
-    report = snapshot and to_fragment(snapshot.document, parts, charts)
+    document = snapshot and (snapshot.document if name == "validation" else runs.document_of(snapshot))
+    report = document and to_fragment(document, parts, charts)
     context |= state | {"report": report, "snapshot": snapshot, "shown": digest(state), "scored": has_results(study)}
     return show(request, study, f"admin/results/{name}.html", **context)
 

@@ -10,9 +10,11 @@ from uuid import UUID
 
 from django.dispatch import receiver
 
-from analysis.comments.questions import comment_questions, text_questions
+from analysis.comments.questions import comment_questions, main_scale, text_questions
+from analysis.comments.words import searchable
 from analysis.models.comments import Comment
 from surveys.definitions.kinds.text import Text
+from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import Formula, formulas
 from surveys.models import Block, ImportBatch, Response, Study
 from surveys.models.bulk import prepare_insert
@@ -20,8 +22,6 @@ from surveys.models.short_transactions import ROWS
 from surveys.models.studies import flow_of
 from surveys.signals import erased
 from surveys.studies.revisions import fields_in
-from surveys.studies.setup import setup_of
-from surveys.tables.words import plain
 
 Answers = Mapping[str, Any]
 _ONLY_AN_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
@@ -37,22 +37,14 @@ class _Part(NamedTuple):
     answers: Answers
 
 
-def searchable(text: str) -> str:
-    """Without letter case, accents, or differences of width and spacing."""
-    return " ".join(plain(text).replace("ı", "i").replace("’", "'").split())
-
-
-def main_scale(study: Study) -> str:
-    """The name of the instrument whose score stands beside a comment. Empty if the study scores none."""
-    setup = setup_of(study)
-    chosen = (name for name in setup.flow.instruments if name.casefold() == (setup.primary or "").casefold())
-    return next(chosen, next(iter(setup.flow.instruments), ""))
-
-
 def settings_of(study: Study) -> str:
     """When this changes, the comments of every response must be collected again."""
     questions = comment_questions(study)
-    return repr((sorted(questions), main_scale(study))) if questions else ""
+    return repr((sorted(questions), _scale_name(study))) if questions else ""
+
+
+def _scale_name(study: Study) -> str:
+    return scale.name if (scale := main_scale(study)) else ""
 
 
 def collect(study: Study, response_ids: Collection[int]) -> None:
@@ -62,7 +54,7 @@ def collect(study: Study, response_ids: Collection[int]) -> None:
     """
     if not (asked := text_questions(study)):
         return
-    wanted, scale = comment_questions(study), main_scale(study)
+    wanted, scale = comment_questions(study), _scale_name(study)
     stored = {
         (each.response_id, each.block, each.question): each
         for each in Comment.objects.filter(response__in=response_ids).only(
@@ -119,9 +111,21 @@ def _ratings(own: _Part, parts: list[_Part], revision_id: UUID, scale: str) -> d
             given[key].append((answers[key] - middle) * direction)
     low = sorted((mean, key) for key, values in given.items() if (mean := fmean(values)) < 0)
     return {
-        "score": formula.mean_over(rated) if formula else None,
+        "score": _score(formula, flow_of(revision_id).instruments[scale], rated) if formula else None,
         "rated_low": "".join(f"\n{key}" for _, key in low) + "\n",
     }
+
+
+def _score(formula: Formula, instrument: Instrument, rated: list[Answers]) -> float | None:
+    """A short form gives no personal score, so the mean of the answers stands in, in the score's units."""
+    scores = []
+    for answers in rated:
+        given = {key: weight for key, weight in formula.coefficients.items() if key in answers and weight}
+        if given and (instrument.sample or formula.coefficients.keys() <= answers.keys()):
+            above_middle = sum(weight * (answers[key] - instrument.midpoint) for key, weight in given.items())
+            answered = sum(map(abs, given.values())) / sum(map(abs, formula.coefficients.values()))
+            scores.append((formula.low + formula.high) / 2 + above_middle / answered)
+    return round(fmean(scores), 9) if scores else None
 
 
 @lru_cache(maxsize=256)

@@ -1,29 +1,111 @@
 """Reading a study's comments. These are for researchers: a viewer sees only the quotes of a publication."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from django.db.models import QuerySet, Value
+from django.db.models import Avg, Count, Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Length, StrIndex
+from django.db.models.lookups import In, IsNull
 
+from analysis.comments.curating import spelled
 from analysis.comments.questions import comment_questions
-from analysis.models.comments import Comment
-from surveys.models import Response, Status, Study
+from analysis.comments.words import terms_of
+from analysis.filters.filter import Filter
+from analysis.filters.stored_answers import TextOf
+from analysis.models.comments import Comment, CommentTag
+from surveys.models import Status, Study
+from surveys.refusal import Refusal
+from surveys.studies import revisions
 from surveys.studies.history import History
+from surveys.tables.words import folded
 
+LONGEST_SEARCH, MOST_TERMS = 200, 12
+ORDERS = {
+    "newest": (F("response__finished_at").desc(), "-pk"),
+    "lowest": (F("score").asc(nulls_last=True), "-pk"),
+    "highest": (F("score").desc(nulls_last=True), "-pk"),
+}
 _CANDIDATES = 200
 _SENTENCE, _PHRASE = 20, 8
 """Lengths in bytes, which suits Chinese as well as English. "No" and "Nothing" are shorter than a phrase."""
 
 
-def comments_of(study: Study, responses: QuerySet[Response] | None = None) -> QuerySet[Comment]:
-    """Those of `responses`, or else of every finished response that is not excluded. Pilots are always left out."""
+def comments_of(study: Study, chosen: Filter | None = None, *, included: bool | None = True) -> QuerySet[Comment]:
+    """Those of finished responses, and never of pilots. With `included` None, excluded people's are there too."""
     found = Comment.objects.filter(
         study=study,
         question__in=comment_questions(study),
         response__kind=study.main_kind,
         response__status=Status.COMPLETE,
     )
-    return found.filter(response__included=True) if responses is None else found.filter(response__in=responses)
+    if included is not None:
+        found = found.filter(response__included=included)
+    if not chosen:
+        return found
+    for name, levels in chosen.levels.items():
+        level = TextOf("levels", name)
+        found = found.filter(Q(In(level, levels)) | Q(IsNull(level, True)))
+    return found.filter(response__in=chosen.narrow(study.responses.all()))
+
+
+@dataclass(frozen=True)
+class Search:
+    """What a researcher looks for, beside the filter of people. The page and the API use these names."""
+
+    search: str = ""
+    min_score: float | None = None
+    max_score: float | None = None
+    low: str = ""
+    """The id of an item that the writer rated low."""
+    question: str = ""
+    tag: str = ""
+    show: Literal["", "quoted", "untagged", "excluded"] = ""
+
+    def among(self, study: Study, chosen: Filter | None = None) -> QuerySet[Comment]:
+        found = comments_of(study, chosen, included=self.show != "excluded")
+        if len(terms := terms_of(self.search)) > MOST_TERMS:
+            raise Refusal(f"A search can have {MOST_TERMS} words. Put a phrase in quotation marks, or leave some out.")
+        tags = CommentTag.objects.filter(comment=OuterRef("pk"))
+        conditions = [
+            *(Q(searchable__contains=term) for term in terms),
+            self.min_score is not None and Q(score__gte=self.min_score),
+            self.max_score is not None and Q(score__lte=self.max_score),
+            self.question and Q(question=self.question),
+            self.tag and Exists(tags.filter(name=spelled(study, self.tag))),
+            self.show == "quoted" and Q(quoted=True),
+            self.show == "untagged" and ~Exists(tags),
+        ]
+        found = found.filter(*filter(None, conditions))
+        return rating_low(found, study, self.low) if self.low else found
+
+
+class TagCount(NamedTuple):
+    name: str
+    comments: int
+    score: float | None
+    """The mean over those comments."""
+
+
+def count_tags(comments: QuerySet[Comment]) -> list[TagCount]:
+    """The commonest first."""
+    tagged = comments.filter(tags__isnull=False).values_list("tags__name").annotate(Count("pk"), Avg("score"))
+    return sorted(map(TagCount._make, tagged), key=lambda each: (-each.comments, folded(each.name)))
+
+
+def in_full(comments: QuerySet[Comment]) -> QuerySet[Comment]:
+    """With all that is shown beside each, in a fixed number of queries."""
+    related = ("participant", "group", "condition", "system_version")
+    return comments.prefetch_related("tags", *(f"response__{name}" for name in related))
+
+
+def items_of(study: Study) -> dict[str, str]:
+    """What a writer can have rated low: by id, the latest wording of every item that the study has scored."""
+    found: dict[str, str] = {}
+    for flow in revisions.flows(study):
+        for item in (item for instrument in flow.instruments.values() for item in instrument.items):
+            found.setdefault(item.id, item.text)
+    return found
 
 
 def rating_low(comments: QuerySet[Comment], study: Study, item_id: str) -> QuerySet[Comment]:
@@ -35,20 +117,17 @@ def rating_low(comments: QuerySet[Comment], study: Study, item_id: str) -> Query
     return found.filter(response__revision__in=[each.pk for each in history.with_latest_meaning(item_id)])
 
 
-def about_items(
-    study: Study, item_ids: Sequence[str], responses: QuerySet[Response] | None = None, most: int = 2
-) -> dict[str, list[Comment]]:
-    """For each item, the most telling comments of people who rated it low. No text is given twice.
+def about_item(
+    comments: QuerySet[Comment], study: Study, item_id: str, most: int, besides: Sequence[Comment] = ()
+) -> list[Comment]:
+    """The most telling comments of people who rated the item low. None repeats another's text, or one of `besides`.
 
     Quotes come first. Then come people who rated few other items low, since they are likeliest to mean this one.
     """
-    found: dict[str, list[Comment]] = {key: [] for key in item_ids}
-    comments, seen = comments_of(study, responses), set()
-    for key in item_ids if comment_questions(study) else ():
-        ranked = rating_low(comments, study, key).order_by("-quoted", Length("rated_low"), "place", "-pk")
-        candidates = [each for each in ranked[:_CANDIDATES] if each.quoted or len(each.text.encode()) >= _PHRASE]
-        for each in sorted(candidates, key=lambda each: (not each.quoted, len(each.text.encode()) < _SENTENCE)):
-            if len(found[key]) < most and each.searchable not in seen:
-                found[key].append(each)
-                seen.add(each.searchable)
-    return found
+    ranked = rating_low(comments, study, item_id).order_by("-quoted", Length("rated_low"), "place", "-pk")
+    candidates = [each for each in ranked[:_CANDIDATES] if each.quoted or len(each.text.encode()) >= _PHRASE]
+    found: dict[str, Comment] = {}
+    for each in sorted(candidates, key=lambda each: (not each.quoted, len(each.text.encode()) < _SENTENCE)):
+        if all(each.searchable != other.searchable for other in besides):
+            found.setdefault(each.searchable, each)
+    return list(found.values())[:most]

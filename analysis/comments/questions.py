@@ -1,15 +1,18 @@
-"""Which of a study's text questions hold comments."""
+"""Which of a study's text questions hold comments, and which scale's score stands beside them."""
 
 import re
 import uuid
 from functools import lru_cache
 from typing import NamedTuple
 
+from analysis.models.comments import Comment
 from surveys.definitions.inline_markdown import without_marks
 from surveys.definitions.questions import Question
+from surveys.instruments.schema import Instrument
 from surveys.models import Study
 from surveys.models.studies import flow_of
-from surveys.studies.setup import setup_at
+from surveys.studies.revisions import fields_in
+from surveys.studies.setup import setup_at, setup_of
 
 _IDENTITY = r"(?:(?:full|first|last|user|work|prolific|worker|participant)[ _-]?)?(?:name|e-?mail|phone|id)"
 _IDENTITY_ID = re.compile(rf"(?:your_)?{_IDENTITY}(?:_address|_number)?", re.IGNORECASE)
@@ -30,6 +33,24 @@ def text_questions(study: Study) -> dict[str, TextQuestion]:
 def comment_questions(study: Study) -> dict[str, str]:
     """The wording of each question that holds comments, by id."""
     return {key: each.text for key, each in text_questions(study).items() if each.holds_comments}
+
+
+def main_scale(study: Study) -> Instrument | None:
+    setup = setup_of(study)
+    scales, primary = setup.flow.instruments.values(), (setup.primary or "").casefold()
+    return min(scales, key=lambda each: each.name.casefold() != primary, default=None)
+
+
+def score_name(study: Study) -> str:
+    """A short form gives no personal score."""
+    return "Mean answer" if (scale := main_scale(study)) and scale.sample else "Score"
+
+
+def wording_for(comment: Comment) -> str:
+    """Its question, as the writer's revision worded it."""
+    if field := fields_in(comment.response.revision_id).get(comment.question):
+        return field.plain_text
+    return text_questions(comment.study)[comment.question].text
 
 
 @lru_cache(maxsize=256)

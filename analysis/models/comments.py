@@ -40,6 +40,13 @@ class Comment(StudyPart):
     def low_items(self) -> list[str]:
         return [key for key in self.rated_low.split("\n") if key]
 
+    @property
+    def circumstances(self) -> list[str]:
+        """The writer's group and condition, the version that they rated, and the levels of the block."""
+        response, version = self.response, self.response.system_version
+        facts = [response.group, response.condition, version and f"version {version.name}", *self.levels.values()]
+        return [str(fact) for fact in (*facts, response.wave > 1 and f"wave {response.wave}") if fact]
+
 
 class CommentTag(TeamOwned):
     team_path = "comment__study__team"

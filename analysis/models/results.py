@@ -68,6 +68,7 @@ class VersionScores(Record):
 class Snapshot(StoredReport):
     """A study's results at one moment. Its source holds aggregates only."""
 
+    study: Any
     study_id: int
     changes = models.PositiveBigIntegerField(default=0)
     """`ScoringState.changes` when the responses were read."""
@@ -133,6 +134,8 @@ class Run(Snapshot):
     libraries = models.JSONField(default=dict)
     withdrawn = models.PositiveIntegerField(default=0)
     pinned = models.BooleanField(default=False)
+    last_response = models.BigIntegerField(null=True)
+    """The highest id among the responses analysed. A run that is older than this field has none."""
 
     class Meta:
         ordering = ["-number"]

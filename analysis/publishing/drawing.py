@@ -4,6 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from django.db import transaction
+
 from analysis.models.publications import Publication
 from analysis.models.results import Run, VersionScores
 from analysis.reports import allow_list, sharing
@@ -30,16 +32,19 @@ def draw(draft: Publication) -> None:
     source = sharing.shareable(run.source, reader)
     versions = list(_shareable_versions(run, source, reader))
     source = in_context(source, study, versions, Role.VIEWER)
-    # A second worker that drew the same preview must not change it under the researcher's eyes.
-    Publication.objects.filter(pk=draft.pk, fingerprint="").update(
-        run_number=run.number,
-        checked_against=[each.pk for each in earlier],
-        fingerprint=run.fingerprint,
-        people=run.people,
-        source_data=source.model_dump_json(),
-        document_data=study_report(source).model_dump_json(),
-        versions_data=json.dumps([each.model_dump(mode="json") for each in versions]),
-    )
+    drawn = {
+        "run_number": run.number,
+        "checked_against": [each.pk for each in earlier],
+        "fingerprint": run.fingerprint,
+        "people": run.people,
+        "source_data": source.model_dump_json(),
+        "document_data": study_report(source).model_dump_json(),
+        "versions_data": json.dumps([each.model_dump(mode="json") for each in versions]),
+    }
+    with transaction.atomic():
+        # A second worker that drew the same preview must not change it under the researcher's eyes.
+        if Publication.objects.filter(pk=draft.pk, fingerprint="").update(**drawn):
+            draft.quotes.set(runs.comments_in(run).filter(quoted=True))
 
 
 def _by_instrument(versions: Iterable[VersionScores]) -> dict[str, dict[str, VersionScores]]:

@@ -3,14 +3,17 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
+from analysis.comments import finding, joining
 from analysis.dataset.designs import has_results
+from analysis.models.comments import Comment
 from analysis.models.publications import Publication
 from analysis.models.results import Run, ScoringState, Snapshot, Summary
 from analysis.reports.document import Document, Notice
 from analysis.runs import changes, work
 from surveys.definitions.settings import Analysis
-from surveys.models import AuditEntry, PendingWork, Role, Study
+from surveys.models import AuditEntry, PendingWork, Response, Role, Study
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 
@@ -58,19 +61,41 @@ def is_current(snapshot: Snapshot) -> bool:
     return not later.exists() and not PendingWork.objects.filter(study_id=snapshot.study_id).exists()
 
 
+def is_being_scored(study: Study) -> bool:
+    """Whether some scores or comments may still be missing."""
+    sweeping = ScoringState.objects.filter(study=study).exclude(swept_to=None)
+    return PendingWork.objects.filter(study=study).exists() or sweeping.exists()
+
+
 def data_changed(run: Run) -> bool:
     """Whether the responses, or who counts, differ from those of the run."""
     later = Summary.objects.filter(study_id=run.study_id, changes__gt=run.changes)
     return later.exclude(fingerprint=run.fingerprint).exists()
 
 
-def document_of(run: Run) -> Document:
-    """The run's report, marked if the data have since changed."""
-    if not data_changed(run):
-        return run.document
-    first, *rest = run.document.sections
+def document_of(snapshot: Snapshot) -> Document:
+    """The report to show, with the comments that its readers may see. A run is marked if the data have changed."""
+    if isinstance(snapshot, Publication):
+        return joining.with_quotes(snapshot)
+    if not isinstance(snapshot, Run):
+        return joining.with_fix_quotes(snapshot.document, snapshot.study, finding.comments_of(snapshot.study))
+    document = joining.with_comments(snapshot.document, snapshot.study, comments_in(snapshot))
+    if not data_changed(snapshot):
+        return document
+    first, *rest = document.sections
     marked = first.model_copy(update={"blocks": (Notice(text=CHANGED, tone="caution"), *first.blocks)})
-    return run.document.model_copy(update={"sections": (marked, *rest)})
+    return document.model_copy(update={"sections": (marked, *rest)})
+
+
+def comments_in(run: Run) -> QuerySet[Comment]:
+    """Those of people who had finished by then, and who still count. Imports and the API can give any date."""
+    comments = finding.comments_of(run.study)
+    if is_current(run):
+        return comments
+    later = Q(response__finished_at__gt=run.created_at)
+    if run.last_response is not None:
+        later = Q(response__gt=run.last_response) | (later & Q(response__source=Response.Source.PAGE))
+    return comments.exclude(later)
 
 
 def listed(study: Study) -> list[Run]:

@@ -55,6 +55,7 @@ def validate(study: Study, changes: int, report: Report) -> None:
         "settings": analysed.settings.to_data(),
         "seed": source.scales[0].results.plan.seed if source.scales else DEFAULT_SEED,
     }
+    values["last_response"] = max(analysed.frame.index.tolist(), default=0)
     values["withdrawn"] = source.flow.stages.get(WITHDREW, 0)
     with transaction.atomic():
         lock(study)

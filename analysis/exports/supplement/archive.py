@@ -56,7 +56,8 @@ def write_supplement(study: Study, path: Path, progress: Progress) -> None:
         definition.add_publishable(archive, study)
         if run:
             progress("Drawing the report", 0, 1)
-            for name, content in ({name: results.drawn(run, Path(name).suffix) for name in RESULTS} | scripts).items():
+            reports = {name: results.drawn_for_a_paper(run, Path(name).suffix) for name in RESULTS}
+            for name, content in (reports | scripts).items():
                 archive.writestr(name, content)
         for rows, table in tables.items():
             name, prefix = ("data", "") if rows == "responses" else (rows, f"{rows}-")

@@ -3,7 +3,7 @@ import io
 import pytest
 from django.core.management import call_command
 
-from analysis.comments import finding
+from analysis.comments import curating, finding
 from analysis.comments.questions import comment_questions
 from analysis.models import Comment, CommentTag
 from analysis.runs.scoring import score_study
@@ -98,7 +98,7 @@ def test_only_people_who_count_are_heard(study):
     record(study, [Entry(CONTENT | {"note": "A pilot"})], "api", kind="pilot")
     score_study(study.pk)
     assert texts(finding.comments_of(study)) == ["Counts"]
-    assert sorted(texts(finding.comments_of(study, study.responses.all()))) == ["Counts", "Excluded"]
+    assert sorted(texts(finding.comments_of(study, included=None))) == ["Counts", "Excluded"]
 
 
 def test_an_erasure_takes_the_comment_without_waiting_for_a_worker(study):
@@ -122,6 +122,10 @@ def test_undoing_an_import_takes_the_comments_that_it_brought_or_added(study, im
     assert not Comment.objects.exists()
 
 
+def about(study, item, most, **more):
+    return finding.about_item(finding.comments_of(study), study, item, most, **more)
+
+
 def test_an_item_gets_the_words_of_people_who_rated_it_low(study):
     write(study, "Everything about it was bad.", why=1, next=1, lost=5)
     write(study, "It never says why it refused.", why=2)
@@ -129,13 +133,11 @@ def test_an_item_gets_the_words_of_people_who_rated_it_low(study):
     write(study, "Nothing", why=1)
     write(study, "I liked all of it very much.")
     chosen = write(study, "Where now?", why=1, next=1, lost=5)
-    found = finding.about_items(study, ["why", "next"], most=1)
-    assert [texts(each) for each in found.values()] == [
-        ["It never says why it refused."],
-        ["Everything about it was bad."],
-    ]
-    Comment.objects.filter(pk=chosen.pk).update(quoted=True)
-    assert texts(finding.about_items(study, ["why"])["why"]) == ["Where now?", "It never says why it refused."]
+    first = about(study, "why", 1)
+    assert texts(first) == ["It never says why it refused."]
+    assert texts(about(study, "next", 1, besides=first)) == ["Everything about it was bad."]
+    curating.change(chosen, "test", quoted=True)
+    assert texts(about(study, "why", 9)) == ["Where now?", first[0].text, "Everything about it was bad."]
 
 
 def test_a_low_rating_of_an_earlier_meaning_says_nothing_of_the_item(study):
@@ -143,4 +145,4 @@ def test_a_low_rating_of_an_earlier_meaning_says_nothing_of_the_item(study):
     reworded = CLEAR | {"items": [{"id": "why", "text": "It is fast."}, *CLEAR["items"][1:]]}
     edit_study(study, same_meaning=False, questionnaires=[{"instrument": reworded, "questions": [NOTE]}])
     write(study, "About the new statement.", why=1)
-    assert texts(finding.about_items(study, ["why"])["why"]) == ["About the new statement."]
+    assert texts(about(study, "why", 9)) == ["About the new statement."]
