@@ -15,15 +15,12 @@ from django.urls.converters import StringConverter
 from surveys.admin import condition_forms, question_forms, study_forms, variable_forms
 from surveys.admin.editing import FAULTS, not_saved
 from surveys.admin.pages import show, study_page
+from surveys.admin.posting import STALE
 from surveys.models import Study
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle, pilots
 from surveys.studies.revisions import MeaningUnclear
 
-CONFLICT = (
-    "Nothing was saved, because someone has changed this section since you opened it. "
-    "Open it in a new tab to see their changes, or save again to replace them with what is below."
-)
 PILOTS = "Nothing was saved yet. What you are removing has pilot responses, so agree below that they go too."
 MEANING = "Nothing was saved yet. People have answered in other words, so say whether the meaning is the same."
 
@@ -41,7 +38,8 @@ class Section:
     title: str
     blocks: tuple[Block, ...]
     template: str = "admin/design/section.html"
-    conflict: str = CONFLICT
+    conflict: str = ""
+    """For a form that can safely be saved as it is after someone else's edit: what to say first."""
     basis: Callable[[Study], str] = lambda _: ""
     """Whatever else a save takes to be as it was when the page was opened."""
 
@@ -141,6 +139,8 @@ def edit(
             same_meaning = {"yes": True, "no": False}.get(request.POST.get("same_meaning", ""))
             changed = _save(study.pk, section, forms, seen, same_meaning, agreed, request.user)
         except _Conflict as conflict:
+            if not section.conflict:
+                raise Refusal(STALE) from None
             seen, problem = conflict.fingerprint, section.conflict
         except MeaningUnclear as unclear:
             problem, context["reworded"] = MEANING, unclear.reworded

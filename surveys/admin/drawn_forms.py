@@ -68,7 +68,8 @@ class DrawnForm:
             if name == CSRF or "__prefix__" in name or kind == "file" or control.has_attr("disabled"):
                 continue
             if control.name == "button" or (kind == "hidden" and not name.endswith(_ROW_MARKS)):
-                self.fixed.append((name, str(control.get("value", ""))))
+                # A form is still the same one when its version has changed.
+                self.fixed.append((name, "" if control.has_attr("data-version") else str(control.get("value", ""))))
             else:
                 self.inputs.setdefault(name, []).append(control)
         self.identity = _digest([str(self.tag.get("action", "")), repr(self.fixed)])
@@ -86,11 +87,17 @@ class DrawnForm:
         field = format_html('<input type="hidden" name="{}" value="{}">', STAMP, stamp.model_dump_json())
         return f"{self.html.removesuffix('</form>')}{field}</form>"
 
-    def refill(self, typed: Values) -> Values:
-        """Show these values in place of the form's own. Gives back those that it has no place for."""
-        # Rows go by number, so in a list that may have changed a value could land in another's row.
+    def refill(self, typed: Values, stamp: Stamp) -> Values:
+        """Show the values that were typed into the form of `stamp`. Gives back those that have no place here."""
+        # Rows go by number, so a value goes back only if its number still belongs to the same row.
         lists = tuple(name.removesuffix("TOTAL_FORMS") for name in self.inputs if name.endswith("TOTAL_FORMS"))
-        placed = typed.keys() & {name for name in self.inputs if not name.startswith(lists)}
+        changed = stamp.differing(self.values)
+        same_rows = tuple(name.removesuffix("row") for name in self.inputs.keys() - changed if name.endswith("-row"))
+        placed = {
+            name
+            for name in typed.keys() & self.inputs.keys()
+            if not name.startswith(lists) or (name.startswith(same_rows) and not name.endswith(_ROW_MARKS))
+        }
         for name in placed:
             for control in self.inputs[name]:
                 _show(control, typed[name])

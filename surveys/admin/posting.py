@@ -152,7 +152,7 @@ def _draw_again(view: View, request: HttpRequest, stamp: Stamp, problem: str) ->
     page, left, newer = DrawnPage(response.render().text), _typed(request, stamp), []
     if form := page.find(stamp.form):
         newer = [form.in_words(name) for name in _overwritten(request, stamp, form)]
-        left = form.refill(left)
+        left = form.refill(left, stamp)
     notice = _notice(request, problem=problem, newer=newer, typed=listed(left))
     response.content = page.stamped(form.stamp() for form in page.forms).replace(_MAIN, _MAIN + notice, 1)
     return response

@@ -191,14 +191,29 @@ def test_a_save_does_not_undo_an_opening_or_another_section(owner_client, team):
     assert (study.state, saved.title, saved.allocation.cap, saved.conditions[0].cap) == ("open", "Later", 30, 7)
 
 
-def test_the_second_of_two_edits_is_warned_before_it_replaces_the_first(owner_client, study):
+def test_the_second_of_two_edits_is_warned_and_then_keeps_both(owner_client, study):
     late = section(owner_client, study, "basics")
     section(owner_client, study, "basics").send({"consent": "Theirs."})
     warned = late.send({"title": "Mine"})
-    assert "someone has changed this section" in warned.faults
-    assert (definition(study).consent, warned.values["title"]) == ("Theirs.", ["Mine"])
+    assert "Theirs." in warned.faults and definition(study).title != "Mine"
     assert not warned.send()
-    assert definition(study).title == "Mine"
+    assert (definition(study).consent, definition(study).title) == ("Theirs.", "Mine")
+
+
+def test_two_edits_of_one_list_keep_both(owner_client, study):
+    late = section(owner_client, study, "conditions")
+    section(owner_client, study, "conditions").add("condition", name="Third").send({"condition-0-domain": "Loans"})
+    assert not late.send({"condition-1-domain": "Health"}).send()
+    assert [each.domain for each in definition(study).conditions] == ["Loans", "Health", ""]
+
+
+def test_a_value_whose_row_has_gone_is_shown_and_lands_in_no_other(owner_client, study):
+    late = section(owner_client, study, "conditions").add("condition", name="Third")
+    section(owner_client, study, "conditions").send({"condition-0-DELETE": "on"})
+    warned = late.send({"condition-0-domain": "Health"})
+    assert {"Health", "Third"} <= {each.text.strip() for each in warned.page.select("textarea[readonly]")}
+    assert not warned.send()
+    assert [(each.name, each.domain) for each in definition(study).conditions] == [("Blamed", "")]
 
 
 def test_a_repeated_post_adds_one_row(owner_client, study):
