@@ -100,7 +100,9 @@ def draw(template: str, words: Words, *, status: int = 200, **context: Any) -> H
         policy += "; frame-src 'self'" if frame.startswith("/") else "; frame-src http: https:"
     html = get_template(f"participant/{template}.html").render(context)
     # Only a page that the browser may store comes up again, with its answers, on Back without a connection.
-    storable = {"Cache-Control": "private, max-age=0"} if context.get("unsent") and "problems" not in context else {}
+    # A stored trial would show its case again after the time was up, so there the script alone keeps the answers.
+    may_store = context.get("unsent") and template != "trial" and "problems" not in context
+    storable = {"Cache-Control": "private, max-age=0"} if may_store else {}
     return HttpResponse(html, status=status, headers={"Content-Security-Policy": policy, **storable})
 
 
@@ -143,8 +145,7 @@ def draw_page(
     elif page.stop.trial:
         context["trial"] = trial_context(response, page, words, context["here"])
     fields_html = SafeString("".join(drawn))
-    # A stored copy of a trial would show a case again after its time was up.
-    if fields and not (response.participant.at_kiosk or page.stop.trial or "preview" in context):
+    if fields and not (response.participant.at_kiosk or "preview" in context):
         context["unsent"] = f"{response.participant.key} {journey.marker(response)}"
     return draw(
         "trial" if page.stop.trial else "page",

@@ -30,7 +30,11 @@ def test_trials_pass_axe_on_a_phone_and_are_timed_and_work_without_javascript(li
     assert (trial.first, trial.final, trial.confidence) == ("Lend", "Refuse", 1)
     assert 0 < trial.first_seconds < trial.seconds < trial.server_seconds
 
-    assert page.reload().request.method == "GET" and page.locator("h1").inner_text() == "Case 2 of 2"
+    assert not page.locator(":checked").count()
+    page.get_by_label("Refuse").check()
+    again = page.reload()
+    assert again.request.method == "GET" and "no-store" in again.headers["cache-control"]
+    assert page.locator("h1").inner_text() == "Case 2 of 2" and page.get_by_label("Refuse").is_checked()
     page.evaluate("performance.now = () => 1e6")
     page.wait_for_function("() => document.activeElement.matches('.late')")
     assert not page.locator("fieldset").count()
