@@ -8,6 +8,7 @@ from hypothesis import settings
 from surveys.models import Role
 from tests.factories import make_member, make_study, make_team
 from tests.program import XEQ, Program
+from tests.racing import Race
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -52,6 +53,16 @@ def answers_file():
 def postgresql(transactional_db):
     if connection.vendor != "postgresql":
         pytest.skip("needs PostgreSQL: set DATABASE_URL")
+
+
+@pytest.fixture(params=["guarded", "control"])
+def race(request, transactional_db, monkeypatch):
+    """See tests/racing.py. SQLite lets one transaction write at a time, so only PostgreSQL can show a control."""
+    if request.param == "control":
+        request.getfixturevalue("postgresql")
+    race = Race(request.param == "guarded", monkeypatch)
+    yield race
+    race.restore_constraints()
 
 
 @pytest.fixture

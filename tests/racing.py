@@ -1,14 +1,63 @@
-"""Running calls at the same moment, each in its own thread and database connection."""
+"""Races: calls that run at the same moment, each in its own thread and database connection.
 
-import time
+A test that takes the `race` fixture runs twice: as the product is, and as a control with the guard off, when it must go
+wrong. So it names its guard, has the runners meet between reading and writing, and ends `assert right == race.guarded`.
+"""
+
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from contextlib import suppress
+from itertools import count
+from threading import Barrier, BrokenBarrierError
 
-from django.db import IntegrityError, connection
+from django.db import connection
+from django.db.backends.utils import CursorWrapper
 
-from surveys.jobs import leases
 from surveys.models import Response, Tally
+
+ROW_LOCK = re.compile(r" FOR (NO KEY )?UPDATE.*")
+
+
+class Race:
+    def __init__(self, guarded, monkeypatch):
+        self.guarded, self.monkeypatch, self.dropped = guarded, monkeypatch, []
+
+    def meet_at(self, holder, name, runners):
+        """Hold the first calls of a function until `runners` are there, so that luck decides nothing.
+
+        A guard lets only one of them get that far, and it goes on alone after a moment.
+        """
+        original, gate, calls = getattr(holder, name), Barrier(runners), count()
+
+        def wait_then_call(*args, **kwargs):
+            if next(calls) < runners:
+                with suppress(BrokenBarrierError):
+                    gate.wait(0.2 if self.guarded else 30)
+            return original(*args, **kwargs)
+
+        self.monkeypatch.setattr(holder, name, wait_then_call)
+
+    def guarded_by(self, holder, name, stand_in):
+        if not self.guarded:
+            self.monkeypatch.setattr(holder, name, stand_in)
+
+    def guarded_by_row_locks(self):
+        execute = CursorWrapper.execute
+        self.guarded_by(CursorWrapper, "execute", lambda own, sql, *rest: execute(own, ROW_LOCK.sub("", sql), *rest))
+
+    def guarded_by_constraint(self, model, name):
+        if not self.guarded:
+            [constraint] = [each for each in model._meta.constraints if each.name == name]
+            with connection.schema_editor() as editor:
+                editor.remove_constraint(model, constraint)
+            self.dropped.append((model, constraint))
+
+    def restore_constraints(self):
+        for model, constraint in self.dropped:
+            with connection.schema_editor() as editor:
+                editor.execute(f"TRUNCATE {model._meta.db_table} CASCADE")
+                editor.add_constraint(model, constraint)
 
 
 def at_once(calls):
@@ -23,20 +72,6 @@ def at_once(calls):
 
     with ThreadPoolExecutor(len(calls)) as pool:
         return list(pool.map(run, calls))
-
-
-def claim_without_a_lock(monkeypatch):
-    """The control for races between workers: each reads the first ready job, and takes it a moment later."""
-
-    def claim(jobs):
-        job = jobs.first()
-        time.sleep(0.02)
-        try:
-            return job and leases.grant(job)
-        except IntegrityError:  # It was done meanwhile, and another worker has just saved it again too.
-            return None
-
-    monkeypatch.setattr(leases, "claim", claim)
 
 
 def tallies_match_a_recount(study):

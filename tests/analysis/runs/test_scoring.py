@@ -1,8 +1,9 @@
 import threading
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -105,19 +106,26 @@ def in_thread(work):
     return thread
 
 
-@pytest.mark.django_db(transaction=True)
-def test_two_workers_and_a_command_write_each_score_once(monkeypatch, caplog):
-    monkeypatch.setattr(scoring, "BATCH", 7)
+def test_two_workers_and_a_command_write_each_score_once(race, monkeypatch):
+    """The command takes one batch, so the other two are the workers' to score."""
+    monkeypatch.setattr(scoring, "BATCH", 4)
     study = make_study(questionnaires=["xeq"])
-    responses, done = [], []
-    for seed in range(10):
-        responses += add_responses(study, 5 + seed, seed=seed)
-        done += at_once([score_due, score_due, lambda: scoring.step(study.pk) and []])
-    score_due()
-    assert any(done)
+    PendingWork.objects.all().delete()
+    scoring.score_study(study.pk)
+    responses = [add_responses(study, 1, seed=seed)[0] for seed in range(12)]
+    written, scores = [], scoring.StudyFormulas.scores
+    monkeypatch.setattr(scoring.StudyFormulas, "scores", lambda *args: written.append(args[2]) or scores(*args))
+
+    def command():
+        with suppress(*() if race.guarded else [IntegrityError]):
+            scoring.step(study.pk)
+
+    race.guarded_by_row_locks()
+    race.meet_at(scoring, "_write", 2)
+    at_once([score_due, score_due, command])
     expected = {response.pk: sum(response.answers.values()) / 18 for response in responses}
-    assert dict(Score.objects.values_list("response", "person")) == pytest.approx(expected)
-    assert not caplog.records
+    stored = dict(Score.objects.values_list("response", "person"))
+    assert (sorted(written) == sorted(expected) and stored == pytest.approx(expected)) == race.guarded
 
 
 def test_a_response_that_is_being_changed_is_scored_afterwards(postgresql, study):

@@ -1,11 +1,10 @@
-import threading
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 import pytest
 import time_machine
 from django.contrib.auth.models import User
-from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -13,6 +12,7 @@ from surveys.accounts import teams
 from surveys.models import AuditEntry, Role, Team, TeamInvite
 from surveys.refusal import Refusal
 from tests.factories import PASSWORD, make_member, make_team
+from tests.racing import at_once
 from tests.worker import do_jobs
 
 NEWCOMER = {"email": "new@example.org", "username": "newcomer", "password1": PASSWORD}
@@ -90,27 +90,18 @@ def test_the_last_owner_stays(owner_client, owner, team, action):
     assert owner.memberships.get().role == Role.OWNER
 
 
-def test_two_owners_who_leave_at_once_leave_one_behind(postgresql, monkeypatch):
+def test_two_owners_who_leave_at_once_leave_one_behind(race):
     team = make_team()
     members = [make_member(team).memberships.get() for _ in range(2)]
-    both_checked, record = threading.Barrier(2), AuditEntry.record
-
-    def wait_then_record(*arguments):
-        with suppress(threading.BrokenBarrierError):
-            both_checked.wait(0.5)
-        record(*arguments)
 
     def leave(member):
         with suppress(Refusal):
             teams.remove(member, "test")
-        connection.close()
 
-    monkeypatch.setattr(AuditEntry, "record", wait_then_record)
-    threads = [threading.Thread(target=leave, args=[member]) for member in members]
-    for step in (threading.Thread.start, threading.Thread.join):
-        for thread in threads:
-            step(thread)
-    assert team.memberships.count() == 1
+    race.guarded_by_row_locks()
+    race.meet_at(AuditEntry, "record", 2)
+    at_once([partial(leave, member) for member in members])
+    assert (team.memberships.count() == 1) == race.guarded
 
 
 def test_a_removed_owner_cannot_return_by_a_link_they_saw(owner_client, team, invitation):

@@ -1,16 +1,18 @@
 """The one behaviour of the admin's forms, case by case. tests/test_every_route.py tries it on them all."""
 
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import partial
 
 import pytest
 from bs4 import BeautifulSoup
 from django.core.files.base import ContentFile
-from django.db import connection
 from django.test import Client
 
+from surveys.admin import posting
 from surveys.models import Team
 from surveys.studies.setup import setup_of
 from tests.factories import PASSWORD, add_responses
+from tests.racing import at_once
 from tests.researcher import form_values
 from tests.world import signed_in
 
@@ -59,18 +61,14 @@ def test_a_post_that_is_answered_with_a_page_acts_once_too(owner_client, owner):
     assert owner.memberships.get().tokens.count() == 1
 
 
-def test_posts_that_arrive_together_act_once(postgresql, owner):
+def test_posts_that_arrive_together_act_once(race, owner):
     clients = [signed_in(owner) for _ in range(4)]
     form = form_with(clients[0].get("/admin/teams/"), "name") | {"name": "Twice"}
-
-    def send(client):
-        try:
-            return client.post("/admin/teams/", form)["Location"]
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(4) as pool:
-        assert set(pool.map(send, clients)) == {f"/admin/teams/{Team.objects.get(name='Twice').pk}/"}
+    race.guarded_by(posting, "_turn", nullcontext)
+    race.meet_at(posting, "_as_it_stands", 4)
+    answers = at_once([partial(client.post, "/admin/teams/", form) for client in clients])
+    led_to = {answer.get("Location") for answer in answers}
+    assert (led_to == {f"/admin/teams/{Team.objects.filter(name='Twice')[0].pk}/"}) == race.guarded
 
 
 def test_a_refused_file_is_asked_for_again(owner_client):

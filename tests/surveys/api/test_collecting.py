@@ -1,9 +1,7 @@
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from threading import Barrier
+from functools import partial
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from surveys.models import AuditEntry, Participant, Response
@@ -11,6 +9,7 @@ from surveys.models.tokens import IdempotencyKey
 from surveys.studies import lifecycle
 from tests.factories import make_study, make_team
 from tests.program import XEQ, Program, faults, refusal
+from tests.racing import at_once
 
 CHECK = {"id": "check", "text": "Choose Disagree.", "answer": 2}
 QUESTIONS = [
@@ -153,21 +152,20 @@ def test_a_key_is_needed_and_stands_for_one_body(team, study, program):
 
 
 @pytest.mark.parametrize(("same_key", "statuses"), [(True, [201] * 6), (False, [201] + [409] * 5)])
-def test_requests_that_arrive_at_once_store_one_response(transactional_db, same_key, statuses):
+def test_requests_that_arrive_at_once_store_one_response(race, same_key, statuses):
     study = make_study(make_team())
-    programs, start = [Program(study.team) for _ in statuses], Barrier(len(statuses))
-
-    def send(program):
-        start.wait()
-        try:
-            return program.submit(study, "key" if same_key else None, platform_id="user-1")
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(programs)) as pool:
-        answers = list(pool.map(send, programs))
-    assert sorted(answer.status_code for answer in answers) == statuses
-    assert {answer.json()["id"] for answer in answers if answer.status_code == 201} == {Response.objects.get().pk}
+    # Either guard alone would stop a person's twin request, so each is tried without the other.
+    person = {} if same_key else {"platform_id": "user-1"}
+    posts = [partial(Program(study.team).submit, study, "key" if same_key else None, **person) for _ in statuses]
+    if same_key:
+        race.guarded_by_constraint(IdempotencyKey, "one_request_per_key")
+    else:
+        race.guarded_by_constraint(Participant, "one_entry_per_person")
+    race.meet_at(Participant, "save", len(posts))
+    answers = at_once(posts)
+    ids = {answer.json()["id"] for answer in answers if answer.status_code == 201}
+    right = sorted(answer.status_code for answer in answers) == statuses and len(ids) == Response.objects.count() == 1
+    assert right == race.guarded
 
 
 def test_one_person_answers_once_whichever_way_they_come(team, program, client):

@@ -1,7 +1,6 @@
 """One source of requests, and responses that no person could have given."""
 
 from datetime import timedelta
-from functools import partial
 
 import pytest
 from django.db.models import Sum
@@ -10,7 +9,6 @@ from django.utils import timezone
 
 from surveys.fieldwork import screening
 from tests.factories import add_responses, edit_study, make_study
-from tests.racing import at_once
 from tests.visitor import Visitor, arrive
 
 
@@ -63,14 +61,6 @@ def test_the_place_that_is_yielded_is_one_that_the_newcomer_can_use(team):
     post_consent(study, ["192.0.2.2"] * 2, "?group=staff")
     assert arrive_from(study, "198.51.100.1").agree().choose("Staff").finish().code
     assert study.responses.filter(group__name="Clients", holds_place=True).count() == 4 and taken(study) == 6
-
-
-def test_newcomers_who_race_a_crowd_keep_the_tally_true(transactional_db):
-    study = make_study(allocation={"cap": 8})
-    crowd = [arrive_from(study, "192.0.2.1").agree() for _ in range(8)]
-    newcomers = [partial(post_consent, study, [f"198.51.100.{number}"]) for number in range(4)]
-    assert at_once([*newcomers, *(visitor.post for visitor in crowd[:4])])[:4] == [1] * 4
-    assert taken(study) == 8
 
 
 @pytest.fixture

@@ -8,13 +8,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from surveys import jobs
-from surveys.jobs import running, scheduling
+from surveys.jobs import leases, running, scheduling
 from surveys.jobs.kinds import KINDS
 from surveys.models import Job, Study
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from tests.factories import make_study, make_team
-from tests.racing import at_once, claim_without_a_lock
+from tests.racing import at_once
 from tests.worker import do_jobs, do_one_job
 
 
@@ -186,18 +186,11 @@ def test_a_long_job_keeps_its_lease(define, transactional_db):
     assert seen == ["renewed"]
 
 
-def four_workers(define):
+def test_four_workers_do_each_job_once(define, race):
     calls, studies = define(), [make_study() for _ in range(6)]
     for study in studies:
         jobs.ask("trial", study)
+    race.guarded_by_row_locks()
+    race.meet_at(leases, "grant", 4)
     at_once([partial(do_jobs, "trial")] * 4)
-    return sorted(calls, key=lambda study: study.pk) == studies
-
-
-def test_four_workers_do_each_job_once(define, transactional_db):
-    assert four_workers(define)
-
-
-def test_control_without_the_lock(define, postgresql, monkeypatch):
-    claim_without_a_lock(monkeypatch)
-    assert not four_workers(define)
+    assert (sorted(calls, key=lambda study: study.pk) == studies) == race.guarded
