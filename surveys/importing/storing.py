@@ -32,6 +32,7 @@ from surveys.refusal import Refusal
 from surveys.sentences import counted
 from surveys.signals import erased
 from surveys.studies import lifecycle
+from surveys.studies.revisions import fields_in
 from surveys.studies.setup import Setup, setup_of
 from surveys.tables.words import folded, quoted
 
@@ -191,6 +192,7 @@ def _extend(response: Response, row: Row, setup: Setup) -> dict[str, Any]:
     current = setup.study.revision_id
     if current and current != response.revision_id and _asked(response.revision_id) <= _asked(current):
         before["revision"], response.revision_id = {str(current): str(response.revision_id)}, current
+    _check_all_is_asked(response, row)
     if row.blocks:
         before["last_block"] = max(response.blocks.values_list("position", flat=True), default=0)
         Block.objects.bulk_create(Block(response=response, **own) for own in _blocks(row, before["last_block"]))
@@ -203,6 +205,16 @@ def _extend(response: Response, row: Row, setup: Setup) -> dict[str, Any]:
     careless.judge(response, setup)
     response.save()
     return before
+
+
+def _check_all_is_asked(response: Response, row: Row) -> None:
+    """Results and exports read a response through its one revision, so an answer outside that could be lost."""
+    added = {*row.fields["answers"], *(key for answers in row.blocks.values() for key in answers)}
+    if added - fields_in(response.revision_id).keys() or (row.trials and not response.flow.trials):
+        raise Refusal(
+            f"The file adds answers for participant {quoted(row.label)}, but the study's design has changed since "
+            "their first were imported. Undo the earlier import, then import both files."
+        )
 
 
 @lru_cache(maxsize=64)

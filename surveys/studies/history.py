@@ -18,7 +18,7 @@ from surveys.models.studies import flow_of
 from surveys.refusal import Refusal
 from surveys.sentences import listed
 from surveys.studies import uploads
-from surveys.studies.revisions import fields_in, wording
+from surveys.studies.revisions import fields_in, has_added_answers, wording
 from surveys.studies.setup import setup_of
 
 
@@ -131,6 +131,9 @@ class History:
         for revision in revisions:
             for key, field in fields_in(revision.pk).items():
                 found.setdefault(key, []).append((revision, field))
+        if len(self.past) > 1 and has_added_answers(self.study):
+            for revision in self.past:
+                found |= {key: [(revision, field)] for key, field in fields_in(revision.pk).items() if key not in found}
         kept = {*fields_in(self.past[0].pk), *self.item_ids}
         ids = [revision.pk for revision in self.answered]
         return {key: forms for key, forms in found.items() if key in kept or self._any_answer([key], ids)}

@@ -54,11 +54,16 @@ def freeze(study: Study, definition: StudyDefinition, same_meaning: bool | None)
             _check_design_fits(earlier.flow, flow)
         if same_meaning is None and (reworded := _to_decide(study, answered, flow)):
             raise MeaningUnclear(reworded)
-    if study.state == Study.State.DRAFT:
+    if study.state == Study.State.DRAFT and not has_added_answers(study):
         study.revisions.exclude(Exists(responses)).delete()
     last = study.revisions.last()
     number = last.number + 1 if last else 1
     return study.revisions.create(number=number, data=data, same_meaning=bool(same_meaning or not answered))
+
+
+def has_added_answers(study: Study) -> bool:
+    """Release 0.1.0 let an import add answers that a response's revision does not ask. Another has their wording."""
+    return study.imports.exclude(extended={}).exists()
 
 
 def flows(study: Study) -> list[FrozenFlow]:

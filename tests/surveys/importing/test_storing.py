@@ -405,3 +405,35 @@ def test_added_answers_outlive_their_step(extended):
 def test_undoing_added_answers_returns_the_response_to_its_revision(extended):
     undo(extended)
     assert stored(extended, "revision__number") == [("a", 1)]
+
+
+REMARK = {"questions": [{"id": "remark", "text": "Anything else?", "kind": "text", "optional": True}]}
+
+
+@pytest.fixture
+def redesigned(team, run):
+    """A draft that lost a scale and gained a question after its one response was imported."""
+    study = make_study(team, opened=False, conditions=[], questionnaires=["xeq", "sus"])
+    run(study, xeq_file(["a"]))
+    edit_study(study, questionnaires=["xeq", REMARK])
+    return study
+
+
+def test_answers_that_no_one_revision_asks_are_refused_and_the_remedy_works(redesigned, run):
+    later = xeq_file(["a", "Too long"], extra=["remark"])
+    with pytest.raises(CommandError, match="Undo the earlier import, then import both files"):
+        run(redesigned, later)
+    assert "remark" not in redesigned.responses.get().answers
+    batches.undo(redesigned.imports.get(state="done"), "test")
+    do_jobs()
+    run(redesigned, xeq_file(["a"]))
+    run(redesigned, later)
+    edit_study(redesigned, questionnaires=["xeq"])
+    assert b"Too long" in exported(redesigned)
+
+
+def test_such_answers_that_an_earlier_release_stored_outlive_their_step(redesigned, run, monkeypatch):
+    monkeypatch.setattr(storing, "_check_all_is_asked", lambda *_: None)
+    run(redesigned, xeq_file(["a", "Too long"], extra=["remark"]))
+    edit_study(redesigned, questionnaires=["xeq"])
+    assert b"Too long" in exported(redesigned)
