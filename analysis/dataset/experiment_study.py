@@ -58,7 +58,7 @@ class Answers:
         design, history = self.design, self.design.history
         frame = frame.assign(**self._covariates(frame))
         of_scale = {
-            name: self._blocks(frames.of_version(frame, version), version.instrument.item_ids, version)
+            name: self._blocks(frames.asked(frame, version, self.blocks), version.instrument.item_ids, version)
             for name, version in history.scales.items()
         }
         of_outcome = {name: self._question(frame, key, name) for name, key in design.questions.items()}

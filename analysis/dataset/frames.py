@@ -107,6 +107,17 @@ def of_version(frame: pd.DataFrame, version: ScaleVersion) -> pd.DataFrame:
     return frame if own.all() else frame[own]
 
 
+def asked(frame: pd.DataFrame, version: ScaleVersion, blocks: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The rows of `of_version` without people who never met the scale, so that they do not count as incomplete."""
+    rows, items = of_version(frame, version), list(version.instrument.item_ids)
+    met = rows[items].notna().any(axis=1)
+    if blocks is not None:
+        met |= rows.index.isin(blocks.index[blocks[items].notna().any(axis=1)])
+    if version.instrument.no_response:  # Someone may have met it and declined every item.
+        met |= rows[columns.REVISION].isin([revision.number for revision in version.asked_in])
+    return rows if met.all() else rows[met]
+
+
 def labelled(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
     """Turn the ids in the condition and group columns into names, and add what follows from the condition."""
     setup, ids = setup_of(study), frame[columns.CONDITION].astype(float)

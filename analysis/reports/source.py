@@ -82,7 +82,7 @@ class Flow(Record):
     unread: dict[str, int] = {}
     """Rows of a file that were left out before analysis, by reason."""
     in_other_versions: int = 0
-    """People who count, but answered another version of the main scale."""
+    """People who count, but were asked another version of the main scale, or none."""
 
 
 class Engagement(Record):

@@ -102,8 +102,9 @@ class AnalysisInput:
         return frames.fingerprint(self.frame, self.history.item_ids, others)
 
     def rows_of(self, instrument: Instrument, frame: pd.DataFrame | None = None) -> pd.DataFrame:
-        """The responses that answered this version of a scale."""
-        return frames.of_version(self.frame if frame is None else frame, self.history.scales[instrument.name])
+        """The responses that were asked this version of a scale."""
+        version, blocks = self.history.scales[instrument.name], self.answers.blocks if self.answers else None
+        return frames.asked(self.frame if frame is None else frame, version, blocks)
 
     def source(self, validating: Report | None = None) -> Source:
         """Scores alone or, given somewhere to report progress, validation too."""
@@ -202,7 +203,7 @@ class AnalysisInput:
         blocks = self.observed.blocks_of(instrument) if self.observed else None
         rows = blocks.rows if blocks else frame
         for each in companions:
-            if len(own := self.rows_of(each, rows)) < len(rows):
+            if len(own := frames.of_version(rows, self.history.scales[each.name])) < len(rows):
                 rows = rows.assign(**{key: own[key] for key in each.item_ids})
 
         def step(name: str, done: int, steps: int) -> None:

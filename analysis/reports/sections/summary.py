@@ -60,7 +60,7 @@ def _figures(scored: Scored) -> Iterator[Figure]:
     left_out = {"excluded": counts.excluded, "incomplete": counts.incomplete}
     left_out["in later waves"] = counts.later_waves
     left_out["on reading the file"] = sum(scored.source.flow.unread.values())
-    left_out["who answered another version"] = scored.source.flow.in_other_versions
+    left_out["who were not asked these items"] = scored.source.flow.in_other_versions
     reasons = [f"{amount:,} {reason}" for reason, amount in left_out.items() if amount]
     detail = f"Left out: {listed(reasons)}." if reasons else "Nobody was left out."
     yield Figure(label="People counted", value=count(overall.n), detail=detail)

@@ -298,7 +298,7 @@ def test_joining_two_versions_of_a_scale_singles_nobody_out(team):
     edit_study(study, same_meaning=False, questionnaires=[scale])
     add_responses(study, 7, seed=1)
     publish(study)
-    assert figures(opened(study).document)["People counted"].detail == "Left out: 6 who answered another version."
+    assert figures(opened(study).document)["People counted"].detail == "Left out: 6 who were not asked these items."
     add_responses(study, 1, seed=2)
     corrections.correct_meaning(study.revision, True, "test")
     study.refresh_from_db()

@@ -303,3 +303,17 @@ def test_a_rating_that_becomes_a_slider_stays_a_number_that_can_be_published(tea
     edit_study(study, questionnaires=[{"questions": [useful | {"kind": "slider"}]}])
     [column] = [each for each in variables(study, Choices()) if each.name == "useful"]
     assert (column.kind, column.publishable) == ("integer", True)
+
+
+@pytest.mark.parametrize("variables", [{}, {"style": ["plain", "rich"]}])
+def test_people_who_never_met_a_scale_are_not_incomplete_on_it(team, export, variables):
+    steps = [{"ask": "umux-lite"}]
+    study = make_study(
+        team, conditions=[], groups=["Staff", "Clients"], variables=variables, steps=steps, questionnaires=[]
+    )
+    complete(study, "?group=Staff")
+    edit_study(study, questionnaires=[], steps=[*steps, {"ask": "sus", "when": {"group": "Staff"}}])
+    for group in ("Staff", "Staff", "Clients"):
+        complete(study, f"?group={group}")
+    counts = {name: each["n"] for name, each in export(study, "results.json")["instruments"].items()}
+    assert {name: (n["rows"], n["complete"]) for name, n in counts.items()} == {"umux-lite": (4, 4), "sus": (2, 2)}
