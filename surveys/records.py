@@ -12,7 +12,8 @@ from surveys.refusal import Refusal
 from surveys.sentences import counted
 
 MAX_BYTES = 2_000_000
-_NO_BREAK_SPACE = re.compile(r"^[ -]*(?:[\w-]+:)?[\xa0\u202f]", re.MULTILINE)
+MAX_VALUES = 200_000
+_NO_BREAK_SPACE = re.compile(r"^[ -]*+(?:[\w-]++:)?[\xa0\u202f]", re.MULTILINE)
 """In an indent, or after a dash or a key, as text copied from a web page often has."""
 ONE_LINE = r"^[^\x00-\x1f]*$"
 _NO_CONTROL_CHARACTERS = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f]*$"
@@ -63,7 +64,7 @@ def explain(error: ValidationError) -> str:
         if fault["type"] != "too_short" or len(fault["input"]) < fault["ctx"]["min_length"]:
             # Pydantic's own parts of a place, such as "[key]", end in a bracket.
             at = [part for part in fault["loc"] if not str(part).endswith("]")]
-            place = " > ".join(f"entry {part + 1}" if isinstance(part, int) else part for part in at)
+            place = " > ".join(f"entry {part + 1}" if isinstance(part, int) else part[:100] for part in at)
             faults.append(f"{place}: {in_words(fault)}" if place else in_words(fault))
     return "; ".join(faults) or in_words(error.errors()[0])
 
@@ -124,18 +125,41 @@ class _TextLoader(Composer, yaml.CBaseLoader):
 
     The C parser accepts `{text: Was it clear?}`, which the Python one refuses. The Python composer stops at deep
     nesting, where the C one would overflow the stack.
+
+    An alias counts towards the limits as all that it stands for, since whatever reads the data will walk through it.
     """
 
     def __init__(self, source: str | bytes) -> None:
         yaml.CBaseLoader.__init__(self, source)
         Composer.__init__(self)
+        self._values = self._characters = 0
+        self._anchored: dict[str, tuple[int, int]] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event, values, characters = self.peek_event(), self._values, self._characters
+        node = super().compose_node(parent, index)
+        if isinstance(event, yaml.AliasEvent):
+            # An alias inside its own anchor has no size yet, and no end.
+            more = self._anchored.get(event.anchor, (MAX_VALUES + 1, 0))
+        else:
+            more = (1, len(event.value) if isinstance(event, yaml.ScalarEvent) else 0)
+        self._values += more[0]
+        self._characters += more[1]
+        if event.anchor:
+            self._anchored[event.anchor] = (self._values - values, self._characters - characters)
+        if self._values > MAX_VALUES or self._characters > MAX_BYTES:
+            raise Refusal(
+                f"Line {event.start_mark.line + 1}: a definition may hold at most {MAX_VALUES:,} values and "
+                f"{MAX_BYTES:,} characters, counting an alias (*name) as all that it stands for."
+            )
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys: set[str] = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in keys:
-                    raise Refusal(f"Line {key.start_mark.line + 1}: '{key.value}' is given twice.")
+                    raise Refusal(f"Line {key.start_mark.line + 1}: '{key.value[:100]}' is given twice.")
                 keys.add(key.value)
         return super().construct_mapping(node, deep)
 

@@ -12,6 +12,7 @@ from rapidfuzz import fuzz, process
 from surveys.importing import wording
 from surveys.importing.summary import Method
 from surveys.instruments.schema import Instrument, Item
+from surveys.refusal import Refusal
 from surveys.tables.words import folded, letters, words
 
 Headings = Sequence[tuple[str, ...]]
@@ -21,6 +22,8 @@ SENTENCE_WORDS = 3
 SERIES_WORDS = 16
 MOST = 0.75
 """A series with this share of a scale's items is matched, so that what it lacks is asked about and not passed over."""
+MAX_ALIGNED_WORDS = 400_000
+"""Of headers, each counted once for every item that it resembles."""
 _METHODS: tuple[Method, ...] = ("wording", "id", "name", "number")
 _PARTS = re.compile(r"[\[\]():?\n]|\s[-–—]\s|\.\s|(?<=[a-z])(?=[A-Z][a-z]* )")
 
@@ -77,6 +80,10 @@ def _by_wording(headings: Headings, instrument: Instrument) -> Iterator[Match]:
     spaced = [[" ".join(wording.sentence(text).words) for _, text in side] for side in (texts, cells)]
     # A quick look at the words in common spares most pairs the alignment.
     likeness = process.cdist(*spaced, scorer=fuzz.token_set_ratio, score_cutoff=60)
+    if np.count_nonzero(likeness, axis=0) @ [cell.count(" ") for cell in spaced[1]] > MAX_ALIGNED_WORDS:
+        raise Refusal(
+            f"Too many headers resemble the items of {instrument.name}. Delete the columns that are not needed."
+        )
     for text, cell in zip(*np.nonzero(likeness), strict=True):
         if (distance := wording.distance(texts[text][1], cells[cell][1])) is not None:
             yield Match(texts[text][0], cells[cell][0], "wording", distance)

@@ -18,6 +18,7 @@ from surveys.importing.options import Options
 from surveys.importing.scales import header_of
 from surveys.importing.summary import Problem, Summary
 from surveys.instruments.schema import MAX_ITEMS, Instrument
+from surveys.refusal import Refusal
 from surveys.sentences import counted
 from surveys.tables import labels, limits
 from surveys.tables.table import Column, Table
@@ -25,6 +26,8 @@ from surveys.tables.words import folded, letters, number, quoted, words
 
 MOST_MARKS = 8
 """Different cells in a column of ticks, slips included."""
+MAX_JSON_MARKS = 3_000_000
+"""Commas, colons and opening brackets in jsPsych's answers. An answer takes two."""
 _ITEM_HEADERS = ("item", "item id", "item no", "item number", "question", "question id", "variable")
 _ANSWER_HEADERS = ("response", "answer", "value", "rating", "score", "resp")
 _UNTICKED = {"", "0", "false", "no", "unchecked", "not selected", "na", "n/a", "nan"}
@@ -91,6 +94,8 @@ def _jspsych_answers(table: Table) -> pd.DataFrame | None:
     kind, packed = table.find("trial_type"), table.first_of(["responses", "response"])
     if not kind or not packed:
         return None
+    if packed.cells(lambda text: sum(map(text.count, ",:[{")) * text.startswith("{"), int).sum() > MAX_JSON_MARKS:
+        raise Refusal(f"The file has more than {MAX_JSON_MARKS // 2:,} answers in JSON. Split it into smaller files.")
     kinds, entries = kind.cells(), []
     for place, page in enumerate(packed.cells(_json_object)):
         for key, value in page.items():

@@ -53,6 +53,7 @@ def sentence(text: str) -> Sentence:
     return Sentence(words, frozenset(breaks))
 
 
+@lru_cache(maxsize=32768)
 def distance(item_text: str, header_text: str) -> int | None:
     """How far a header's wording is from an item's, with 0 for the same. None if it asks something else."""
     item, header = sentence(item_text).words, sentence(header_text)

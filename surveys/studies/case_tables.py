@@ -7,16 +7,15 @@ table again changes nothing.
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from django.core.files.base import ContentFile
-
+from surveys import confined
 from surveys.definitions import dealing
 from surveys.definitions.cases import MAX_ROWS, Cases, column_name, fault, is_image
 from surveys.definitions.steps import all_steps
@@ -26,11 +25,15 @@ from surveys.models import Team
 from surveys.refusal import Refusal
 from surveys.spreadsheets import small_csv
 from surveys.studies import uploads
+from surveys.studies.images import cleaned
 from surveys.tables.words import quoted, tidy
 
 MAX_MEGABYTES = 50
+MAX_CELLS = 2_000_000
 MAX_IMAGE_MEGABYTES = 2_000
 """Of all a table's images together."""
+MAX_ZIP_LISTING = 10_000_000
+"""The bytes of a ZIP's list of its files, enough for 50,000."""
 
 Images = Callable[[str], IO[bytes]]
 """Opens the image that a cell names. Raises `Refusal` if there is none."""
@@ -49,9 +52,7 @@ class Sheet:
         named = (each for each in sheets if "case" in map(column_name, next(filter(any, each.head))))
         if not (sheet := next(named, sheets[0] if sheets else None)):
             raise Refusal("The file is empty.")
-        # A spreadsheet can write a million empty rows after the last case.
-        rows = islice(sheet.rows(), 11 * MAX_ROWS)
-        self.grid = [[tidy(cell.replace("\r\n", "\n")) for cell in row] if any(row) else [] for row in rows]
+        self.grid = list(_tidied(sheet.rows()))
         self.cases = Cases(self.grid)
 
     def stage(self, team: Team, images: Images) -> str:
@@ -59,14 +60,14 @@ class Sheet:
         owned, last = uploads.team_files(team) if self.cases.images else (), self.cases.rows[-1].row
         names = {name: name for name in self.cases.images if f"{uploads.FOLDER}/{name}" in owned}
         grid, room = [list(row) for row in self.grid[:last]], MAX_IMAGE_MEGABYTES * 1_000_000
-        with TemporaryDirectory() as folder:
+        with TemporaryDirectory() as folder, confined.Process() as process:
             for case in self.cases.rows:
                 for column, name in case.cells.items():
                     if is_image(column):
                         if name not in names:
-                            image = _vetted(images, name, case.row, column)
-                            names[name] = _write(team, Path(folder), image.read(), Path(image.name or "").suffix)
-                            if (room := room - image.size) < 0:
+                            image, ending = _vetted(images, name, case.row, column, process)
+                            names[name] = _write(team, Path(folder), image, ending)
+                            if (room := room - len(image)) < 0:
                                 raise Refusal(f"The images come to over {MAX_IMAGE_MEGABYTES:,} MB. Save smaller ones.")
                         grid[case.row - 1][self.cases.columns.index(column)] = names[name]
             table = _write(team, Path(folder), small_csv(grid[0], grid[1:]), ".csv")
@@ -74,16 +75,29 @@ class Sheet:
         return f"{uploads.FOLDER}/{table}"
 
 
-def _vetted(images: Images, name: str, row: int, column: str) -> ContentFile:
+def _tidied(rows: Iterable[Sequence[str]]) -> Iterator[list[str]]:
+    cells = characters = 0
+    # A spreadsheet can write a million empty rows after the last case.
+    for row in islice(rows, 11 * MAX_ROWS):
+        if not any(row):
+            yield []
+            continue
+        cells, characters = cells + len(row), characters + sum(map(len, row))
+        if cells > MAX_CELLS or characters > MAX_MEGABYTES * 1_000_000:
+            raise Refusal(f"The table has more than {MAX_CELLS:,} cells or {MAX_MEGABYTES} MB of text.")
+        yield [tidy(cell.replace("\r\n", "\n")) for cell in row]
+
+
+def _vetted(images: Images, name: str, row: int, column: str, process: confined.Process) -> tuple[bytes, str]:
     try:
         with images(name) as file:
-            content = ContentFile(file.read(uploads.MAX_MEGABYTES["image"] * 1_000_000 + 1))
-        vetted = uploads.vet("image", content)
+            content = file.read(uploads.MAX_MEGABYTES["image"] * 1_000_000 + 1)
+        uploads.check_size("image", len(content))
+        return cleaned(content, process)
     except Refusal as refusal:
         raise fault(row, column, f"{quoted(name)} cannot be used. {refusal}") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
         raise fault(row, column, f"{quoted(name)} cannot be read. It may be damaged, or have a password.") from None
-    return ContentFile(vetted.read(), vetted.name)
 
 
 def _write(team: Team, folder: Path, content: bytes, ending: str) -> str:
@@ -111,6 +125,7 @@ def images_in_folder(folder: Path) -> Images:
 def images_in_zip(file: Path | IO[bytes]) -> Iterator[Images]:
     """A cell can give an image's path in the archive, or only the end of it."""
     try:
+        _check_listing(file)
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
         raise Refusal("The images are not in a ZIP file that can be read.") from None
@@ -124,10 +139,22 @@ def images_in_zip(file: Path | IO[bytes]) -> Iterator[Images]:
         found = {path: each for path, each in by_name[wanted.name] if path.parts[-len(wanted.parts) :] == wanted.parts}
         if wanted not in found and len(found) != 1:
             raise Refusal("The ZIP has several of that name, so give its folder." if found else "It is not in the ZIP.")
-        return archive.open(found.get(wanted) or found.popitem()[1])
+        member = found.get(wanted) or found.popitem()[1]
+        # With the other methods, Python unpacks a whole file however little of it is asked for.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Refusal("The ZIP is compressed in an unusual way. Make it again with the ordinary method, Deflate.")
+        return archive.open(member)
 
     with archive:
         yield open_image
+
+
+def _check_listing(file: Path | IO[bytes]) -> None:
+    """`ZipFile` reads the whole list at once, and has no public way to tell its size first."""
+    with file.open("rb") if isinstance(file, Path) else nullcontext(file) as opened:
+        end = zipfile._EndRecData(opened)  # type: ignore[attr-defined]
+    if end and end[zipfile._ECD_SIZE] > MAX_ZIP_LISTING:  # type: ignore[attr-defined]
+        raise Refusal("The ZIP holds too many files. Leave out those that the table does not name.")
 
 
 def _path(name: str) -> PurePosixPath:

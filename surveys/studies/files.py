@@ -1,9 +1,10 @@
 """The study file: reading it, writing it, and applying it to a study that exists."""
 
 import filecmp
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from surveys.definitions.steps import all_steps
 from surveys.definitions.study import Flow, StudyDefinition
 from surveys.definitions.translation import texts
 from surveys.instruments import catalogue
+from surveys.instruments.schema import Instrument
 from surveys.models import Revision, Study, Team
 from surveys.models.studies import stimulus_path
 from surveys.records import read_yaml, write_yaml
@@ -55,12 +57,12 @@ def parse_study(data: Any, team: Team, folder: Path | None = None) -> StudyDefin
     """
     image_places = []
     if isinstance(data, dict):
-        data = deepcopy(data)
+        data, named = deepcopy(data), cache(lambda name: library.find(team, name).definition)
         if isinstance(data.get("questionnaires"), list):
-            data["questionnaires"] = [_with_instrument(entry, team) for entry in data["questionnaires"]]
+            data["questionnaires"] = [_with_instrument(entry, named) for entry in data["questionnaires"]]
         for step in all_steps(data.get("steps")):
             if "ask" in step:
-                step["ask"] = _with_instrument(step["ask"], team)
+                step["ask"] = _with_instrument(step["ask"], named)
             if isinstance(step.get("trials"), dict):
                 image_places.append(str(step["trials"].pop("images", "")))
         for entry in (entry for kind in _RENAMEABLE for entry in _entries(data, kind)):
@@ -128,11 +130,11 @@ def _entries(data: dict[str, Any], kind: str) -> list[dict[str, Any]]:
     return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
 
 
-def _with_instrument(entry: Any, team: Team) -> Any:
+def _with_instrument(entry: Any, named: Callable[[str], Instrument]) -> Any:
     if isinstance(entry, str) or (isinstance(entry, dict) and "items" in entry):
         entry = {"instrument": entry}
     if isinstance(entry, dict) and isinstance(entry.get("instrument"), str):
-        return {**entry, "instrument": library.find(team, entry["instrument"]).definition}
+        return {**entry, "instrument": named(entry["instrument"])}
     return entry
 
 

@@ -7,12 +7,10 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
-from io import BytesIO
-from itertools import dropwhile, islice
+from itertools import dropwhile
 from mmap import mmap
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
 
 import filetype
 from django.core.files import File
@@ -20,19 +18,18 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from surveys import confined
 from surveys.definitions.cases import Cases
 from surveys.models import Revision, Team
 from surveys.models.studies import stimulus_path
 from surveys.refusal import Refusal
-from surveys.studies import video
+from surveys.studies import images, video
 from surveys.tables.words import tidy
 
 FOLDER = "stimuli"
 MAX_MEGABYTES = {"image": 20, "video": 500, "captions": 1}
 TO_ADD = "[Add the {} here.]"
 """Stands in a stimulus's text for a file that did not come with its study file."""
-MAX_PIXELS = 50_000_000
-"""Over all the frames of an animation."""
 STAGED_SECONDS = 24 * 3600
 _ENDINGS = {"image": "png|jpeg|gif|webp", "video": "mp4", "captions": "vtt", "cases": "csv"}
 _TIME = r"(?:(\d{1,3}):)?(\d\d:\d\d)[.,](\d{3})"
@@ -41,37 +38,20 @@ _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(.*)")
 
 def vet(kind: str, upload: File) -> File:
     """The `image`, `video` or `captions` file as it should be stored: named by its content, and without metadata."""
-    if upload.size > MAX_MEGABYTES[kind] * 1_000_000:
-        raise Refusal(f"The {kind} file is over the limit of {MAX_MEGABYTES[kind]} MB. Save a smaller one.")
+    check_size(kind, upload.size)
     upload.seek(0)
     return {"image": _image, "video": _video, "captions": _captions}[kind](upload)
 
 
-def _image(upload: File) -> File:
-    from PIL import Image, ImageOps, ImageSequence
+def check_size(kind: str, size: int) -> None:
+    if size > MAX_MEGABYTES[kind] * 1_000_000:
+        raise Refusal(f"The {kind} file is over the limit of {MAX_MEGABYTES[kind]} MB. Save a smaller one.")
 
-    too_large = Refusal(f"This image has more than {MAX_PIXELS // 1_000_000} million pixels. Save a smaller one.")
-    try:
-        image = Image.open(upload, formats=("PNG", "JPEG", "GIF", "WEBP"))
-        # Phones save a JPEG with a second, hidden picture, which Pillow calls MPO.
-        form = "JPEG" if image.format == "MPO" else str(image.format)
-        count = 1 if form == "JPEG" else getattr(image, "n_frames", 1)
-        if image.width * image.height * count > MAX_PIXELS:
-            raise too_large
-        frames = [ImageOps.exif_transpose(frame) for frame in islice(ImageSequence.Iterator(image), count)]
-        options: dict[str, Any] = {key: image.info[key] for key in ("icc_profile", "loop") if key in image.info}
-        if count > 1:
-            frames = [frame.convert("RGBA") for frame in frames]
-            durations = [frame.info.get("duration", 100) for frame in frames]
-            options |= {"save_all": True, "append_images": frames[1:], "duration": durations}
-        for frame in frames:
-            frame.info = {key: value for key, value in frame.info.items() if key == "transparency"}
-        frames[0].save(content := BytesIO(), form, quality=92, **options)
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError):
-        raise Refusal("This is not a whole PNG, JPEG, GIF or WebP image. Save it as PNG or JPEG.") from None
-    return ContentFile(content.getvalue(), f"image.{form.lower()}")
+
+def _image(upload: File) -> File:
+    with confined.Process() as process:
+        content, ending = images.cleaned(upload.read(), process)
+    return ContentFile(content, f"image{ending}")
 
 
 def _video(upload: File) -> File:

@@ -2,32 +2,27 @@
 
 import csv
 import io
-import zipfile
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from surveys.refusal import Refusal
-from surveys.tables import extent, limits
+from surveys.tables import limits, packed
 
 Source = Path | bytes
 Row = Sequence[str]
 
-FORMATS = "CSV, TSV, XLSX, XLS, ODS or SAV"
 SEPARATORS = "\t;,|"
 # Left to choose among every code page, the detector takes a short Western file for Baltic or Central European.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 HEAD_ROWS = 60
 
-csv.field_size_limit(limits.MAX_BYTES)
+csv.field_size_limit(limits.MAX_ROW_CHARACTERS)
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,8 @@ class Sheet:
     head: list[Row]
     """The first rows, among which the header is."""
     rows: Callable[[], Iterable[Row]]
+    size: int
+    """The bytes that stay in memory while the rows are read."""
     wording: Row = ()
     """SPSS's variable labels."""
     labels: dict[int, dict[str, str]] = field(default_factory=dict)
@@ -48,11 +45,12 @@ class Sheet:
 
 def read_sheets(source: Source) -> Iterator[Sheet]:
     data = read_bytes(source)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _workbook_sheets(data)
-    if data.startswith((b"$FL2", b"$FL3")):
-        return iter([_spss_sheet(data)])
-    return _text_sheets(data)
+    if not data.startswith(packed.WORKBOOK + packed.SPSS):
+        return _text_sheets(_Text(data, _encoding(data)))
+    sheets = packed.read(data)
+    size = len(data) + sum(len(piece) for sheet in sheets for piece in sheet.pieces)
+    most = 1 if data.startswith(packed.SPSS) else HEAD_ROWS
+    return (Sheet(each.name, _head(each.rows(), most), each.rows, size, each.wording, each.labels) for each in sheets)
 
 
 def read_bytes(source: Source) -> bytes:
@@ -72,111 +70,112 @@ def _file_bytes(path: Path) -> bytes:
         raise Refusal(f"'{path}' cannot be opened: {(error.strerror or 'unknown cause').lower()}.") from None
 
 
-def _text_sheets(data: bytes) -> Iterator[Sheet]:
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
-    # They are ranked by how much they look like prose, which can put valid UTF-8 second. Only UTF-16 and 32 have NULs.
-    match = max(matches, key=lambda match: match.encoding == "utf_8" and 0 not in data, default=None)
-    text, western = str(match or "").encode(), bool(match and match.encoding == "cp1252")
-    if not _is_lines_of_text(text):
-        raise Refusal(f"This is not a {FORMATS} file with rows, or its encoding is unusual. Save it as CSV UTF-8.")
-    if not text.strip(f'{SEPARATORS} "\r\n'.encode()):
+def _head(rows: Iterable[Row], most: int = HEAD_ROWS) -> list[Row]:
+    head, size = [], 0
+    for row in islice(rows, most):
+        head.append(row)
+        if (size := size + len(row) + sum(map(len, row))) > 2 * limits.MAX_ROW_CHARACTERS:
+            break
+    return head
+
+
+@dataclass(frozen=True)
+class _Text:
+    """It is decoded a little at a time. Whole, it could take four times the file's size."""
+
+    data: bytes
+    encoding: str
+
+    def open(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="")
+
+    def pieces(self) -> Iterator[str]:
+        return iter(partial(self.open().read, 100_000), "")
+
+    def count(self, character: str) -> int:
+        return sum(piece.count(character) for piece in self.pieces())
+
+    def lines(self) -> Iterator[str]:
+        file = self.open()
+        if file.read(1) != "\ufeff":
+            file.seek(0)
+        for number, line in enumerate(iter(partial(file.readline, limits.MAX_ROW_CHARACTERS + 1), ""), 1):
+            limits.check_row(number, len(line))
+            yield line
+
+
+def _encoding(data: bytes) -> str:
+    # The detector ranks by likeness to prose, which can put valid UTF-8 second. Only UTF-16 and 32 start with NULs.
+    if 0 not in data[:100] and _decodes(data, "utf_8"):
+        return "utf_8"
+    matches = from_bytes(data[:2048], cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    if not (match := matches.best()) or not _decodes(data, match.encoding):
+        raise _not_text()
+    return match.encoding
+
+
+def _decodes(data: bytes, encoding: str) -> bool:
+    try:
+        deque(_Text(data, encoding).pieces(), maxlen=0)
+    except UnicodeError:
+        return False
+    return True
+
+
+def _not_text() -> Refusal:
+    return Refusal(f"This is not a {packed.FORMATS} file with rows, or its encoding is unusual. Save it as CSV UTF-8.")
+
+
+def _text_sheets(text: _Text) -> Iterator[Sheet]:
+    start, lines = text.open().read(4096), max(map(text.count, "\r\n"))
+    if not lines or start.startswith("%PDF") or start.count("\0") >= 5:
+        raise _not_text()
+    if lines > limits.MAX_LINES:
+        raise Refusal(f"The file has more than {limits.MAX_LINES:,} lines. Split it into smaller files.")
+    if not any(piece.strip(f'{SEPARATORS} "\r\n\ufeff') for piece in text.pieces()):
         raise Refusal("The file is empty.")
     for separator in SEPARATORS:
         # Twice the limit, since spreadsheets often write a long tail of empty rows.
-        limits.check_cells(text.count(separator.encode()) // 2)
-        head: list[Row] = list(islice(_records(text, separator, strict=False), HEAD_ROWS))
+        limits.check_cells(text.count(separator) // 2)
+        head = _head(_records(text, separator, strict=False))
         # Split at tabs, which prose lacks, a file of one column keeps its commas and semicolons.
-        if separator == "\t":
-            yield Sheet("", head, partial(_tabbed_records, text), assumed_western=western)
-        elif any(len(row) > 1 for row in head):
-            yield Sheet("", head, partial(_records, text, separator, strict=True), assumed_western=western)
+        if separator == "\t" or any(len(row) > 1 for row in head):
+            rows = partial(_tabbed_records, text) if separator == "\t" else partial(_records, text, separator)
+            yield Sheet("", head, rows, len(text.data), assumed_western=text.encoding == "cp1252")
 
 
-def _is_lines_of_text(text: bytes) -> bool:
-    return (b"\n" in text or b"\r" in text) and not text.startswith(b"%PDF") and text.count(0, 0, 4096) < 5
-
-
-def _tabbed_records(text: bytes) -> Iterable[Row]:
+def _tabbed_records(text: _Text) -> Iterable[Row]:
     """Many programs write tabs with no quoting at all. Then every line is a row, and a quotation mark is text."""
     try:
-        deque(_records(text, "\t", strict=True) if b'"' in text else (), maxlen=0)
+        deque(_records(text, "\t") if text.count('"') else (), maxlen=0)
     except Refusal:
-        lines = text.splitlines()
-        tabs = {line.count(b"\t") for line in lines if line}
-        if len(tabs) > 1 or (tabs == {0} and any(line.count(b'"') % 2 for line in lines)):
+        shapes = {(line.count("\t"), line.count('"') % 2) for line in text.lines() if line[0] not in "\r\n"}
+        if len({tabs for tabs, _ in shapes}) > 1 or (0, 1) in shapes:
             raise
-        return (line.decode().split("\t") for line in lines)
-    return _records(text, "\t", strict=True)
+        return (line.rstrip("\r\n").split("\t") for line in text.lines())
+    return _records(text, "\t")
 
 
-def _records(text: bytes, separator: str, *, strict: bool) -> Iterator[Row]:
+def _records(text: _Text, separator: str, *, strict: bool = True) -> Iterator[Row]:
     """Read strictly, a stray quotation mark is an error. Otherwise it would swallow the rows after it."""
-    lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
+    first_line, characters = 1, 0
+
+    def lines() -> Iterator[str]:
+        """They end early, as if inside quotation marks, where a row of many lines grows too long."""
+        nonlocal characters
+        for line in text.lines():
+            if (characters := characters + len(line)) > limits.MAX_ROW_CHARACTERS:
+                return
+            yield line
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=strict)
     try:
         for row in reader:
             yield row
-            line = reader.line_num + 1
+            first_line, characters = reader.line_num + 1, 0
     except csv.Error:
-        raise Refusal(f"Line {line} has a quotation mark that is not closed properly. Correct or remove it.") from None
-
-
-def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
-    try:
-        if data.startswith(b"PK"):
-            extent.check_archive(data)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for about in workbook.sheets_metadata:
-            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-                if sheet.end:
-                    limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
-                    yield Sheet(about.name, list(islice(_sheet_rows(sheet), HEAD_ROWS)), partial(_sheet_rows, sheet))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        too_long = characters > limits.MAX_ROW_CHARACTERS
+        how = f"within {limits.MAX_ROW_CHARACTERS:,} characters" if too_long else "properly"
         raise Refusal(
-            "This is not a workbook that can be read: it may be damaged, have a password, or be a ZIP archive. "
-            f"Give a plain {FORMATS} file."
+            f"Line {first_line} has a quotation mark that is not closed {how}. Correct or remove it."
         ) from None
-
-
-def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
-    return (list(map(_cell_text, row)) for row in sheet.iter_rows(preserve_errors=True))
-
-
-def _spss_sheet(data: bytes) -> Sheet:
-    import pyreadstat  # Slow to load, and few files need it.
-
-    try:
-        _, about = pyreadstat.read_sav(io.BytesIO(data), metadataonly=True)
-        limits.check_shape(about.number_rows or 0, len(about.column_names))
-        # A file need not state its length, so stop one row past what the limits allow.
-        most = min(limits.MAX_ROWS, limits.MAX_CELLS // max(len(about.column_names), 1)) + 1
-        cells, _ = pyreadstat.read_sav(io.BytesIO(data), row_limit=most, output_format="dict")
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError):
-        raise Refusal("This SPSS file is damaged. Save it again, as SAV or CSV.") from None
-    names = about.column_names
-
-    def rows() -> Iterator[Row]:
-        yield names
-        yield from zip(*(map(_cell_text, cells[name]) for name in names), strict=True)
-
-    labels = {
-        names.index(name): {_cell_text(code): label for code, label in codes.items()}
-        for name, codes in about.variable_value_labels.items()
-    }
-    return Sheet("", [names], rows, wording=[label or "" for label in about.column_labels], labels=labels)
-
-
-def _cell_text(cell: Any) -> str:
-    if type(cell) is str:
-        return cell
-    if isinstance(cell, float):
-        return _number_text(cell)
-    # A spreadsheet's error, such as #REF!, has its text in `value`.
-    return "" if cell is None else str(getattr(cell, "value", cell))
-
-
-@lru_cache(maxsize=4096)
-def _number_text(number: float) -> str:
-    return "" if number != number else str(int(number)) if number.is_integer() else str(number)

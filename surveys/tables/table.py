@@ -1,7 +1,8 @@
 """From sheets to one table: find the header under any title, and hold each column's cells compactly."""
 
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -18,7 +19,12 @@ Heading = tuple[str, ...]
 """A column's header cells that are not empty, its name first."""
 Score = Callable[[Sequence[Heading]], int]
 
-CHUNK_ROWS = 500
+CHUNK_SIZE = 100_000
+"""Characters and cells."""
+HEADER_ENDS = 1500
+"""Of a longer header, this many characters at each end are kept. Its own words come last, after any instructions."""
+MAX_HEADER_SIZE = 1_000_000
+"""In all the rows that are tried as the header: characters, and ten for each cell."""
 LISTED_HEADERS = 40
 # Empty rows do not count towards the limit, up to as many as a spreadsheet can write.
 SPREADSHEET_ROWS = 1_048_576
@@ -107,10 +113,12 @@ def read_table(source: Source, required: Sequence[str], optional: Sequence[str] 
 def load_table(source: Source, score: Score, sheet_name: str | None = None) -> Table:
     """The table under the header that `score` rates highest, in whichever sheet and with whichever separator."""
     best: tuple[tuple[int, ...], Sheet, int] | None = None
-    scores = {}
+    scores, score = {}, _limited(score)
     for sheet in read_sheets(source):
         if not any(map(_filled, sheet.head)):
             continue
+        limits.check_shape(0, max(map(len, sheet.head)))
+        sheet = replace(sheet, head=list(map(_shortened, sheet.head)), wording=_shortened(sheet.wording))
         points, row = _best_row(sheet, score)
         scores[sheet.name] = points
         rank = (points, _filled(sheet.head[row]), 0 if sheet.name else len(sheet.head[row]))
@@ -128,13 +136,33 @@ def load_table(source: Source, score: Score, sheet_name: str | None = None) -> T
     return Table(columns, rows, sheet.name, rivals, sheet.assumed_western)
 
 
+def _limited(score: Score) -> Score:
+    """Scoring compares each cell with every item, so it costs far more than reading."""
+    size = 0
+
+    def limited(headings: Sequence[Heading]) -> int:
+        nonlocal size
+        size += sum(10 + len(cell) for cells in headings for cell in cells)
+        if size > MAX_HEADER_SIZE:
+            raise Refusal(
+                f"The header and the rows around it hold more than {MAX_HEADER_SIZE:,} characters. "
+                "Delete the columns and sheets that are not needed."
+            )
+        return score(headings)
+
+    return limited
+
+
+def _shortened(row: Row) -> Row:
+    return [cell if len(cell) <= 2 * HEADER_ENDS else f"{cell[:HEADER_ENDS]}…{cell[-HEADER_ENDS:]}" for cell in row]
+
+
 def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
 def _best_row(sheet: Sheet, score: Score) -> tuple[int, int]:
     """The score and place of the likeliest header row. Without a clue, it is the first that is about full."""
-    limits.check_shape(0, max(map(len, sheet.head)))
     counts = [_filled(row) for row in sheet.head]
     full = next(place for place, count in enumerate(counts) if 2 * count > max(counts))
     best = (0, full)
@@ -205,8 +233,12 @@ def _names(headings: Sequence[Heading]) -> list[str]:
 class _Codes(dict[str, int]):
     """Numbers each distinct cell as it is first seen."""
 
+    size = 0
+    """Roughly, in bytes."""
+
     def __missing__(self, cell: str) -> int:
         code = self[cell] = len(self)
+        self.size += sys.getsizeof(cell) + 100
         return code
 
 
@@ -218,17 +250,13 @@ def _load(sheet: Sheet, header_rows: list[int]) -> tuple[list[Column], np.ndarra
     distinct = [_Codes() for _ in headings]
     blocks = [np.empty((width, 0), np.int32)]
     numbers: list[int] = []
-    records = islice(enumerate(sheet.rows(), 1), header_rows[-1] + 1, None)
-    while chunk := list(islice(records, CHUNK_ROWS)):
+    for chunk in _chunks(islice(enumerate(sheet.rows(), 1), header_rows[-1] + 1, None), width):
+        numbers += chunk
         limits.check_shape(len(numbers), width)
-        limits.check_shape(chunk[-1][0] - SPREADSHEET_ROWS, 0)
-        kept = [(line, row) for line, row in chunk if any(map(str.strip, row))]
-        numbers += [line for line, _ in kept]
-        rows = [row if len(row) == width else _fitted(line, row, width) for line, row in kept]
-        if rows:
-            coded = zip(distinct, zip(*rows, strict=True), strict=True)
-            blocks.append(np.array([list(map(codes.__getitem__, cells)) for codes, cells in coded], np.int32))
-    limits.check_shape(len(numbers), width)
+        coded = zip(distinct, zip(*chunk.values(), strict=True), strict=True)
+        blocks.append(np.array([list(map(codes.__getitem__, cells)) for codes, cells in coded], np.int32))
+        # A cell's code takes four bytes, here and again in the grid.
+        limits.check_memory(sheet.size + 8 * width * len(numbers) + sum(codes.size for codes in distinct))
     grid = np.concatenate(blocks, axis=1)
     columns = [
         Column(name, heading, list(distinct[place]), grid[place], sheet.labels.get(place, {}), place + 1)
@@ -238,8 +266,24 @@ def _load(sheet: Sheet, header_rows: list[int]) -> tuple[list[Column], np.ndarra
     return columns, np.array(numbers, dtype=np.int64)
 
 
+def _chunks(records: Iterable[tuple[int, Row]], width: int) -> Iterator[dict[int, Row]]:
+    """The rows that are not empty, by their numbers, a few at a time."""
+    chunk: dict[int, Row] = {}
+    size = 0
+    for line, row in records:
+        if line > SPREADSHEET_ROWS:
+            limits.check_shape(line - SPREADSHEET_ROWS, 0)
+        if text := "".join(row).strip():
+            chunk[line] = row if len(row) == width else _fitted(line, row, width)
+            if (size := size + len(text) + width) > CHUNK_SIZE:
+                yield chunk
+                chunk, size = {}, 0
+    if chunk:
+        yield chunk
+
+
 def _fitted(line: int, row: Row, width: int) -> Row:
-    if _filled(row[width:]):
+    if "".join(row[width:]).strip():
         raise Refusal(
             f"Row {line} has {len(row)} cells but the header has {width}, so its answers may be in the wrong "
             "columns. Put quotation marks around any cell that holds the separator."

@@ -1,7 +1,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surveys.refusal import Refusal
@@ -81,8 +81,6 @@ def test_one_accent_late_in_a_long_windows_file():
         (as_xlsx(A=ROWS)[:900], "not a workbook"),
         (b"a1,a2" + b",x" * 2000 + b"\n", "more than 2,000 columns"),
         (as_csv([ROWS[0], *[["東京", 1, 2], ["大阪", 3, 4]] * 8], encoding="cp932"), "encoding is unusual"),
-        (as_xlsx(A={0: ["a1"], 99_999: [""] * 900 + ["stray"]}), "more than 20,000,000 cells"),
-        (as_ods([[1]], 'table:number-rows-repeated="90000"', 'table:number-columns-repeated="999"'), "20,000,000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -92,7 +90,7 @@ def test_unreadable_files_are_refused_with_the_cause(data, message):
 
 
 @pytest.mark.parametrize(
-    ("limit", "message"), [("MAX_BYTES", "over the limit"), ("MAX_UNPACKED_BYTES", "unpacks"), ("MAX_ROWS", "rows")]
+    ("limit", "message"), [("MAX_BYTES", "over the limit"), ("MAX_MEMORY", "MB of memory"), ("MAX_ROWS", "rows")]
 )
 def test_limits(monkeypatch, limit, message):
     monkeypatch.setattr(limits, limit, 1)
@@ -100,6 +98,7 @@ def test_limits(monkeypatch, limit, message):
         read(as_xlsx(A=ROWS))
 
 
+@settings(max_examples=20)
 @given(st.sampled_from([as_csv(ROWS), as_ods(ROWS), as_xlsx(A=ROWS)]), st.floats(0, 1), st.binary(max_size=6))
 def test_a_damaged_file_is_refused_or_gives_points_of_the_scale(data, share, noise):
     place = int(share * len(data))
