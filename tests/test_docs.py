@@ -28,3 +28,9 @@ def test_every_promise_names_tests_that_exist():
     promised = set(re.findall(r"`(test_\w+)`", (ROOT / "docs/reliability.md").read_text()))
     written = {name for file in ROOT.glob("tests/**/*.py") for name in re.findall(r"def (test_\w+)", file.read_text())}
     assert promised and promised - written == set()
+
+
+def test_every_race_has_a_control():
+    tests = [test for file in ROOT.glob("tests/**/test_*.py") for test in file.read_text().split("\ndef ")]
+    races = [test for test in tests if re.search(r"\bat_once\(", test)]
+    assert races and [test.partition("(")[0] for test in races if "race.guarded_by" not in test] == []

@@ -1,4 +1,6 @@
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -50,3 +52,12 @@ def test_a_generated_key_is_kept_and_private(tmp_path):
     kept = tmp_path / "key"
     assert environment.secret_key(kept, hosted=False) == environment.secret_key(kept, hosted=False)
     assert kept.stat().st_mode & 0o077 == 0
+
+
+def test_sqlite_flushes_every_commit_to_disk(monkeypatch, tmp_path):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    database = environment.database(tmp_path, 4)
+    with closing(sqlite3.connect(database["NAME"])) as connection:
+        connection.execute("PRAGMA synchronous=OFF")
+        connection.executescript(database["OPTIONS"]["init_command"])
+        assert connection.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL, in SQLite's documentation.

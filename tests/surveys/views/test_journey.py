@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
-from django.db import OperationalError
+from django.db import OperationalError, connections
 from django.utils import timezone
 
 from surveys.fieldwork import enrolment, sittings
@@ -168,6 +168,18 @@ def test_one_address_cannot_enrol_without_end(study, settings, monkeypatch):
     monkeypatch.setattr("surveys.views.entry._enrolments", {})
     settings.ENROLMENTS_PER_HOUR = 2
     assert [arrive(study).agree().response.status_code for _ in range(3)] == [200, 200, 429]
+
+
+def test_no_code_is_shown_until_the_commit_succeeds(transactional_db, monkeypatch):
+    def refuse():
+        raise OperationalError
+
+    visitor = at_the_questionnaire(make_study())
+    with monkeypatch.context() as fault:
+        fault.setattr(connections["default"], "commit", refuse)
+        assert (visitor.post(**XEQ).response.status_code, visitor.code) == (503, None)
+    assert Response.objects.get().answers == {}
+    assert visitor.post().code == Response.objects.get(answers=XEQ).code
 
 
 def test_answers_survive_a_database_outage(study, monkeypatch):
