@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 
 from analysis.exports import definition, delivery, files
 from analysis.exports.dataset import Choices, rows_of
+from analysis.exports.preparation import choices_of
 from analysis.models.downloads import Download
 from surveys.admin.pages import role_in, show, study_page
 from surveys.models import Kind, Role, Study
@@ -33,7 +34,8 @@ def downloads(request: HttpRequest, study: Study) -> HttpResponseBase:
 def download(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
     if name not in files.offered(study, role_in(study, request.user)):
         raise Http404
-    choices = Choices(request.GET.get("pilots") == "yes", request.GET.get("platform_ids") == "yes")
+    asked = request.GET
+    choices = Choices(asked.get("pilots") == "yes", asked.get("platform_ids") == "yes", asked.get("filter", ""))
     try:
         found = delivery.fetch(study, name, request.user, choices)
     except Refusal as refusal:
@@ -57,7 +59,7 @@ def prepared_file(request: HttpRequest, study: Study, pk: uuid.UUID) -> HttpResp
 
 
 def _title(download: Download) -> str:
-    return files.OFFERS[download.name].described(Choices(download.pilots, download.platform_ids))
+    return files.OFFERS[download.name].described(choices_of(download))
 
 
 def _back(request: HttpRequest, study: Study, message: str) -> HttpResponseBase:

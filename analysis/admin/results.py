@@ -1,4 +1,4 @@
-"""The Results and Validation tabs. They draw what the workers stored, and compute nothing."""
+"""The Results and Validation tabs. They draw what the workers stored. Only filtered results are computed here."""
 
 from hashlib import sha256
 from typing import Any
@@ -9,32 +9,74 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from analysis.admin.analysis_form import AnalysisForm
+from analysis.admin.comparison_form import ComparisonForm
 from analysis.dataset.designs import has_results
+from analysis.exports import files
+from analysis.filters.bar import filter_bar
+from analysis.filters.filter import Filter
 from analysis.models.results import Run, Snapshot
-from analysis.reports.document import SCORE_PARTS, VALIDATION_PARTS
+from analysis.reports.document import SCORE_PARTS, VALIDATION_PARTS, Document
 from analysis.reports.formats.html import to_fragment
 from analysis.runs import changes, runs
 from analysis.scale_building import deriving
 from analysis.views.charts import chart_response
 from surveys import jobs
 from surveys.admin.pages import role_in, show, study_page
+from surveys.definitions.settings import Analysis
 from surveys.models import Role, Study
+from surveys.refusal import Refusal
 
 
 @study_page("results", "results/", role=Role.VIEWER, tab="Results", order=10, applies=has_results)
 def results(request: HttpRequest, study: Study) -> HttpResponseBase:
+    comparison = ComparisonForm(study, request.POST) if request.method == "POST" else None
+    if comparison and comparison.is_valid():
+        _save(request, study, comparison.record, ["groups compared"] * comparison.has_changed())
+        return redirect(request.get_full_path())
     snapshot = _snapshot(request, study, validated=False)
     state = _state(request, study, snapshot, changes.SUMMARY)
-    return unchanged(request, state) or _page(request, study, "results", state, snapshot)
+    if response := unchanged(request, state):
+        return response
+    context = _tools(request, study, comparison) if state["researcher"] else {"filter": Filter()}
+    if chosen := context["filter"]:
+        context |= _filtered(request, study, chosen)
+    elif snapshot and chosen is not None:
+        context["report"] = _dashboard(request, study, runs.document_of(snapshot), chosen, state["researcher"])
+    return _page(request, study, "results", state, snapshot, **context)
+
+
+def _tools(request: HttpRequest, study: Study, comparison: ComparisonForm | None) -> dict[str, Any]:
+    """A researcher's alone: by filtering, a viewer could single out a colleague."""
+    offers = files.offered(study, Role.RESEARCHER).values()
+    titles = [(each.name, each.title) for each in offers if each.holds in ("results", "data")]
+    return filter_bar(request, study) | {"comparison": comparison or ComparisonForm(study), "files": titles}
+
+
+def _filtered(request: HttpRequest, study: Study, chosen: Filter) -> dict[str, Any]:
+    from analysis.runs import filtered  # It loads pandas, which a web process otherwise does without.
+
+    try:
+        return {"report": _dashboard(request, study, filtered.for_a_page(study, chosen), chosen, True)}
+    except Refusal as refusal:
+        return {"refusal": str(refusal)}
+
+
+def _dashboard(request: HttpRequest, study: Study, document: Document, chosen: Filter, researcher: bool) -> str:
+    comments = f"{reverse('admin:comments', args=[study.pk])}?{chosen.query}" if researcher else ""
+    return to_fragment(document, SCORE_PARTS, f"{request.path}charts/", folded=True, comments_url=comments)
+
+
+def _save(request: HttpRequest, study: Study, settings: Analysis, changed: list[str]) -> None:
+    if changed:
+        runs.change_settings(study, settings, changed, request.user)
+    messages.success(request, "Saved. The results will follow in a moment." if changed else "Nothing changed.")
 
 
 @study_page("validation", "validation/", role=Role.VIEWER, tab="Validation", order=15, applies=has_results)
 def validation(request: HttpRequest, study: Study) -> HttpResponseBase:
     form = AnalysisForm(study, request.POST) if request.method == "POST" else None
     if form and form.is_valid():
-        if form.changes:
-            runs.change_settings(study, form.record, form.changes, request.user)
-        messages.success(request, "Saved. The results will follow in a moment." if form.changes else "Nothing changed.")
+        _save(request, study, form.record, form.changes)
         return redirect("admin:validation", study.pk)
     snapshot = _snapshot(request, study, validated=True)
     state = _state(request, study, snapshot, changes.VALIDATION)
@@ -43,7 +85,8 @@ def validation(request: HttpRequest, study: Study) -> HttpResponseBase:
     if response := unchanged(request, state):
         return response
     context = {"form": form or AnalysisForm(study), "derivable": bool(deriving.pools(study))}
-    return _page(request, study, "validation", state, snapshot, **context)
+    report = snapshot and to_fragment(snapshot.document, VALIDATION_PARTS, f"{request.path}charts/")
+    return _page(request, study, "validation", state, snapshot, report=report, **context)
 
 
 def _snapshot(request: HttpRequest, study: Study, *, validated: bool) -> Snapshot | None:
@@ -73,11 +116,7 @@ def unchanged(request: HttpRequest, state: dict[str, Any]) -> HttpResponse | Non
 def _page(
     request: HttpRequest, study: Study, name: str, state: dict[str, Any], snapshot: Snapshot | None, **context: Any
 ) -> HttpResponseBase:
-    parts = VALIDATION_PARTS if name == "validation" else SCORE_PARTS
-    charts = reverse(f"admin:{name}", args=[study.pk]) + "charts/"
-    document = snapshot and (snapshot.document if name == "validation" else runs.document_of(snapshot))
-    report = document and to_fragment(document, parts, charts)
-    context |= state | {"report": report, "snapshot": snapshot, "shown": digest(state), "scored": has_results(study)}
+    context |= state | {"snapshot": snapshot, "shown": digest(state), "scored": has_results(study)}
     return show(request, study, f"admin/results/{name}.html", **context)
 
 

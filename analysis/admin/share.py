@@ -61,7 +61,8 @@ def publication(request: HttpRequest, study: Study, report_id: int) -> HttpRespo
     state["behind"] = bool(run and runs.data_changed(run))
     if response := unchanged(request, state):
         return response
-    report = to_fragment(runs.document_of(found), chart_url=f"{request.path}charts/") if found.is_drawn else ""
+    charts = f"{request.path}charts/"
+    report = to_fragment(runs.document_of(found), chart_url=charts, folded=True) if found.is_drawn else ""
     context = {"publication": found, "report": report, "shown": digest(state)}
     return show(request, study, "admin/results/publication.html", **context, **state)
 

@@ -41,7 +41,12 @@ class VersionForm(forms.Form):
     released_on = forms.DateField(label="Released on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
 
 
-@site_page("systems", "systems/", sidebar=(30, "timeline", "Systems"))
+@site_page(
+    "systems",
+    "systems/",
+    sidebar=(30, "timeline", "Systems"),
+    in_use=lambda user: System.within_reach(user, Role.VIEWER).exists(),
+)
 def systems(request: Any) -> HttpResponseBase:
     may_add = Team.within_reach(request.user, Role.RESEARCHER).exists()
     form = NewSystemForm(request.user, request.POST or None) if may_add or request.method == "POST" else None

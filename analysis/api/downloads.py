@@ -28,6 +28,9 @@ FILE: Any = {(200, "*/*"): OpenApiResponse(OpenApiTypes.BINARY, "The file.")}
 
 class ChoicesQuery(IdsQuery):
     pilots = serializers.BooleanField(default=False, help_text="The pilot responses, in place of the study's own.")
+    filter = serializers.CharField(
+        default="", help_text="For the report and the data: what follows the `?` in the address of filtered Results."
+    )
 
 
 class OfferSerializer(serializers.Serializer):

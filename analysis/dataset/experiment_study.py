@@ -1,6 +1,6 @@
 """An experiment's blocks and trials, from a study in the database."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,6 +41,16 @@ class Answers:
             met = zip(frame[columns.REVISION].loc[trials.index], trials[CASE], strict=True)
             trials = trials.assign(**{CASE: [earlier.get((number, key), key) for number, key in met]})
         return cls(design, blocks[blocks.index.isin(frame.index)], trials)
+
+    def under(self, levels: Mapping[str, Sequence[str]]) -> "Answers":
+        """Only the blocks and trials under these within-person levels, and those outside their repeat."""
+
+        def kept(rows: pd.DataFrame) -> pd.DataFrame:
+            for name in levels.keys() & set(rows.columns):
+                rows = rows[rows[name].isna() | rows[name].isin(levels[name])]
+            return rows
+
+        return Answers(self.design, kept(self.blocks), None if self.trials is None else kept(self.trials))
 
     def tables(self, frame: pd.DataFrame) -> list[pd.DataFrame]:
         """Everything beside the frame's items that the results depend on."""

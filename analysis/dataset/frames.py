@@ -11,6 +11,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
+from analysis.filters.filter import Filter
 from surveys import columns
 from surveys.definitions.design import Condition
 from surveys.models import Block, Response, Status, Study
@@ -38,7 +39,9 @@ _FIELDS = {
 }
 
 
-def study_frame(history: History, extra: Sequence[str] = (), *, complete_only: bool = False) -> pd.DataFrame:
+def study_frame(
+    history: History, extra: Sequence[str] = (), *, complete_only: bool = False, chosen: Filter | None = None
+) -> pd.DataFrame:
     """One row per response of `study.main_kind` that is not withdrawn, indexed by its id, oldest first.
 
     There is a float column for each item of each scored instrument, and a column of stored answers for each id in
@@ -51,6 +54,7 @@ def study_frame(history: History, extra: Sequence[str] = (), *, complete_only: b
     """
     study, items = history.study, history.item_ids
     wanted = _responses(study).filter(status=Status.COMPLETE) if complete_only else _responses(study)
+    wanted = chosen.narrow(wanted) if chosen else wanted
     rows = list(wanted.values_list("pk", *_FIELDS, Cast("answers", TextField())))
     frame = pd.DataFrame(rows, columns=["id", *_FIELDS.values(), "text"]).drop(columns="text").set_index("id")
     frame = frame.assign(**_context(wanted, setup_of(study).context))

@@ -1,7 +1,7 @@
 """A study's responses as one table: a row per participant and wave, per block, or per trial."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from analysis.dataset.designs import StudyDesign
 from analysis.exports import answers, long_columns, metadata_columns
 from analysis.exports.variables import Variable, distinct
+from analysis.filters.filter import Filter
 from analysis.reports.document import SIMULATED
 from surveys import columns as names
 from surveys.fieldwork.screening import rescreen
@@ -33,6 +34,8 @@ class Choices:
     pilots: bool = False
     """The pilot responses, in place of the study's own."""
     platform_ids: bool = False
+    filter: str = ""
+    """As the address of the Results tab holds it."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ def unwatched(step: str, done: int, total: int) -> None:
 
 def exported(study: Study, choices: Choices) -> QuerySet[Response]:
     kind = Kind.PILOT if choices.pilots else study.main_kind
-    return Response.objects.filter(study=study, kind=kind).exclude(status=Status.WITHDRAWN)
+    every = Response.objects.filter(study=study, kind=kind).exclude(status=Status.WITHDRAWN)
+    return Filter.read(study, choices.filter).narrow(every)
 
 
 def rows_of(study: Study) -> list[Rows]:
@@ -70,11 +74,13 @@ def dataset(study: Study, choices: Choices, progress: Progress = unwatched, rows
 
 
 def notice(study: Study, choices: Choices) -> str:
-    return " ".join([SIMULATED] * study.simulated + [PILOT] * choices.pilots)
+    notices = [SIMULATED * study.simulated, PILOT * choices.pilots, Filter.read(study, choices.filter).notice]
+    return " ".join(filter(None, notices))
 
 
 def variables(study: Study, choices: Choices, rows: Rows = "responses") -> list[Variable]:
-    history = History(study, exported(study, choices))
+    """The same whatever the filter, so that one script and one codebook serve every part of the data."""
+    history = History(study, exported(study, replace(choices, filter="")))
     if rows != "responses":
         return distinct(_long_variables(history, choices, rows))
     return distinct(
@@ -129,7 +135,7 @@ def batches(
 
     Each batch is a short query, so memory stays flat and no cursor is open while a slow reader takes the rows.
     """
-    readers = [variable.read for variable in columns]
+    readers, chosen = [variable.read for variable in columns], Filter.read(study, choices.filter)
     size = BATCH // 5 if rows == "trials" else BATCH
     for done in range(0, len(ids), size):
         progress("Reading responses", done, len(ids))
@@ -137,5 +143,6 @@ def batches(
         stored = metadata_columns.read(study, wanted, choices.platform_ids)
         found = [row for row in map(stored.get, wanted) if row]
         if rows != "responses":
-            found = list(long_columns.in_blocks(found) if rows == "blocks" else long_columns.in_trials(study, found))
+            parts = long_columns.in_blocks(found) if rows == "blocks" else long_columns.in_trials(study, found)
+            found = [row for row in parts if chosen.keeps(row.part)]
         yield [[read(row) for read in readers] for row in found]

@@ -4,7 +4,7 @@ Each function checks the person's role itself, and writes the audit log. None lo
 """
 
 import io
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -16,7 +16,8 @@ from django.utils import timezone
 from analysis.exports import files, results
 from analysis.exports.dataset import Choices
 from analysis.exports.files import Offer
-from analysis.exports.preparation import KEPT
+from analysis.exports.preparation import KEPT, choices_of
+from analysis.filters.filter import Filter
 from analysis.models.downloads import Download
 from analysis.runs import runs
 from surveys import jobs
@@ -26,6 +27,8 @@ from surveys.refusal import Refusal
 QUICK_RESPONSES = {"data.csv": 5000, "data.xlsx": 1000, "blocks.csv": 500, "trials.csv": 200}
 """Up to these sizes, a file takes less time to write than a worker would take to notice it."""
 ALWAYS_QUICK = ("codebook.csv", "blocks-codebook.csv", "trials-codebook.csv", "study.yaml")
+FILTERED_KEPT = 10
+"""For each person and study. Older ones make way."""
 GONE = "This file has expired, or was deleted because answers were erased. Ask for it again."
 
 
@@ -44,7 +47,11 @@ def fetch(study: Study, name: str, user: Any, choices: Choices | None = None) ->
     if not role or not (offer := files.offered(study, Role(role)).get(name)):
         raise Refusal(f"This study has no download '{name}' for you.")
     choices = offer.heeded(choices or Choices())
-    content = _stored_results(study, offer, Role(role)) if offer.holds == "results" else _quickly(study, offer, choices)
+    if choices.filter and role < Role.RESEARCHER:
+        raise Refusal("Only researchers can filter a report.")
+    choices = replace(choices, filter=Filter.read(study, choices.filter).query)
+    is_stored = offer.holds == "results" and not choices.filter
+    content = _stored_results(study, offer, Role(role)) if is_stored else _quickly(study, offer, choices)
     if content is None:
         return _order(study, offer, choices, user)
     return _deliver(study, offer, choices, user, io.BytesIO(content))
@@ -65,8 +72,7 @@ def collect(download: Download, user: Any) -> Delivery:
         content = current.path.open("rb")
     except FileNotFoundError:
         raise Refusal(GONE) from None
-    choices = Choices(current.pilots, current.platform_ids)
-    return _deliver(download.study, files.OFFERS[current.name], choices, user, content)
+    return _deliver(download.study, files.OFFERS[current.name], choices_of(current), user, content)
 
 
 def _stored_results(study: Study, offer: Offer, role: Role) -> bytes | None:
@@ -90,10 +96,12 @@ def _quickly(study: Study, offer: Offer, choices: Choices) -> bytes | None:
 @transaction.atomic
 def _order(study: Study, offer: Offer, choices: Choices, user: Any) -> Download:
     """A person has one file of each kind, so repeated clicks neither queue work nor fill the disk."""
-    asked = {"user": user, "name": offer.name, "pilots": choices.pilots, "platform_ids": choices.platform_ids}
+    asked = {"user": user, "name": offer.name, **asdict(choices)}
     if waiting := prepared(study, user).filter(state=Download.State.DUE, **asked).first():
         return waiting
     study.downloads.filter(**asked).exclude(state=Download.State.DUE).delete()
+    filtered = study.downloads.filter(user=user).exclude(filter="")
+    study.downloads.filter(pk__in=list(filtered.values_list("pk", flat=True)[FILTERED_KEPT - 1 :])).delete()
     download = study.downloads.create(expires_at=timezone.now() + KEPT, **asked)
     jobs.ask("download", download)
     return download

@@ -1,7 +1,7 @@
 """The files that a study offers, and writing one up to date. A command or a worker can write any of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Literal
 
@@ -11,6 +11,7 @@ from analysis.exports.dataset import Choices, Progress, Rows, dataset, rows_of, 
 from analysis.exports.formats.delimited import stream_csv
 from analysis.exports.formats.sav import write_sav
 from analysis.exports.formats.workbook import write_xlsx
+from analysis.filters.filter import Filter
 from analysis.reports.formats.files import REPORT_FORMATS
 from surveys.models import Role, Study
 from surveys.spreadsheets import small_csv
@@ -44,14 +45,17 @@ class Offer:
 
     def heeded(self, choices: Choices) -> Choices:
         """The choices that make a difference to this file."""
-        return choices if self.holds in ("data", "codebook") else Choices()
+        if self.holds == "results":
+            return Choices(filter=choices.filter)
+        return {"data": choices, "codebook": replace(choices, filter="")}.get(self.holds, Choices())
 
     def file_name(self, study: Study, choices: Choices) -> str:
-        labels = ["simulated"] * study.simulated + ["pilot"] * choices.pilots
+        labels = ["simulated"] * study.simulated + ["pilot"] * choices.pilots + ["filtered"] * bool(choices.filter)
         return "-".join([study.slug, *labels, self.name])
 
     def described(self, choices: Choices) -> str:
-        return self.title + ", of the pilots" * choices.pilots + ", with platform ids" * choices.platform_ids
+        parts = {"of the pilots": choices.pilots, "with platform ids": choices.platform_ids, "filtered": choices.filter}
+        return ", ".join([self.title, *(part for part, chosen in parts.items() if chosen)])
 
 
 def _long(rows: Rows) -> Iterator[Offer]:
@@ -94,7 +98,10 @@ def write(study: Study, offer: Offer, choices: Choices, path: Path, progress: Pr
     match offer.holds, offer.extension:
         case "results", extension:
             progress("Analysing", 0, 1)
-            path.write_bytes(results.drawn(results.up_to_date(study), extension))
+            if chosen := Filter.read(study, choices.filter):
+                path.write_bytes(results.drawn_filtered(study, chosen, extension))
+            else:
+                path.write_bytes(results.drawn(results.up_to_date(study), extension))
         case "data", ".csv":
             with path.open("wb") as file:
                 file.writelines(stream_csv(dataset(study, choices, progress, offer.rows)))

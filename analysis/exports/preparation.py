@@ -15,6 +15,10 @@ from surveys import jobs
 KEPT = timedelta(hours=24)
 
 
+def choices_of(download: Download) -> Choices:
+    return Choices(download.pilots, download.platform_ids, download.filter)
+
+
 def _due(download: Download) -> QuerySet[Download]:
     return Download.objects.filter(pk=download.pk, state=Download.State.DUE)
 
@@ -38,8 +42,7 @@ def _prepare(download: Download, lease: jobs.Lease) -> datetime | None:
 
     try:
         download.path.parent.mkdir(parents=True)
-        choices = Choices(download.pilots, download.platform_ids)
-        files.write(download.study, files.OFFERS[download.name], choices, download.path, report)
+        files.write(download.study, files.OFFERS[download.name], choices_of(download), download.path, report)
         size, expires_at = download.path.stat().st_size, timezone.now() + KEPT
         kept = bool(mine.update(state=Download.State.READY, size=size, expires_at=expires_at))
     except Exception:

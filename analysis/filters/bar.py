@@ -15,7 +15,7 @@ def filter_bar(request: HttpRequest, study: Study) -> dict[str, Any]:
     """`filter` is None when the address holds one that does not fit. Show no figures then, only the bar's reason."""
     chosen, problem = None, ""
     try:
-        chosen = Filter.read(study, request.GET.urlencode())
+        chosen = Filter.read(study, request.GET.urlencode(), among_others=True)
     except Refusal as refusal:
         problem = str(refusal)
     values = {term.name: term.values for term in (chosen or Filter()).terms}

@@ -4,8 +4,9 @@ A response must meet every term, and any one of a term's options.
 """
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -15,7 +16,6 @@ from analysis.filters.facets import TESTS, Facet, Test, facets
 from surveys.definitions.kinds.number import number_in
 from surveys.models import Response, Study
 from surveys.refusal import Refusal
-from surveys.sentences import listed
 
 MAX_TERMS = 20
 MAX_WORDS = 200
@@ -66,11 +66,14 @@ class Filter:
     terms: tuple[Term, ...] = ()
 
     @classmethod
-    def read(cls, study: Study, query: str) -> "Filter":
-        """From a query string, whose other parameters are passed over. A term that does not fit is a `Refusal`."""
+    def read(cls, study: Study, query: str, *, among_others: bool = False) -> "Filter":
+        """A term that does not fit is a `Refusal`. `among_others` passes over a page's own parameters."""
         given: dict[str, dict[str, None]] = {}
-        for name, value in parse_qsl(query):
-            if name.startswith(_PREFIXES) and (text := value.replace("\0", "").strip()):
+        for name, value in parse_qsl(query.removeprefix("?"), keep_blank_values=True):
+            if not name.startswith(_PREFIXES):
+                if not among_others:
+                    raise Refusal(f"“{name[:100]}” is no filter. Write one as is.condition=A, or copy it from Results.")
+            elif text := value.replace("\0", "").strip():
                 given.setdefault(name, {})[text] = None
         if not given:
             return cls()
@@ -89,13 +92,18 @@ class Filter:
         return bool(self.terms)
 
     def __str__(self) -> str:
-        return listed([str(term) for term in self.terms], MAX_TERMS)
+        return "; ".join(map(str, self.terms))
+
+    @property
+    def notice(self) -> str:
+        """For whoever is handed a file and does not know how it was made."""
+        return f"Filtered, so this is not everyone. {self}." if self else ""
 
     @property
     def query(self) -> str:
         return urlencode([(term.name, value) for term in self.terms for value in term.values])
 
-    @property
+    @cached_property
     def levels(self) -> dict[str, tuple[str, ...]]:
         """By within-person variable: the levels whose blocks and trials are kept."""
         return {term.facet.column: term.values for term in self.terms if term.facet.is_within}
@@ -108,6 +116,10 @@ class Filter:
             return responses
         people = Response.objects.filter(met, participant=OuterRef("participant"), wave=1)
         return responses.filter((Q(wave=1) & met) | (Q(wave__gt=1) & Q(Exists(people))))
+
+    def keeps(self, levels: Mapping[str, Any]) -> bool:
+        """Whether a block or a trial is kept. One that stands outside a variable's repeat is."""
+        return all(levels.get(name) in (None, *kept) for name, kept in self.levels.items())
 
     def without_each(self) -> Iterator[tuple[Term, str]]:
         """Each term, with the query of the others."""

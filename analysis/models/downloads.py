@@ -41,6 +41,7 @@ class Download(StudyPart):
     """A key of `analysis.exports.files.OFFERS`."""
     pilots = models.BooleanField(default=False)
     platform_ids = models.BooleanField(default=False)
+    filter = models.TextField(blank=True)
 
     state = models.CharField(max_length=6, choices=State, default=State.DUE)
     attempt = models.UUIDField(null=True)

@@ -76,6 +76,8 @@ class Snapshot(StoredReport):
     """Of the responses analysed."""
     people = models.PositiveIntegerField(default=0)
     """How many count in the main score."""
+    figures = models.JSONField(default=list)
+    """For the home page: `Document.leading_figures`."""
     versions_data = models.TextField(default="[]")
     created_at = models.DateTimeField(default=timezone.now)
 

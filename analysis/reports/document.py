@@ -115,13 +115,18 @@ class Point(Record):
     entries: tuple[Text, ...] = ()
     """A list that the text introduces."""
     brief: Text = ""
-    """For what is no finding: one line that stands for the text, which opens on request."""
+    """For what is no finding: the one line that is shown. The text goes on from it, and opens on request."""
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.brief} {self.text}".strip()
 
 
 class Points(Record):
     """A list of sentences, each under a few leading words."""
 
     kind: Literal["points"] = "points"
+    title: Text = ""
     points: tuple[Point, ...]
 
 
@@ -344,6 +349,14 @@ class Document(Record):
     @property
     def charts(self) -> dict[str, Chart]:
         return {block.key: block for section in self.sections for block in section.blocks if isinstance(block, Chart)}
+
+    @property
+    def leading_figures(self) -> list[dict[str, str]]:
+        """Page one's first figure, and any that is good or bad news, as text."""
+        blocks = (block for section in self.sections if section.part == "summary" for block in section.blocks)
+        figures = next((block.figures for block in blocks if isinstance(block, Figures)), ())
+        leading = [*figures[:1], *(each for each in figures[1:] if each.tone in ("good", "poor"))]
+        return [each.model_dump() | {"value": str(each.value)} for each in leading]
 
     def without_people(self) -> Self:
         def kept(section: Section) -> Section:

@@ -1,7 +1,7 @@
 """A report before its charts are drawn. Drawing is the slow step, and terminal text does without it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from analysis.reports.charts.canvas import Drawing, to_svg
 from analysis.reports.document import Block, Chart, Document, Part, Section, Table
@@ -27,6 +27,10 @@ class Outline:
     part: Part
     pieces: Iterable[Piece]
     """Usually a generator, so a section that is not wanted costs nothing."""
+
+    def as_tables(self) -> "Outline":
+        pieces = (piece.data if isinstance(piece, Sketch) else piece for piece in self.pieces)
+        return replace(self, pieces=filter(None, pieces))
 
 
 def assemble(cover: Cover, outlines: Iterable[Outline], *, charts: bool = True) -> Document:

@@ -10,7 +10,7 @@ from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Summary
 from analysis.psychometrics.results.experiment import Experiment
 from analysis.psychometrics.results.scores import Gains, ScoreSummary
-from analysis.reports.document import Record
+from analysis.reports.document import Block, Record
 from surveys.instruments.schema import Instrument
 
 
@@ -23,6 +23,9 @@ class Cover(Record):
     notices: tuple[str, ...] = ()
     """Sentences that the reader must see first, such as that the data have changed since a pinned run."""
 
+    def with_notice(self, text: str) -> "Cover":
+        return self.model_copy(update={"notices": (text, *self.notices)})
+
 
 class Version(Record):
     """One release of a system. Score every version that is compared with the same key and weights."""
@@ -33,6 +36,8 @@ class Version(Record):
     """By stakeholder group."""
     gains: dict[str, dict[str, Gains]] = {}
     """Over each version that exactly the same people rated, by its name: for "" everyone, then by stakeholder group."""
+    weak_items: tuple[str, ...] = ()
+    """The ids of those that are clearly weaker than the rest. Known only where one study has all its ratings."""
 
 
 class Versions(Record):
@@ -154,6 +159,8 @@ class Source(Record):
     column_names: dict[str, str] = {}
     """What to call a column that people are grouped by, such as a question's wording for its id."""
     wordings: tuple[Wording, ...] = ()
+    questions: tuple[Block, ...] = ()
+    """A summary of each of the study's own questions."""
     reported_apart: str = ""
     """Tells the reader of page one that some people answered another version of the main scale."""
     run: Run = Run()

@@ -77,7 +77,7 @@ def _prune(latest: Run) -> None:
 
 def in_full(analysed: AnalysisInput, validating: Report | None = None) -> tuple[Source, list[VersionScores]]:
     source, versions = analysed.source(validating), sorted(analysed.version_scores(), key=lambda each: each.version_id)
-    source = source.model_copy(update={"engagement": analysed.engagement()})
+    source = source.model_copy(update={"engagement": analysed.engagement(), "questions": analysed.questions()})
     return in_context(source, analysed.study, versions), versions
 
 
@@ -92,6 +92,7 @@ def contents(changes: int, source: Source, document: Document, versions: Iterabl
         "changes": changes,
         "fingerprint": source.run.fingerprint,
         "people": source.people,
+        "figures": document.leading_figures,
         "source_data": source.model_dump_json(),
         "document_data": document.model_dump_json(),
         "versions_data": json.dumps([each.model_dump(mode="json") for each in versions]),

@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from analysis import questions
 from analysis.dataset import frames, plans
 from analysis.dataset.designs import StudyDesign
 from analysis.dataset.experiment_study import Answers
+from analysis.filters.filter import Filter
 from analysis.models.results import VersionScores
 from analysis.psychometrics import battery, experiment
 from analysis.psychometrics.decisions.summary import by_person
@@ -23,6 +26,7 @@ from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.invariance import Invariance
 from analysis.psychometrics.sample import select
+from analysis.reports.document import Block
 from analysis.reports.sections.outcomes import ByPerson
 from analysis.reports.source import (
     Cover,
@@ -43,7 +47,7 @@ from surveys.definitions.settings import Analysis
 from surveys.fieldwork.careless import REASONS
 from surveys.fieldwork.progress import Progress, progress
 from surveys.instruments.schema import Instrument
-from surveys.models import Study, SystemVersion
+from surveys.models import Response, Study, SystemVersion
 from surveys.models.studies import flow_of
 from surveys.sentences import listed
 from surveys.stimuli import engagement
@@ -69,19 +73,24 @@ class AnalysisInput:
     """Every row. Those of one scale come from `rows_of`. A repeated scale's answers are means over blocks."""
     answers: Answers | None
     """None unless the study is an experiment."""
+    chosen: Filter
+    in_a_hurry: bool
+    """Someone waits for a page, so the checks that need the slow libraries are left out."""
 
     @classmethod
-    def of(cls, study: Study) -> "AnalysisInput":
+    def of(cls, study: Study, chosen: Filter | None = None, *, in_a_hurry: bool = False) -> "AnalysisInput":
+        chosen = chosen or Filter()
         settings, history = setup_of(study).analysis, History(study)
         design, (division, _) = StudyDesign(history), plans.compared(study, settings)
         extra = [division.column] if division and division.is_question else []
         extra += design.numbers if design.is_experiment else []
-        frame = frames.study_frame(history, extra, complete_only=True)
+        frame = frames.study_frame(history, extra, complete_only=True, chosen=chosen)
         for key in extra:
             meant = [revision.number for revision in history.with_latest_meaning(key)]
             frame[key] = frame[key].where(frame[columns.REVISION].isin(meant))
-        answers = Answers.of(design, frame) if design.is_experiment else None
-        return cls(study, settings, history, answers.with_means(frame) if answers else frame, answers)
+        answers = Answers.of(design, frame).under(chosen.levels) if design.is_experiment else None
+        frame = answers.with_means(frame) if answers else frame
+        return cls(study, settings, history, frame, answers, chosen, in_a_hurry)
 
     @cached_property
     def observed(self) -> experiment.Observations | None:
@@ -115,18 +124,20 @@ class AnalysisInput:
             own = own.model_copy(update={"ordinal": len(instrument.points) <= MOST_ORDINAL_POINTS})
             rows = self.rows_of(instrument, frame)
             results = self._results(rows, place, own, validating)
-            everyone = select(rows, instrument, own.model_copy(update={"count_excluded": True}))
-            with_excluded = summarise(everyone.apply(everyone.formulas.system)) if everyone.n else None
+            counted = select(rows, instrument, own.model_copy(update={"count_excluded": True}))
+            with_excluded = summarise(counted.apply(counted.formulas.system)) if counted.n else None
             words = self._translations(rows, results)
             scales.append(
                 Scale(instrument=instrument, results=results, with_excluded=with_excluded, translations=words)
             )
+        # Who started or dropped out is known of the whole study only: most filters ask about answers.
+        everyone = Flow() if self.chosen else flow(self.study)
         source = Source(
-            cover=cover(self.study),
+            cover=cover(self.study, among=self.chosen.narrow(self.study.responses.all())),
             reported_apart=self._reported_apart(),
             wordings=tuple(self._wordings()),
             scales=tuple(scales),
-            flow=flow(self.study).model_copy(update={"in_other_versions": self._in_other_versions()}),
+            flow=everyone.model_copy(update={"in_other_versions": self._in_other_versions()}),
             precision=self.settings.precision,
             column_names=names,
             run=Run(versions=_LIBRARIES, fingerprint=self.fingerprint),
@@ -174,7 +185,7 @@ class AnalysisInput:
         )
 
     def _wordings(self) -> Iterator[Wording]:
-        counted = self.history.responses.filter(wave=1, included=True)
+        counted = self.chosen.narrow(self.history.responses.filter(wave=1, included=True))
         for key, wordings in History(self.study, counted).wordings.items():
             for each in wordings if len(wordings) > 1 else ():
                 yield Wording(
@@ -199,7 +210,7 @@ class AnalysisInput:
         return frame, plans.plan_of(self.settings, column, chosen, multilingual=multilingual), names
 
     def _results(self, frame: pd.DataFrame, place: int, plan: Plan, validating: Report | None) -> Results:
-        instrument, companions = self.instruments[place], [] if place else self._companions()
+        instrument, companions = self.instruments[place], [] if place or self.in_a_hurry else self._companions()
         blocks = self.observed.blocks_of(instrument) if self.observed else None
         rows = blocks.rows if blocks else frame
         for each in companions:
@@ -216,12 +227,12 @@ class AnalysisInput:
         if blocks and blocks.design.within:
             blocks = replace(blocks, rows=rows)
             results = experiment.over_blocks(blocks, instrument, plan, validate=bool(validating), **more)
-            if not (validating or place):
+            if not (validating or place or self.in_a_hurry):
                 results = battery.with_invariance(results, experiment.fullest_level(blocks, instrument), instrument)
         elif validating:
             results = battery.analyse(rows, instrument, plan, **more)
         else:
-            results = _scores_only(rows, instrument, plan, companions, is_main=not place)
+            results = _scores_only(rows, instrument, plan, companions, checked=not (place or self.in_a_hurry))
         if self.answers and self.observed and self.answers.design.is_outcome(instrument):
             return experiment.with_effects(results, self.observed, instrument)
         return results
@@ -243,6 +254,11 @@ class AnalysisInput:
             if all(set(each.item_ids).isdisjoint(instrument.item_ids) for each in found):
                 found.append(instrument)
         return found[1:]
+
+    def questions(self) -> tuple[Block, ...]:
+        counted = self.frame[self.frame[columns.INCLUDED] & (self.frame[columns.WAVE] == 1)]
+        rows = (row for row in questions.rows_of(counted.index.tolist()) if self.chosen.keeps(row[1]))
+        return questions.summaries(self.history, rows)
 
     def engagement(self) -> dict[str, Engagement]:
         """By condition, among the people who count. Rates per query leave out anyone who made none."""
@@ -274,10 +290,10 @@ class AnalysisInput:
 
 
 def _scores_only(
-    rows: pd.DataFrame, instrument: Instrument, plan: Plan, companions: list[Instrument], *, is_main: bool
+    rows: pd.DataFrame, instrument: Instrument, plan: Plan, companions: list[Instrument], *, checked: bool
 ) -> Results:
     results = battery.score(rows, instrument, plan)
-    if is_main:
+    if checked:
         results = battery.with_invariance(results, rows, instrument)
     if not companions:
         return results
@@ -306,9 +322,9 @@ _REMAINDERS = 64
 _LIBRARIES = library_versions()
 
 
-def cover(study: Study, notices: tuple[str, ...] = ()) -> Cover:
+def cover(study: Study, notices: tuple[str, ...] = (), among: QuerySet[Response] | None = None) -> Cover:
     """It names the system versions that people rated, whatever the study rates now."""
-    counted = study.responses.filter(kind=study.main_kind, included=True)
+    counted = (study.responses if among is None else among).filter(kind=study.main_kind, included=True)
     rated = SystemVersion.objects.filter(pk__in=counted.values("system_version")).select_related("system")
     names = [str(each) for each in rated] if study.team.systems.exists() else []
     subtitle = " · ".join(filter(None, (str(study.team), listed(names, 3))))

@@ -36,7 +36,7 @@ def _response(request: HttpRequest, key: str, chart: str) -> HttpResponse:
     if link := ShareLink.live().select_related("study").filter(key=key).first():
         view = runs.stored(link.study, Role.VIEWER, lazily=True)
         if not chart:
-            report = view and to_fragment(runs.document_of(view), chart_url=f"{request.path}charts/")
+            report = view and to_fragment(runs.document_of(view), chart_url=f"{request.path}charts/", folded=True)
             return render(request, "shared/report.html", {"link": link, "view": view, "report": report})
         try:
             return chart_response(link.study, view, chart)

@@ -6,7 +6,7 @@
 
   const identity = (node) => {
     if (node.nodeType !== Node.ELEMENT_NODE) return node.nodeName;
-    const named = node.matches("details") ? node.querySelector("[aria-label]") : node;
+    const named = node.matches("details:not([id])") ? node.querySelector("[aria-label]") : node;
     const name = node.matches("h3") ? node.textContent : named?.getAttribute("aria-label");
     return [node.nodeName, node.id, node.getAttribute("class"), name].join();
   };
@@ -45,7 +45,9 @@
   }
 
   async function look() {
-    const reply = await fetch(`${location.pathname}?shown=${status.dataset.shown}`, { redirect: "manual" });
+    const query = new URLSearchParams(location.search);
+    query.set("shown", status.dataset.shown);
+    const reply = await fetch(`${location.pathname}?${query}`, { redirect: "manual" });
     if (reply.type === "opaqueredirect") return warn("Your session has ended, or this page has moved. Reload it.");
     if (reply.status === 404) return warn("Your role in the team no longer allows this page, or the study is deleted.");
     if (!reply.ok) return warn(UNREACHABLE);

@@ -39,7 +39,12 @@ def _trials(team_id: int, name: str) -> dict[str, str]:
     return links
 
 
-@site_page("collections", "collections/", sidebar=(45, "manage_search", "Search collections"))
+@site_page(
+    "collections",
+    "collections/",
+    sidebar=(45, "manage_search", "Search collections"),
+    in_use=lambda user: Collection.within_reach(user, Role.VIEWER).exists(),
+)
 def own_collections(request: Any) -> HttpResponseBase:
     form = UploadForm(request.user, request.POST or None, request.FILES or None)
     if form.is_valid():

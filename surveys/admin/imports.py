@@ -15,7 +15,12 @@ from surveys.refusal import Refusal
 from surveys.tables import limits
 
 
-@study_page("study_imports", "imports/", tab="Import", order=45)
+def _may_import(study: Study) -> bool:
+    """A study that has collected its own responses seldom imports any."""
+    return study.imports.exists() or not study.responses.exists()
+
+
+@study_page("study_imports", "imports/", tab="Import", order=45, in_use=_may_import)
 def imports(request: HttpRequest, study: Study) -> HttpResponseBase:
     form = UploadForm(study, *((request.POST, request.FILES) if request.method == "POST" else ()))
     if form.is_valid():

@@ -25,6 +25,7 @@ class Page:
     tab: str
     order: int
     applies: Callable[[Study], bool]
+    in_use: Callable[[Study], bool]
 
     def serve(self, request: HttpRequest, study_id: int, **arguments: Any) -> Any:
         reading = request.method in ("GET", "HEAD")
@@ -40,6 +41,7 @@ class SitePage:
     view: View
     sidebar: tuple[int, str, str] | None
     superusers_only: bool
+    in_use: Callable[[Any], bool]
 
     def admits(self, user: Any) -> bool:
         return user.is_superuser or not self.superusers_only
@@ -55,15 +57,22 @@ SITE_PAGES: list[SitePage] = []
 
 
 def site_page(
-    name: str, route: str, *, sidebar: tuple[int, str, str] | None = None, superusers_only: bool = False
+    name: str,
+    route: str,
+    *,
+    sidebar: tuple[int, str, str] | None = None,
+    superusers_only: bool = False,
+    in_use: Callable[[Any], bool] = lambda _: True,
 ) -> Callable[[View], View]:
     """Serve `view(request, ...)` to signed-in users at /admin/ROUTE, under the name `admin:NAME`.
 
-    `sidebar` is its place there, its Material icon and its title. The view scopes what it reads by `within_reach`.
+    `sidebar` is its place there, its Material icon and its title. It is listed while `in_use(user)`; the page
+    "More" links to the others.
+    The view scopes what it reads by `within_reach`.
     """
 
     def register(view: View) -> View:
-        SITE_PAGES.append(SitePage(name, route, view, sidebar, superusers_only))
+        SITE_PAGES.append(SitePage(name, route, view, sidebar, superusers_only, in_use))
         return view
 
     return register
@@ -77,14 +86,16 @@ def study_page(
     tab: str = "",
     order: int = 50,
     applies: Callable[[Study], bool] = lambda _: True,
+    in_use: Callable[[Study], bool] = lambda _: True,
 ) -> Callable[[View], View]:
     """Serve `view(request, study, ...)` at /admin/studies/ID/ROUTE, under the name `admin:NAME`.
 
     `role` is needed to look; posting always needs a researcher. `surveys.admin.posting` shows any `Refusal`.
+    The tab is left out unless it `applies` to the study, and stands under "More" unless it is `in_use`.
     """
 
     def register(view: View) -> View:
-        PAGES.append(Page(name, route, view, role, tab, order, applies))
+        PAGES.append(Page(name, route, view, role, tab, order, applies, in_use))
         return view
 
     return register
@@ -99,12 +110,14 @@ def study_tabs(request: HttpRequest, study: Study) -> dict[str, Any]:
     role = role_in(study, request.user)
     name = request.resolver_match and request.resolver_match.url_name
     pages = [page for page in PAGES if page.tab and page.role <= role and (page.name == name or page.applies(study))]
-    tabs = [
-        {"title": page.tab, "link": reverse(f"admin:{page.name}", args=[study.pk])}
+    tabs: list[dict[str, Any]] = [
+        {"title": page.tab, "link": reverse(f"admin:{page.name}", args=[study.pk]), "in_use": page.in_use(study)}
         for page in sorted(pages, key=lambda page: page.order)
     ]
     here = max((tab for tab in tabs if request.path.startswith(tab["link"])), key=lambda tab: tab["link"], default=None)
-    return {"study": study, "study_tabs": tabs, "current_tab": here, "may_edit": role >= Role.RESEARCHER}
+    more = [tab for tab in tabs if not tab["in_use"] and tab is not here]
+    shown = {"study_tabs": [tab for tab in tabs if tab not in more], "more_tabs": more, "current_tab": here}
+    return {"study": study, "may_edit": role >= Role.RESEARCHER, **shown}
 
 
 def show(request: HttpRequest, study: Study, template: str, **context: Any) -> TemplateResponse:

@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from surveys.admin.pages import show, study_page
 from surveys.definitions import platforms
+from surveys.definitions.settings import Recruitment
 from surveys.fieldwork import pay, reconciliation
 from surveys.models import Study
 from surveys.refusal import Refusal
@@ -25,7 +26,11 @@ def _wave(request: HttpRequest, study: Study) -> int:
     return next((wave for wave in waves if str(wave) == request.GET.get("wave")), 1)
 
 
-@study_page("pay", "pay/", tab="Pay", order=35)
+def _recruits(study: Study) -> bool:
+    return setup_of(study).recruitment != Recruitment()
+
+
+@study_page("pay", "pay/", tab="Pay", order=35, in_use=_recruits)
 def approvals(request: HttpRequest, study: Study) -> HttpResponseBase:
     if request.method == "POST":
         # The form names the responses that were listed, so nobody who finished since is marked unseen.

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from unfold.sites import UnfoldAdminSite
 
 from surveys.admin import posting
-from surveys.admin.pages import PAGES, SITE_PAGES
+from surveys.admin.pages import PAGES, SITE_PAGES, show_page, site_page
 
 
 class Site(UnfoldAdminSite):
@@ -43,18 +43,25 @@ class Site(UnfoldAdminSite):
         return [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
-        pages = [page for page in SITE_PAGES if page.admits(request.user)]
-        entries: list[Any] = [(*page.sidebar, page.name) for page in pages if page.sidebar]
+        pages = [page for page in SITE_PAGES if page.sidebar and page.admits(request.user)]
+        items = [_entry(page.sidebar, page.name) | {"in_use": page.in_use(request.user)} for page in pages]
         if getattr(request.user, "is_superuser", False):
             # Its route is in config.urls, since this package may not import the installation's code.
-            entries.append((90, "monitor_heart", "Operator", "operator"))
-        items: list[Any] = [
-            {"title": title, "icon": icon, "link": reverse(f"admin:{name}"), "has_permission": True}
-            for _, icon, title, name in sorted(entries)
-        ]
+            items.append(_entry((90, "monitor_heart", "Operator"), "operator") | {"in_use": True})
         above = [item for item in items if request.path.startswith(item["link"])]
         here = max(above, key=lambda item: len(item["link"]), default=None)
-        return [{"items": [item | {"active": item is here} for item in items]}]
+        shown = sorted((item for item in items if item["in_use"] or item is here), key=lambda item: item["place"])
+        return [{"items": [item | {"active": item is here} for item in shown]}]
+
+
+def _entry(sidebar: Any, name: str) -> dict[str, Any]:
+    place, icon, title = sidebar
+    return {"place": place, "title": title, "icon": icon, "link": reverse(f"admin:{name}"), "has_permission": True}
+
+
+@site_page("more", "more/", sidebar=(99, "more_horiz", "More"))
+def more(request: HttpRequest) -> Any:
+    return show_page(request, "admin/more.html", title="More")
 
 
 site = Site()

@@ -29,7 +29,12 @@ class TokenForm(TeamChoice):
     )
 
 
-@site_page("api_tokens", "api-tokens/", sidebar=(85, "key", "API tokens"))
+@site_page(
+    "api_tokens",
+    "api-tokens/",
+    sidebar=(85, "key", "API tokens"),
+    in_use=lambda user: ApiToken.within_reach(user, Role.RESEARCHER).exists(),
+)
 def api_tokens(request: Any) -> HttpResponseBase:
     user, secret = request.user, ""
     visible = ApiToken.within_reach(user, Role.RESEARCHER).select_related("user", "membership__team")

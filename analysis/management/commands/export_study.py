@@ -42,10 +42,13 @@ class Command(BaseCommand):
         )
         parser.add_argument("--pilots", action="store_true", help="the pilot responses, in place of the study's own")
         parser.add_argument("--platform-ids", action="store_true", help="add platform ids and pay status to the data")
+        parser.add_argument("--filter", default="", help="as in the address of filtered Results: 'is.condition=A'")
 
     def handle(self, *_: Any, slug: str, out: str | Path, **options: Any) -> None:
-        path, choices = Path(out), Choices(options["pilots"], options["platform_ids"])
+        path, choices = Path(out), Choices(options["pilots"], options["platform_ids"], options["filter"])
         offer = _with_rows(_offer(path, options), options["rows"])
+        if choices.filter and not offer.heeded(choices).filter:
+            raise Refusal("--filter applies only to the data and the report. Leave it out.")
         if offer.heeded(choices) != choices:
             raise Refusal("--pilots and --platform-ids apply only to the data and the codebook. Leave them out.")
         if not (study := Study.objects.filter(slug__iexact=slug).first()):

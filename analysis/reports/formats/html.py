@@ -15,15 +15,21 @@ STYLESHEET = "reports/report.css"
 
 
 def to_fragment(
-    document: Document, parts: Collection[Part] = ALL_PARTS, chart_url: str = "", *, folded: bool = False
+    document: Document,
+    parts: Collection[Part] = ALL_PARTS,
+    chart_url: str = "",
+    *,
+    folded: bool = False,
+    comments_url: str = "",
 ) -> SafeString:
     """The sections, under `<h2>` headings, for a page that links `STYLESHEET`. It has no inline script or style.
 
     With `chart_url`, each chart links to `{chart_url}{key}.svg` and `.png`: serve those with `files.chart_file`.
     With `folded`, each section after the summary takes one line, and opens on request.
+    With `comments_url`, which has a query, each thing to fix links to its comments.
     The dark theme applies inside any element of class `dark`.
     """
-    context = {"document": document.only(parts), "chart_url": chart_url, "folded": folded}
+    context = {"document": document.only(parts), "chart_url": chart_url, "folded": folded, "comments_url": comments_url}
     return mark_safe(render_to_string("reports/fragment.html", context))
 
 

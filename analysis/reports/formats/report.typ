@@ -113,7 +113,7 @@
   )),
 )
 
-#let draw-points(it) = grid(
+#let draw-points(it) = if it.title != "" { caption(it.title) } + grid(
   columns: (82pt, 1fr),
   column-gutter: 8pt,
   row-gutter: 10pt,

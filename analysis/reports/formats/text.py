@@ -43,7 +43,7 @@ def _lines(block: Block) -> Iterator[str]:
         case Points():
             for point in block.points:
                 lead = point.lead if point.lead.endswith("?") else f"{point.lead}:"
-                yield textwrap.fill(f"- {lead} {point.text}", WIDTH, subsequent_indent="  ")
+                yield textwrap.fill(f"- {lead} {point.in_full}", WIDTH, subsequent_indent="  ")
                 for entry in point.entries:
                     yield textwrap.fill(entry, WIDTH, initial_indent="    * ", subsequent_indent="      ")
         case Fixes():

@@ -57,7 +57,7 @@ def _rows(block: Block) -> Iterator[Row]:
         case Figures():
             yield from (([figure.label, figure.value, figure.detail], {}) for figure in block.figures)
         case Points():
-            yield from (([point.lead, " ".join([point.text, *point.entries])], {}) for point in block.points)
+            yield from (([point.lead, " ".join([point.in_full, *point.entries])], {}) for point in block.points)
         case Fixes():
             yield from _rows(block.points)
         case Headline() | Paragraph() | Notice():

@@ -83,11 +83,32 @@ def headline(versions: Versions, ruler: ScoreUnits) -> Figure:
     compared = compare(versions)
     overall = compared.whole.overall
     among = f" among {compared.among}" if compared.among else ""
-    detail = (
-        f"{_UNLIKE}: the people asked differ." if compared.caution else f"{verdict(overall, ruler.overall)}{among}."
-    )
+    judged = _UNLIKE if compared.caution else verdict(overall, ruler.overall)
+    detail = f"{judged}{': the people asked differ' if compared.caution else among}."
     label = f"Change since {named(versions.previous.name)}"
-    return Figure(label=label, value=ruler.overall.change(overall.difference), detail=detail)
+    return Figure(label=label, value=ruler.overall.change(overall.difference), detail=detail, tone=judged.tone)
+
+
+def clause(versions: Versions, units: Units) -> str:
+    """To end a sentence about the current version's score."""
+    compared, before = compare(versions), named(versions.previous.name)
+    overall, among = compared.whole.overall, f" among {compared.among}" if compared.among else ""
+    if compared.caution:
+        return f"but {before} was rated by a different mix of people"
+    if overall.p is None:
+        return f"but cannot be compared with {before} yet"
+    if not overall.clear:
+        return f"with no clear change since {before}{among}"
+    return f"and is {verdict(overall, units).text.lower()} than {before}{among}"
+
+
+def what_moved(versions: Versions, ruler: ScoreUnits) -> list[str]:
+    """Sentences on the dimensions and groups that clearly changed, after any reason to distrust the whole."""
+    compared = compare(versions)
+    groups = _moved("for", [(name, each.overall, ruler.overall) for name, each in compared.groups.items()])
+    if compared.caution:
+        return [compared.caution, *(groups or ["No group clearly changed."] * bool(compared.groups))]
+    return _moved("on", [(name, each, ruler.factors[name]) for name, each in compared.whole.factors.items()]) + groups
 
 
 def sentences(versions: Versions, ruler: ScoreUnits) -> str:
@@ -96,14 +117,12 @@ def sentences(versions: Versions, ruler: ScoreUnits) -> str:
     opening = f"Among {compared.among}, who rated both, version" if compared.among else "Version"
     now = f"{opening} {named(versions.current.name)}", units.score(overall.mean_a)
     before = named(versions.previous.name), units.score(overall.mean_b)
-    groups = _moved("for", [(name, each.overall, units) for name, each in compared.groups.items()])
+    moved = what_moved(versions, ruler)
     if compared.caution:
-        within = groups or ["No group clearly changed."] * bool(compared.groups)
-        return " ".join([f"{now[0]} scores {now[1]}, and {before[0]} scored {before[1]}.", compared.caution, *within])
+        return " ".join([f"{now[0]} scores {now[1]}, and {before[0]} scored {before[1]}.", *moved])
     relation = f"{verdict(overall, units).text.lower()} than" if overall.clear else "not clearly different from"
-    factors = _moved("on", [(name, each, ruler.factors[name]) for name, each in compared.whole.factors.items()])
     first = f"{now[0]} ({now[1]}) is {relation} {before[0]} ({before[1]}): {units.gap(overall)}."
-    return " ".join([first, *factors, *groups])
+    return " ".join([first, *moved])
 
 
 def _moved(preposition: str, lines: list[Line]) -> list[str]:

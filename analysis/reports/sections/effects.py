@@ -20,7 +20,7 @@ from analysis.reports.sections.outcomes import (
     variable_name,
 )
 from analysis.reports.wording import INTERVAL, count, named, number, p_value
-from surveys.sentences import counted
+from surveys.sentences import counted, listed
 
 RANK_TESTS = {
     "signed_rank": "Wilcoxon signed-rank V",
@@ -279,6 +279,29 @@ def sentences(outcome: Outcome, most: int = 3) -> list[str]:
     return said or ["No covariate clearly matters."]
 
 
+def shows_nothing(outcome: Outcome) -> bool:
+    """Whether it was tested, and no variable, covariate, control or order clearly matters."""
+    if isinstance(found := outcome.effects, Skipped):
+        return False
+    controls = () if isinstance(found.against_controls, Skipped) else found.against_controls
+    drifts = found.order and not isinstance(found.order, Skipped) and bars.P.met(found.order.p)
+    is_open = any(isinstance(term, Skipped) or term.clear for term in found.terms.values())
+    return not (is_open or drifts or any(pair.clear for pair in controls))
+
+
+def clause(outcome: Outcome) -> str:
+    if isinstance(found := outcome.effects, Skipped):
+        return ""
+    if crossed := [
+        each for each in found.terms.values() if isinstance(each, Term) and each.clear and each.variables[1:]
+    ]:
+        return f"and depends on how {listed([variable_name(name) for name in crossed[0].variables])} are combined"
+    if clear := [pair for pairs in found.pairs.values() for pair in pairs if pair.clear]:
+        widest = higher_first(max(clear, key=lambda pair: abs(pair.difference)))
+        return f"and clearly higher for {level_name(widest.a)} than for {level_name(widest.b)}"
+    return "with no clear difference between the conditions" if found.pairs and shows_nothing(outcome) else ""
+
+
 def _differing(pairs: Sequence[Pair]) -> str:
     clear = sum(pair.clear for pair in pairs)
     return counted(clear, "clearly differs", "clearly differ") if clear else "none clearly differs"
@@ -295,4 +318,4 @@ def _of_variable(outcome: Outcome, found: Effects, variable: str, clear: bool) -
         verdict = "the levels differ, though no one pair clearly does" if clear else "it is not clearly different"
         return f"{by}, {verdict}. Between {high} and {low}, the gap is {gap}."
     rest = f" Of {len(pairs):,} pairs, {_differing(pairs)}." if len(pairs) > 1 else ""
-    return f"{by}, it is clearly higher for {high} than for {low}: the gap is {gap}.{rest}"
+    return f"{by}, it is clearly higher for {high} than for {low}: {outcome.gap_size(widest.difference)}.{rest}"

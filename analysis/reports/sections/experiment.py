@@ -6,7 +6,7 @@ from itertools import chain
 from analysis.psychometrics.results.effects import Effects
 from analysis.psychometrics.results.experiment import OutcomeKey, Repeated
 from analysis.reports import wording
-from analysis.reports.document import Figure, Figures, Notice, Point, Points
+from analysis.reports.document import Figure, Figures, Headline, Notice, Point, Points
 from analysis.reports.outline import Outline, Piece
 from analysis.reports.sections import decisions, effects, said_and_did
 from analysis.reports.sections.outcomes import ByPerson, Outcome, level_name, of_scale, outcomes
@@ -33,9 +33,11 @@ def opening(source: Source, primary: Outcome | None, *, illustrated: bool) -> It
         yield Notice(text="There is nothing to show yet: nobody has a value of the outcome.")
         return
     scale = next((each for each in outcomes(source) if each.key.instrument and each.overall), None)
+    said = [f"{primary.title} is {primary.value(primary.overall.mean)} overall", clause(source)]
+    yield Headline(text=f"{', '.join(filter(None, said))}.")
     yield Figures(figures=(_figure(primary), _people(source, primary.overall.n), *([_figure(scale)] if scale else [])))
     if found := tuple(points(source)):
-        yield Points(points=found)
+        yield Points(title="Findings", points=tuple(sorted(found, key=lambda point: bool(point.brief))))
     if illustrated:
         yield from chart(source)
 
@@ -61,11 +63,19 @@ def points(source: Source) -> Iterator[Point]:
     """The primary outcome's effects, whether ratings and decisions part, and the next outcomes in short."""
     shown = _in_full(source)[:_MOST_ON_PAGE_ONE]
     for place, outcome in enumerate(shown):
-        yield Point(lead=outcome.title, text=" ".join(effects.sentences(outcome, 1 if place else 3)))
+        text = " ".join(effects.sentences(outcome, 1 if place else 3))
+        yield Point(lead=outcome.title, text=text, brief="No clear effect." * effects.shows_nothing(outcome))
         if not place and (parting := said_and_did.sentence(source)):
             yield Point(lead="Said against did", text=parting)
     if team := decisions.team_sentence(source):
         yield Point(lead="Together or alone?", text=team)
+
+
+def clause(source: Source) -> str:
+    """To end a sentence about the leading outcome: its clearest effect, if it has one."""
+    return next(
+        (effects.clause(outcome) for outcome in _in_full(source)[:1] if outcome == next(iter(outcomes(source)))), ""
+    )
 
 
 def chart(source: Source) -> list[Piece]:

@@ -60,6 +60,10 @@ def verdict(found: Invariance | NotChecked) -> Verdict:
     return Verdict(text=text, tone="caution")
 
 
+def differing_items(scored: Scored) -> set[str]:
+    return {key for found in doubtful(scored.scale.results).values() for key in found.differing}
+
+
 def _doubt(found: Invariance) -> str:
     return f"{verdict(found)}, so a gap between their scores may come from the scale and not from the system."
 

@@ -85,10 +85,14 @@ class Outcome:
         low, high = map(self.change, clipped(ends, (-width, width)))
         return Interval(low=low, high=high)
 
+    def gap_size(self, difference: float) -> str:
+        return f"{self.change(difference)}{' points' * self.share}"
+
     def gap(self, difference: float, ends: tuple[float, float] | None) -> str:
         """Such as "+7.3 points, 95% interval +1.3 to +13.3"."""
-        size = f"{self.change(difference)}{' points' * self.share}"
-        return f"{size}, " + (f"{INTERVAL} {self.gap_interval(ends)}" if ends else "which cannot be tested")
+        return f"{self.gap_size(difference)}, " + (
+            f"{INTERVAL} {self.gap_interval(ends)}" if ends else "which cannot be tested"
+        )
 
     def drawn(self, value: float) -> float:
         return value * 100 if self.share else value

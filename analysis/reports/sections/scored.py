@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from analysis.psychometrics import means
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Difference, Skipped, Summary
 from analysis.psychometrics.results.scores import Findings, Scores, ScoreSummary
@@ -62,10 +63,24 @@ class Breakdown:
     """Such as "stakeholder group"."""
     groups: Mapping[str, ScoreSummary]
     pairs: tuple[Difference, ...]
+    contrast: tuple[str, str] | None = None
+    """The two groups that the researcher chose to compare, in their order."""
+
+    @cached_property
+    def chosen(self) -> Difference | None:
+        """Chosen beforehand, so it is tested alone, as it is under Validation."""
+        if not self.contrast or not set(self.contrast) <= self.groups.keys():
+            return None
+        a, b = self.contrast
+        return means.welch_difference((a, b), self.groups[a].overall, self.groups[b].overall)
+
+    @property
+    def leading_pair(self) -> Difference | None:
+        return self.chosen or self.widest
 
     def largest(self, most: int = MAX_SERIES) -> dict[str, ScoreSummary]:
-        """As many groups as a chart can tell apart, in their own order: the two furthest apart, then the largest."""
-        ends = (self.widest.a, self.widest.b) if self.widest else ()
+        """As many groups as a chart can tell apart, in their own order: the leading pair, then the largest."""
+        ends = (pair.a, pair.b) if (pair := self.leading_pair) else ()
         kept = sorted(self.groups, key=lambda name: (name not in ends, -self.groups[name].overall.n))[:most]
         return {name: group for name, group in self.groups.items() if name in kept}
 
@@ -107,10 +122,15 @@ class Scored:
     @cached_property
     def breakdowns(self) -> dict[str, Breakdown]:
         """By column, stakeholder groups first. A single group that holds everyone says nothing new."""
-        each = self.scores.breakdowns
+        each, contrasts = self.scores.breakdowns, {self.scores.group_column: self.scale.results.plan.contrast}
         order = sorted(each, key=lambda column: (column != columns.GROUP, column != self.scores.group_column))
         return {
-            column: Breakdown(column_name(self.source, column), each[column], self.findings.groups.get(column, ()))
+            column: Breakdown(
+                column_name(self.source, column),
+                each[column],
+                self.findings.groups.get(column, ()),
+                contrasts.get(column),
+            )
             for column in order
             if any(group.overall.n < self.scores.overall.n for group in each[column].values())
             and not is_variable(self.source, column)
@@ -152,7 +172,8 @@ def as_reported(source: Source, results: Results) -> Results:
 
 def column_name(source: Source, column: str) -> str:
     plain = "language" if column == columns.LANGUAGE else column.replace("_", " ")
-    return named(source.column_names.get(column, plain), 60)
+    name = named(source.column_names.get(column, plain), 60)
+    return f"answer to “{name}”" if "?" in name and not name.startswith("answer to") else name
 
 
 def group_name(name: str) -> str:

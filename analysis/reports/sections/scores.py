@@ -95,12 +95,16 @@ def by_group(scored: Scored, *, detailed: bool = True) -> Iterator[Piece]:
 
 def _pairs(scored: Scored, breakdown: Breakdown) -> Table:
     pairs = sorted(breakdown.pairs, key=lambda pair: (not pair.clear, -abs(pair.difference)))
+    first = ""
+    if chosen := breakdown.chosen:
+        pairs = [chosen, *(pair for pair in pairs if {pair.a, pair.b} != {chosen.a, chosen.b})]
+        first = " The first pair was chosen beforehand, so its p-value is not adjusted." * (len(pairs) > 1)
     rows = (
         [f"{named(pair.a)} − {named(pair.b)}", *scored.ruler.overall.gap_cells(pair), wording.clarity(pair)]
         for pair in pairs[:_MOST_PAIRS]
     )
     cut = f"The {_MOST_PAIRS} largest of {len(pairs):,} pairs. " if len(pairs) > _MOST_PAIRS else ""
-    note = f"{cut}Welch's t-test. {wording.CLEAR_RULE}"
+    note = f"{cut}Welch's t-test. {wording.CLEAR_RULE}{first}"
     return wording.table(f"Differences by {breakdown.name}", ["Groups", *GAP_COLUMNS, "Verdict"], rows, note)
 
 

@@ -35,7 +35,7 @@ def study(team):
 
 
 def kept(study, terms):
-    chosen = Filter.read(study, urlencode(terms, doseq=True))
+    chosen = Filter.read(study, urlencode(terms, doseq=True), among_others=True)
     assert Filter.read(study, chosen.query).query == chosen.query
     return " ".join(sorted(chosen.narrow(study.responses.all()).values_list("participant__label", flat=True)))
 
@@ -64,6 +64,7 @@ def test_each_kind_of_term_keeps_the_people_that_it_describes(study):
     ("query", "reason"),
     [
         ("is.condition=Renamed", "“Renamed”, which “Condition” does not have"),
+        ("condition=Blamed", "is no filter"),
         ("is.colour=red", "cannot be filtered by “is.colour”"),
         ("has.condition=P", "cannot be filtered by “has.condition”"),
         ("from.finished_at=01/02/2027", "a date such as"),
@@ -94,4 +95,4 @@ def test_a_between_level_chooses_people_and_a_within_level_chooses_blocks(team):
     chosen = Filter.read(study, "is.model=strong&is.style=why&is.style=how")
     assert [each.condition.name for each in chosen.narrow(study.responses.all())] == ["strong", "strong"]
     assert chosen.levels == {"style": ("why", "how")}
-    assert str(chosen) == "Model: strong and Style: why or how"
+    assert str(chosen) == "Model: strong; Style: why or how"
