@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from analysis import demo_comments
 from surveys import columns
 from surveys.definitions.route import Stop
 from surveys.definitions.when import GROUP, applies
@@ -68,8 +69,10 @@ def _rate(study: Study, chance: random.Random, days_ago: int, **groups: tuple[in
     for name, (people, level, shifts) in groups.items():
         for _ in range(people):
             answers = ratings(xeq, trait(xeq, chance, level), chance, shifts)
-            entries.append(_entry(study, chance, answers, days_ago, group_id=flow.group_ids[name]))
+            written = answers | demo_comments.comment_on(answers)
+            entries.append(_entry(study, chance, written, days_ago, group_id=flow.group_ids[name]))
     record(study, entries, Response.Source.API)
+    demo_comments.curate(study, ACTOR)
 
 
 def _quick(team: Team, chance: random.Random) -> None:

@@ -107,7 +107,7 @@ def _bars(asked: _Asked) -> Bars:
     if isinstance(form, kinds.Number | kinds.Rating):
         values = np.array(answers, float)
         is_short_scale = 0 < len(form.choices) <= MOST_BARS
-        counts = _by_point(form, answers) if is_short_scale else _by_range(values)
+        counts = _by_point(form, answers) if is_short_scale else by_range(values)
         bars = [Bar(label=label, count=count, share=count / len(answers)) for label, count in counts.items()]
         notes.append(_centre(values))
         if not is_short_scale and form.answer_labels:
@@ -150,7 +150,7 @@ def _by_point(form: Field, answers: Sequence[int]) -> dict[str, int]:
     return {form.in_words(int(point)): counts[int(point)] for point, _ in form.choices}
 
 
-def _by_range(values: np.ndarray) -> dict[str, int]:
+def by_range(values: np.ndarray) -> dict[str, int]:
     """Ranges of one round width. The first and last are open, so that one stray number does not flatten the rest."""
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) <= MOST_BARS:

@@ -21,25 +21,31 @@ from benchmarks.rig.servers import MANAGE, new_database, print_table, rig
 
 Timings = dict[str, tuple[float, str]]
 """By label: the seconds taken, and how to show them."""
+COMMENT_SEARCHES = ("search=ERKLÄRUNG", "search=nowhere", "search=word&max_score=3&low=xeq_17")
+"""For a word that a tenth of the comments have, one that none has, and one that all have."""
 
 
 def prepare(size: int, owner: Any) -> tuple[Any, Timings]:
     from django.utils import timezone
 
+    from analysis.comments import curating, finding
     from analysis.models import ShareLink
     from analysis.runs import runs
     from benchmarks.rig.studies import populate
     from surveys.models import System
     from tests.factories import edit_study, make_study
 
-    study = make_study(owner.memberships.get().team, retest={"waves": 2})
+    page = {"instrument": "xeq", "questions": [{"id": "comment", "text": "Anything else?", "kind": "text"}]}
+    study = make_study(owner.memberships.get().team, questionnaires=[page], retest={"waves": 2})
     system = System.objects.create(team=study.team, name=f"Rated by {size}")
     edit_study(study, system={"name": system.name, "version": "1"})
     ShareLink.objects.create(study=study, label="Board", expires_at=timezone.now() + timedelta(days=1))
-    populate(study, size, source="page", code="DONE", seconds=300)
+    populate(study, size, comments=True, source="page", code="DONE", seconds=300)
     began = time.perf_counter()
     runs.up_to_date(study)
     seconds = time.perf_counter() - began
+    for word in ("price", "slow", "why"):
+        curating.tag_all(study, finding.Search(word).among(study), word, owner)
     return study, {"The workers' scoring and validation": (seconds, f"{seconds:.1f} s")}
 
 
@@ -50,6 +56,10 @@ def time_routes(study: Any, client: Any) -> tuple[Timings, set[str]]:
     timings, untimed = {}, set()
     for template in set(routes.templates()):
         paths = routes.examples(template, study)
+        if template.endswith("/comments/"):
+            paths |= {
+                f"{label}?{query}": f"{path}?{query}" for label, path in paths.items() for query in COMMENT_SEARCHES
+            }
         for label, path in paths.items():
             seconds, queries, status = min(fetch(client, path) for _ in range(3))
             if status not in (404, 405):

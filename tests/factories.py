@@ -91,8 +91,8 @@ def simulated_answers(instrument, chance, level=0.5):
     return {item.id: answer(item) for item in instrument.items}
 
 
-def add_responses(study, number, *, condition=None, group=None, level=0.5, seed=0):
-    """Complete responses to every instrument. The condition and group go by name."""
+def add_responses(study, number, *, condition=None, group=None, level=0.5, seed=0, own_answers=dict):
+    """Complete responses to every instrument. The condition and group go by name. `own_answers` adds to each."""
     chance, flow = random.Random(seed), study.revision.flow
     entries = [
         Entry(
@@ -100,7 +100,8 @@ def add_responses(study, number, *, condition=None, group=None, level=0.5, seed=
                 key: value
                 for entry in flow.instruments.values()
                 for key, value in simulated_answers(entry, chance, level).items()
-            },
+            }
+            | own_answers(),
             condition_id=flow.condition_ids[condition] if condition else None,
             group_id=flow.group_ids[group] if group else None,
         )

@@ -137,7 +137,7 @@ def _who(comment: Comment) -> str:
 
 
 def _marks(comment: Comment) -> str:
-    return ", ".join([tag.name for tag in comment.tags.all()] + ["(quoted)"] * comment.quoted)
+    return ", ".join(comment.tag_names + ["(quoted)"] * comment.quoted)
 
 
 def _cut(text: str, length: int) -> str:

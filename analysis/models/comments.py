@@ -41,6 +41,10 @@ class Comment(StudyPart):
         return [key for key in self.rated_low.split("\n") if key]
 
     @property
+    def tag_names(self) -> list[str]:
+        return [tag.name for tag in self.tags.all()]
+
+    @property
     def circumstances(self) -> list[str]:
         """The writer's group and condition, the version that they rated, and the levels of the block."""
         response, version = self.response, self.response.system_version

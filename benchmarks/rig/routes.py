@@ -59,6 +59,8 @@ def _values(name: str, template: str, study: Study) -> list[Any]:
             return [2]
         case _, "responses" | "participants":
             return [study.responses.latest("pk").pk]
+        case _, "comments":
+            return [study.comments.latest("pk").pk]
         case _, "instruments":
             return [Instrument.objects.get(name="xeq").pk]
         case _, "runs":

@@ -1,5 +1,8 @@
 """Studies of any size, and waiting for the workers. Import this after `Rig.install`."""
 
+import random
+from functools import partial
+
 from django.db import connection
 from django.utils import timezone
 
@@ -8,17 +11,25 @@ from benchmarks.rig.servers import wait_until
 from surveys.models import Job, PendingWork, Response, Status, Study
 from tests.factories import TWO_CONDITIONS, add_responses
 
+_WORDS = ("Erklärung", "объяснение", "说明", "the", "price", "why", "slow", *(f"word{number}" for number in range(200)))
 
-def populate(study: Study, size: int, **fields: object) -> None:
+
+def populate(study: Study, size: int, *, comments: bool = False, **fields: object) -> None:
     """Simulated answers to every item, half in each condition, with `fields` set on every response."""
+    own_answers = partial(_comment, random.Random(0)) if comments else dict
     for start in range(0, size, 5000):
         count = min(5000, size - start)
         for half, (condition, level) in enumerate(zip(TWO_CONDITIONS, (0.6, 0.45), strict=True)):
-            add_responses(study, (count + half) // 2, condition=condition["name"], level=level, seed=start + half)
+            number, name = (count + half) // 2, condition["name"]
+            add_responses(study, number, condition=name, level=level, seed=start + half, own_answers=own_answers)
     if fields:
         study.responses.update(**fields)
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
+
+
+def _comment(chance: random.Random) -> dict[str, str]:
+    return {"comment": " ".join(chance.choices(_WORDS, k=chance.randint(5, 40)))}
 
 
 def unscored(study: Study) -> int:

@@ -26,7 +26,8 @@ def commented_study(team, *questions, **keys):
 def write(study, text, fields=None, **answers):
     """One person's comment, once the workers have collected it. None if they made none of it."""
     study.refresh_from_db()
-    (response,) = record(study, [Entry(CONTENT | {"note": text} | answers, **fields or {})], "api")
+    given = {key: answer for key, answer in (CONTENT | {"note": text} | answers).items() if answer is not None}
+    (response,) = record(study, [Entry(given, **fields or {})], "api")
     score_study(study.pk)
     return response.comments.first()
 
