@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -111,7 +112,16 @@ def _encoding(data: bytes) -> str:
     matches = from_bytes(data[:2048], cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
     if not (match := matches.best()) or not _decodes(data, match.encoding):
         raise _not_text()
+    if match.encoding == "cp1252" and _is_another_alphabet(data):
+        raise Refusal("This file's text is in an older encoding that would be misread. Save it as CSV UTF-8.")
     return match.encoding
+
+
+def _is_another_alphabet(data: bytes) -> bool:
+    """A Western word has an accent or two. In Cyrillic, Greek or Chinese, whole words are outside ASCII."""
+    outside = re.finditer(rb"[\x80-\x84\x86-\x90\x98-\xff]{1,50}", data)  # Not Western quotes, dots or dashes.
+    runs = [match[0] for match in islice(outside, 1000)]
+    return 2 * sum(len(run) for run in runs if len(set(run)) > 2) > sum(map(len, runs))
 
 
 def _decodes(data: bytes, encoding: str) -> bool:

@@ -2,6 +2,8 @@
 
 import io
 import pickle
+import re
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +18,10 @@ WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 SPSS = (b"$FL2", b"$FL3")
 FORMATS = "CSV, TSV, XLSX, XLS, ODS or SAV"
 _PIECE_SIZE = 200_000
+# A formula that gives empty text has the type "str", and is no fault.
+_FORMULA_WITHOUT_VALUE = re.compile(
+    rb'<c r="(\w+)"(?![^<>]* t="str")[^<>]*><f[^<>]*>(?:[^<>]*</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 @dataclass(frozen=True)
@@ -56,12 +62,29 @@ def _workbook_sheets(data: bytes) -> Iterator[PackedSheet]:
     names = [about.name for about in shown if about.typ == SheetTypeEnum.WorkSheet]
     if len(names) > limits.MAX_SHEETS:
         raise Refusal(f"The workbook has more than {limits.MAX_SHEETS} sheets. Delete those that are not needed.")
+    if data.startswith(b"PK"):
+        _check_formulas(data)
     for name in names:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.end:
             packer.check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
             yield PackedSheet(name, packer.pieces(sheet.iter_rows(preserve_errors=True)))
         del sheet  # Before the next is unpacked.
+
+
+def _check_formulas(data: bytes) -> None:
+    """A script that writes a workbook does not calculate it, and its formulas would be read as empty cells."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in [name for name in archive.namelist() if name.startswith("xl/worksheets/sheet")]:
+            with archive.open(name) as sheet:
+                xml = b""
+                while piece := sheet.read(_PIECE_SIZE):
+                    xml = xml[-10_000:] + piece  # A cell may span two pieces.
+                    if b"<f" in xml and (found := _FORMULA_WITHOUT_VALUE.search(xml)):
+                        raise Refusal(
+                            f"Cell {found[1][:10].decode()} has a formula that was saved without its value. "
+                            "Open the file in a spreadsheet program, and save it again."
+                        )
 
 
 def _spss_sheet(data: bytes) -> PackedSheet:

@@ -378,10 +378,10 @@ def test_simulated_responses_never_become_real(study, team, run, tmp_path):
         run(study, export_file(demo, tmp_path / "data.csv"))
 
 
-@pytest.mark.parametrize(("encoding", "told"), [("cp1251", True), ("utf-8", False), ("utf-16", False)])
+@pytest.mark.parametrize(("encoding", "told"), [("cp1252", True), ("utf-8", False), ("utf-16", False)])
 def test_a_code_page_that_had_to_be_assumed_is_named(study, run, tmp_path, encoding, told):
     (path := tmp_path / "saved.csv").write_bytes(
-        as_csv(xeq_file(["a", "Отдел"], extra=["Team"])).decode().encode(encoding)
+        as_csv(xeq_file(["a", "Größe"], extra=["Team"])).decode().encode(encoding)
     )
     assert ("read as Windows-1252" in run(study, path, "--group", "Team")) == told
 

@@ -1,6 +1,9 @@
 import contextlib
+import io
 
+import openpyxl
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -123,3 +126,29 @@ def test_a_plain_table_is_found_by_its_wanted_columns():
     assert table.to_dict("index") == {4: {"Submission id": "007", "Status": "APPROVED", "Age": ""}}
     with pytest.raises(Refusal, match="no column 'Participant id'"):
         read_table(data, ["Submission id", "Participant id"])
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Отдел", "cp1251"), ("Τμήμα", "cp1253"), ("销售部", "gbk")])
+def test_another_alphabet_in_an_older_encoding_is_refused(name, encoding):
+    with pytest.raises(Refusal, match="Save it as CSV UTF-8"):
+        read_table(f"team,score\n{name},4\nSales,3\n".encode(encoding), ["team"])
+
+
+@pytest.mark.parametrize("name", ["Größe", "Informação", "créée", "jäääär", "“Été”…", "€€€"])
+def test_western_words_in_windows_1252_are_read(name):
+    assert list(read_table(f"team,score\n{name},4\n".encode("cp1252"), ["team"])["team"]) == [name]
+
+
+def test_a_formula_without_its_value_is_refused_and_one_with_it_is_read():
+    uncalculated, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["team", "score"], ["Sales", "=6-2"]):
+        uncalculated.active.append(row)
+    uncalculated.save(file)
+    with pytest.raises(Refusal, match="Cell B2 has a formula that was saved without its value"):
+        read_table(file.getvalue(), ["team"])
+    with xlsxwriter.Workbook(file := io.BytesIO()) as calculated:
+        sheet = calculated.add_worksheet()
+        sheet.write_row(0, 0, ["team", "score"])
+        sheet.write_formula(1, 0, '="Sales"', value="Sales")
+        sheet.write_formula(1, 1, "=6-2", value=4)
+    assert read_table(file.getvalue(), ["team"]).to_numpy().tolist() == [["Sales", "4"]]
