@@ -16,6 +16,7 @@ from analysis.psychometrics.results.effects import Design
 from analysis.psychometrics.results.experiment import SCORE
 from surveys import columns
 from surveys.importing import repeats, roles
+from surveys.importing.decisions import NO_DECISION
 from surveys.importing.options import Options, split_list
 from surveys.importing.reader import Reading, read_responses
 from surveys.importing.rows import Selection
@@ -29,7 +30,6 @@ from surveys.tables.words import folded, letters, listed, quoted
 TRIAL_COLUMNS = (CASE, *DECISIONS, *EXTRAS, POSITION)
 MOST_CHOICES = 10
 """Decisions written as numbers are taken for codes of choices, up to this many different ones."""
-_NO_CHOICE = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
 class Layout(Definition):
@@ -197,7 +197,7 @@ class _File:
 
     def _choice(self, text: str) -> str | None:
         """The same choice is the same text, whatever its letter case, and whether it is written 1 or 1.0."""
-        if folded(text) in _NO_CHOICE | self.missing:
+        if folded(text) in NO_DECISION | self.missing:
             return None
         return folded(text) if np.isnan(value := _number(text)) else f"{value:z.15g}"
 

@@ -50,6 +50,11 @@ class Model:
     parameters: tuple[Parameter, ...]
 
     @property
+    def places(self) -> dict[Variable, int]:
+        """Each variable's row and column in the model's matrices."""
+        return {variable: place for place, variable in enumerate((*self.items, *self.factors))}
+
+    @property
     def free(self) -> int:
         return len({each.label or each.key for each in self.parameters if each.fixed is None})
 

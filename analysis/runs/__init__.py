@@ -1,1 +1,1 @@
-"""From stored responses to stored results. Web processes import only `runs`, `jobs`, `plans` and `links`."""
+"""From stored responses to stored results. Start at `runs`."""

@@ -4,19 +4,17 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
+from surveys.accounts import mailing as team_mail
+from surveys.fieldwork import mailing as retest_mail
 from surveys.jobs import holding
-from surveys.models import Invitation, TeamInvite
+from surveys.models import Invitation
 from surveys.sentences import counted
 
 
 def _unsent() -> dict[str, QuerySet[Any]]:
     """By kind of job."""
-    return {
-        "retest mail": Invitation.objects.filter(state=Invitation.State.WAITING, due_at__lte=timezone.now()),
-        "team invitation": TeamInvite.pending().filter(mailed_at=None, mail_failed=False).exclude(email=""),
-    }
+    return {"retest mail": retest_mail.waiting(), "team invitation": team_mail.waiting()}
 
 
 def _held() -> list[QuerySet[Any]]:

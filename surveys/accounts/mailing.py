@@ -10,9 +10,12 @@ from surveys.jobs import mail
 from surveys.models import TeamInvite
 
 
+def waiting() -> QuerySet[TeamInvite]:
+    return TeamInvite.pending().filter(mailed_at=None, mail_failed=False).exclude(email="")
+
+
 def _due() -> QuerySet[TeamInvite]:
-    unsent = TeamInvite.pending().filter(mailed_at=None, mail_failed=False).exclude(email="")
-    return unsent.none() if mail.obstacle() else unsent
+    return waiting().none() if mail.obstacle() else waiting()
 
 
 @jobs.kind("team invitation", TeamInvite, find=_due, **mail.SETTINGS)

@@ -50,11 +50,19 @@ class StimulusInput(forms.FileInput):
         return chooser + format_html(kept + removal, name, value) if value else chooser
 
 
-class StimulusField(forms.Field):
+class StoredFileField(forms.Field):
     """Its value is a name in storage. An upload is staged at once, so it outlasts a fault elsewhere in the form."""
 
     stored = ""
 
+    def bound_data(self, data: Any, initial: Any) -> str:
+        return self.stored
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return isinstance(data, File) or data != str(initial or "")
+
+
+class StimulusField(StoredFileField):
     def __init__(self, kind: str) -> None:
         accepted, formats = _FILE_KINDS[kind]
         about = f"{formats}, up to {uploads.MAX_MEGABYTES[kind]} MB."
@@ -73,12 +81,6 @@ class StimulusField(forms.Field):
             raise forms.ValidationError("This file is no longer here. Upload it again.")
         self.stored = value
         return value
-
-    def bound_data(self, data: Any, initial: Any) -> str:
-        return self.stored
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return isinstance(data, File) or data != str(initial or "")
 
 
 class SimpleStimulusForm(EntryForm):

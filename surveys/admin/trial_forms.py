@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.text import capfirst
 
 from surveys.admin.step_forms import Data, StepForm
+from surveys.admin.stimulus_forms import StoredFileField
 from surveys.definitions import dealing
 from surveys.definitions.cases import MAX_CASES, MAX_IMAGES
 from surveys.definitions.steps import Step, all_steps
@@ -44,21 +45,10 @@ class _TableInput(forms.FileInput):
         return chooser + format_html(kept, name, value, table_summary(value)) if value else chooser
 
 
-class _TableField(forms.Field):
-    stored = ""
-    """Its name in storage. An upload is staged once its rows are sound, so it outlasts a fault in another input."""
-
-    def bound_data(self, data: Any, initial: Any) -> str:
-        return self.stored
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return isinstance(data, File) or data != str(initial or "")
-
-
 class TrialsForm(StepForm):
     part = "trials"
 
-    cases = _TableField(
+    cases = StoredFileField(
         label="Table of cases",
         widget=_TableInput({"accept": ".csv,.tsv,.xlsx,.xls,.ods"}),
         error_messages={"required": "Choose a table of cases."},
@@ -103,7 +93,7 @@ class TrialsForm(StepForm):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self.table = cast(_TableField, self.fields["cases"])
+        self.table = cast(StoredFileField, self.fields["cases"])
         self.table.stored = self.before.get("cases", "")
         self.table.help_text = format_html(
             "CSV or XLSX, up to {} cases. Only <code>case</code> and <code>text</code> are required. "

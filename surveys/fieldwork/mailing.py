@@ -17,10 +17,13 @@ from surveys.studies.setup import setup_of
 MORNING, EVENING = time(9), time(19)
 
 
+def waiting() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(state=Invitation.State.WAITING, due_at__lte=timezone.now())
+
+
 def _due() -> QuerySet[Invitation]:
     """Without a mail server or a public address, messages stay waiting."""
-    due = Invitation.objects.filter(state=Invitation.State.WAITING, due_at__lte=timezone.now())
-    return due.none() if mail.obstacle() else due
+    return waiting().none() if mail.obstacle() else waiting()
 
 
 @jobs.kind("retest mail", Invitation, find=_due, **mail.SETTINGS)

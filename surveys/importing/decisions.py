@@ -29,7 +29,7 @@ TITLES = {
     "seconds": "Seconds on the trial",
 }
 REQUIRED = ("case", "final")
-_BLANK = {"", "na", "n/a", "#n/a", "nan", "null"}
+NO_DECISION = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
 class _Fault(Exception):
@@ -94,9 +94,9 @@ def _trial(
         if (own := _decision(case, given[name])) not in (None, stated):
             raise _Fault(f"has {quoted(str(own))} as '{name}', but the study's case {quoted(case.id)} does not")
     confidence, seconds = (number(given[name]) for name in ("confidence", "seconds"))
-    if folded(given["confidence"]) not in _BLANK and confidence not in range(1, 6):
+    if folded(given["confidence"]) not in NO_DECISION and confidence not in range(1, 6):
         raise _Fault(f"has the confidence {quoted(given['confidence'])}, which is not from 1 to 5")
-    if folded(given["seconds"]) not in _BLANK and (seconds is None or seconds < 0):
+    if folded(given["seconds"]) not in NO_DECISION and (seconds is None or seconds < 0):
         raise _Fault(f"has {quoted(given['seconds'])} as its seconds")
     return {
         "levels": dict(stop.levels),
@@ -113,7 +113,7 @@ def _trial(
 
 def _decision(case: Case, text: str) -> str | float | None:
     options = {folded(option): option for option in case.options.values()}
-    if folded(text) in options or folded(text) in _BLANK:
+    if folded(text) in options or folded(text) in NO_DECISION:
         return options.get(folded(text))
     if not options and number(text) is not None:
         return number_in(folded(text).replace("−", "-"))

@@ -37,7 +37,7 @@ class Engine:
         Loadings go in as regressions, so that semopy fixes none of its own accord.
         """
         self.model, p = model, len(model.items)
-        place = {variable: index for index, variable in enumerate((*model.items, *model.factors))}
+        place = model.places
         cells = [(place[each.left], place[each.right], each.loading) for each in model.parameters]
         self.left, self.right, self.loading = map(np.array, zip(*cells, strict=True))
         self.is_error_variance = (self.left == self.right) & (self.left < p)

@@ -106,7 +106,7 @@ def _estimates(asked: Model, solution: Solution, variances: np.ndarray) -> Estim
 def _arrows(matrices: Matrices, errors: np.ndarray) -> tuple[list[tuple[Path, bool]], list[Covariance]]:
     """Loadings, each with whether it is an item's, and covariances. Standardised as lavaan's `std.all`."""
     model = matrices.model
-    place = {variable: index for index, variable in enumerate((*model.items, *model.factors))}
+    place = model.places
     variances, residuals = matrices.implied.diagonal(), matrices.residual.diagonal()
     paths, covariances = [], []
     for each, se in zip(model.parameters, errors.tolist(), strict=True):

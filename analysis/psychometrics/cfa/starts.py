@@ -47,7 +47,7 @@ def _values(
     model: Model, covariance: np.ndarray, standardised: Callable[[Variable, np.ndarray], np.ndarray]
 ) -> list[float]:
     """`standardised` gives a factor's loadings from its indicators' correlations."""
-    place = {variable: index for index, variable in enumerate((*model.items, *model.factors))}
+    place = model.places
     joint = np.pad(covariance, (0, len(model.factors)))
     paths = np.zeros_like(joint)
     for factor in model.factors:
