@@ -1,4 +1,4 @@
-# Settings come from a .env file beside this one. docs/hosting.md describes them.
+# Settings come from a .env file beside this one. docs/settings.md describes them.
 name: clarimeter
 
 x-clarimeter: &clarimeter

@@ -1,4 +1,4 @@
-"""One settings module, fed by the environment. docs/hosting.md describes each variable."""
+"""One settings module, fed by the environment. docs/settings.md describes each variable."""
 
 from config import environment
 from config.api.settings import REST_FRAMEWORK, REST_KNOX, SPECTACULAR_SETTINGS  # noqa: F401

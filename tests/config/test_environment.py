@@ -23,7 +23,7 @@ def test_every_setting_is_documented_and_no_other():
         path.read_text() for package in ("config", "surveys", "analysis") for path in (ROOT / package).rglob("*.py")
     )
     read = set(re.findall(r'"(CLARIMETER_[A-Z_]+|(?:DATABASE|REDIS|EMAIL)_URL)"', source))
-    assert read == set(re.findall(r"^\| `([A-Z_]+)` \|", (ROOT / "docs/hosting.md").read_text(), re.MULTILINE))
+    assert read == set(re.findall(r"^\| `([A-Z_]+)` \|", (ROOT / "docs/settings.md").read_text(), re.MULTILINE))
 
 
 @pytest.mark.parametrize(
