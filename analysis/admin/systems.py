@@ -1,6 +1,7 @@
 """A team's systems: their versions, their scores over time, and their part in the benchmark."""
 
 import io
+from itertools import count, takewhile
 from typing import Any
 
 from django import forms
@@ -20,6 +21,7 @@ from surveys.admin.pages import show_page, site_page
 from surveys.admin.teams import TeamChoice
 from surveys.instruments import catalogue
 from surveys.models import AuditEntry, Role, System, SystemVersion, Team
+from surveys.models.systems import in_release_order, is_in_known_order
 from surveys.refusal import Refusal
 
 
@@ -63,12 +65,16 @@ def trend(request: HttpRequest, system_id: int) -> HttpResponseBase:
     evidence = trends.Evidence.of(system, role, request.GET.get("scale", ""))
     if not evidence.everything:
         return _show(request, system, role, "trend")
-    pair = evidence.pair(request.GET.get("earlier", ""), request.GET.get("later", ""))
+    asked = [request.GET.get(end, "") for end in ("earlier", "later")]
+    if twice := [each for each in evidence.versions if evidence.versions[1:] and {str(each.pk)} == set(asked)]:
+        return _show(request, system, role, "trend", evidence=evidence, pair=twice * 2, twice=True)
+    pair = evidence.pair(*asked)
     drawing, place = trends.drawing(evidence, pair), list(evidence.instruments).index(evidence.instrument.name)
     view = [system.pk, place, pair[0].pk, pair[-1].pk]
     files = reverse("admin:system_file", args=[*view, "-"]).removesuffix("-")
     fragment = to_fragment(drawing.document, chart_url=files) if drawing.document else ""
     context = {"evidence": evidence, "pair": pair, "drawing": drawing, "files": files, "fragment": fragment}
+    context["replaced"] = any(asked) and set(asked) != {str(each.pk) for each in pair}
     return _show(request, system, role, "trend", **context)
 
 
@@ -99,14 +105,20 @@ def versions(request: HttpRequest, system_id: int) -> HttpResponseBase:
         return _edit(request, system)
     rows = [
         (version, VersionForm(initial=vars(version), auto_id=f"version_{version.pk}_%s"), studies_of([version]))
-        for version in system.versions.all()
+        for version in in_release_order(system.versions.all())
     ]
+    days = [(own, is_in_known_order(own)) for own in editing.days_to_order(system)]
     adding = VersionForm(initial={"released_on": SystemVersion().released_on})
     naming = SystemForm(initial={"name": system.name}, auto_id="system_%s")
-    return _show(request, system, role, "versions", rows=rows, adding=adding, naming=naming)
+    return _show(request, system, role, "versions", rows=rows, days=days, adding=adding, naming=naming)
 
 
 def _edit(request: HttpRequest, system: System) -> HttpResponseBase:
+    if request.POST.get("subject") == "order":
+        places = takewhile(request.POST.__contains__, map("place-{}".format, count(1)))
+        editing.put_in_order(system, [request.POST.get(name, "") for name in places], request.user)
+        messages.success(request, "Saved the order.")
+        return redirect(request.path)
     of_system = request.POST.get("subject") == "system"
     record = system if of_system else _posted_version(request, system) or SystemVersion(system=system)
     if request.POST.get("action") == "delete" and record.pk:
@@ -137,6 +149,7 @@ def contribution(request: HttpRequest, system_id: int) -> HttpResponseBase:
     offered = contributions.offers(ratings(system, role))
     offers = [
         {"version": version, "instrument": own[0].instrument, "people": sum(rating.people for rating in own)}
+        | {"category": contributions.category(own)}
         for (version, _), own in offered.items()
     ]
     entries = [(entry, contributions.is_current(entry, offered)) for entry in benchmark.entries().filter(system=system)]

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.dataset import frames
 from analysis.dataset.designs import StudyDesign, result_key, varies_over
 from analysis.dataset.frames import BLOCK, PLACE
+from analysis.psychometrics import person_scores
 from analysis.psychometrics.experiment import Observations
 from analysis.psychometrics.frames import CASE, Blocks, Trials
 from analysis.psychometrics.results.effects import Design
@@ -95,8 +96,8 @@ class Answers:
         for name, column in self._covariate_columns.items():
             if version := scales.get(name.casefold()):
                 rows, formula = frames.of_version(frame, version), formulas(version.instrument).person
-                weights = [formula.coefficients.get(key, 0.0) for key in version.instrument.item_ids]
-                found[column] = pd.Series(read_answers(rows, version.instrument) @ weights + formula.offset, rows.index)
+                answers = read_answers(rows, version.instrument)
+                found[column] = pd.Series(person_scores.apply(formula, version.instrument, answers), rows.index)
             else:
                 found[column] = pd.to_numeric(frame[name], errors="coerce")
         return found

@@ -139,7 +139,8 @@ def part_scores(history: History, weights: Mapping[str, float], *, wide: bool = 
             word = re.sub(r"\W+", "_", name.lower()).strip("_")
             yield f"{stem}_{word}_score", f"{title}: {name}", formula
         if instrument.scoring.method == "factor_mean":
-            label = f"{title}: weighted mean of the dimensions, whose mean over people is the system score"
+            label = f"{title}: weighted mean of the dimensions"
+            label += "" if instrument.sample else ", whose mean over people is the system score"
             yield f"{stem}_system_score", label, found.system
             yield f"{stem}_total", f"{title}: sum of the answers", _total(instrument)
 
@@ -165,6 +166,7 @@ def _scores(history: History, wide: bool, scores_of: Scores) -> Iterator[Variabl
                 better = "lower" if formula.lower_is_better else "higher"
                 note = f"From {formula.low:g} to {formula.high:g}; {better} is better. "
                 note += "Empty unless all its items were answered."
+                note += " The short form gives no personal score." * bool(version.instrument.sample)
                 found.append(
                     (Column(name, label, "number", note=note), own, history.blocks_of(version.instrument.item_ids[0]))
                 )

@@ -17,6 +17,7 @@ from surveys import columns
 from surveys.columns import SEPARATOR
 from surveys.definitions.kinds.number import plain
 from surveys.definitions.route import Arm, walk
+from surveys.definitions.sampling import items_for
 from surveys.fieldwork.careless import REASONS
 from surveys.models import Block, Response, Status, Study, SystemVersion
 from surveys.models.studies import flow_of, route_in
@@ -27,7 +28,7 @@ from surveys.studies.setup import setup_of
 _PLAIN = (
     *("pk", "participant_id", "participant__label", "wave", "condition_id", "status", "included", "domain", "group_id"),
     *("seconds", "exclusion", "override", "kind", "source", "revision_id", "language", "system_version_id"),
-    *("consented_at", "started_at", "finished_at"),
+    *("consented_at", "started_at", "finished_at", "study_id", "turn"),
 )
 _JSON = ("answers", "flags", "shown", "page_seconds")
 _PLATFORM = ("participant__platform_id", "submission_id", "pay_status")
@@ -141,7 +142,8 @@ def not_shown(history: History) -> list[Variable]:
     limited = (entry for leaf in leaves for entry in (leaf.repeat, leaf.step, *getattr(leaf.step.ask, "questions", ())))
     note = "Any other empty cell was shown and not answered. Given for complete responses that were not imported."
     column = _column(columns.NOT_SHOWN, "What this person was not asked", _not_shown, note=note)
-    return [column] if any(entry and entry.when for entry in limited) else []
+    sampled = any(flow_of(revision.pk).has_short_form for revision in history.answered)
+    return [column] if sampled or any(entry and entry.when for entry in limited) else []
 
 
 def _not_shown(row: Any) -> str:
@@ -153,7 +155,13 @@ def _not_shown(row: Any) -> str:
     def answers(position: int) -> Any:
         return row.blocks.get(frozenset(route.blocks.get(position, {}).items()), {}) if position else row.answers
 
-    shown = {block_column(key, stop.levels) for stop in walk(route, answers) for key in stop.answer_ids(answers)}
+    shown = set()
+    for stop in walk(route, answers):
+        keys = set(stop.answer_ids(answers))
+        if stop.ask and stop.ask.sample and (instrument := stop.ask.scored):
+            dealt = answers(stop.block) if row.turn is None else items_for(instrument, row.study_id, row.turn)
+            keys -= set(instrument.item_ids).difference(dealt)
+        shown |= {block_column(key, stop.levels) for key in keys}
     return SEPARATOR.join(name for name in _answer_columns(row.revision_id) if name not in shown)
 
 

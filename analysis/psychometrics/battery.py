@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from analysis.psychometrics import short_form
 from analysis.psychometrics.findings import findings
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Results
@@ -31,6 +32,8 @@ def score(frame: pd.DataFrame, instrument: Instrument, plan: Plan | None = None)
 
 def with_invariance(results: Results, frame: pd.DataFrame, instrument: Instrument) -> Results:
     """Add the invariance checks to what `score` gave, so that a gap between groups comes with any doubt about it."""
+    if instrument.sample:
+        return results.model_copy(update={"invariance": short_form.SKIPPED["invariance"]})
     usual = (frame[column] for column in (columns.LANGUAGE, columns.GROUP) if column in frame)
     if not results.plan.invariance and all((cells.value_counts() >= FEWEST_IN_A_GROUP).sum() < 2 for cells in usual):
         return results

@@ -9,7 +9,7 @@ import pandas as pd
 import pingouin
 from scipy import optimize, special, stats
 
-from analysis.psychometrics import means
+from analysis.psychometrics import means, short_form
 from analysis.psychometrics.association import rankable, signed_rank
 from analysis.psychometrics.discriminant import lda
 from analysis.psychometrics.mixed import mixed_model
@@ -33,7 +33,7 @@ def comparison(sample: Sample) -> Comparison | Skipped:
     if sample.plan.contrast and not sample.contrast:
         asked, found = listed(sample.plan.contrast), listed(grouping.names)
         return Skipped(reason=f"{asked} are not two groups of '{grouping.column}', which has {found}.")
-    formula = sample.formulas.system if sample.weighted else sample.formulas.person
+    formula = sample.formulas.system if sample.weighted or sample.instrument.sample else sample.formulas.person
     everyone = sample.apply(formula)
     scores = {name: everyone[grouping.member(name)] for name in grouping.names}
     groups = {name: means.summarise(values, limits(formula)) for name, values in scores.items()}
@@ -58,7 +58,9 @@ def comparison(sample: Sample) -> Comparison | Skipped:
         column=grouping.column,
         weighted=sample.weighted,
         groups=groups,
-        lda=lda([sample.keyed[grouping.member(name)] for name in compared], sample.plan.seed),
+        lda=short_form.NOT_EVERY_ITEM
+        if sample.instrument.sample
+        else lda([sample.keyed[grouping.member(name)] for name in compared], sample.plan.seed),
         **_contrast(sample, grouping, everyone),
         **several,
     )

@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 
 import pandas as pd
 
-from analysis.psychometrics import battery
+from analysis.psychometrics import battery, person_scores
 from analysis.psychometrics.decisions.summary import by_person, decisions
 from analysis.psychometrics.effects.factorial import describe, effects
 from analysis.psychometrics.frames import Blocks, People, Trials
@@ -71,15 +71,12 @@ class Observations:
         return {name: found[name] for name in (*self.outcomes, *found)}
 
     def scored(self, instrument: Instrument, plan: Plan) -> dict[OutcomeKey, People]:
-        """The system score, then each dimension. A block counts only if it answers every item."""
+        """The system score, then each dimension. A block counts only if it answers all that it asked."""
         blocks, found = self.blocks_of(instrument), formulas(instrument, plan.factor_weights)
         answers = read_answers(blocks.counted, instrument)
         wanted = {OutcomeKey(SCORE, instrument.name): found.system}
         wanted |= {OutcomeKey(name, instrument.name, True): formula for name, formula in found.factors.items()}
-        return {
-            key: blocks.people(answers @ [each.coefficients.get(id_, 0.0) for id_ in instrument.item_ids] + each.offset)
-            for key, each in wanted.items()
-        }
+        return {key: blocks.people(person_scores.apply(each, instrument, answers)) for key, each in wanted.items()}
 
     def people(self, scales: Sequence[tuple[Instrument, Plan]]) -> dict[OutcomeKey, People]:
         """Each person's own values of every outcome. They must never be stored with the results."""
@@ -160,15 +157,16 @@ def over_blocks(
         results = battery.analyse(rows, instrument, plan, positions=positions, progress=progress)
         work = steps(select(averaged, instrument, plan), None, companions)
         of_people |= {key: compute() for key, _, compute in work if key in ("comparison", "retest", "companions")}
-        consistency = {name: _consistency(sample) for name, sample in samples.items() if sample.n}
-        repeated = Repeated(blocks=repeated.blocks, validated_level=fullest, consistency=consistency)
+        if not instrument.sample:
+            consistency = {name: _consistency(sample) for name, sample in samples.items() if sample.n}
+            repeated = Repeated(blocks=repeated.blocks, validated_level=fullest, consistency=consistency)
     return results.model_copy(update=of_people | {"repeated": repeated})
 
 
 def fullest_level(blocks: Blocks, instrument: Instrument) -> pd.DataFrame:
     """A row per person, for reliability and structure: of a repeated scale, the level that most people completed."""
     levels = blocks.each_level().values() if blocks.design.within else ()
-    return max(levels, key=lambda rows: len(complete_answers(rows, instrument).dropna()), default=blocks.rows)
+    return max(levels, key=lambda rows: len(complete_answers(rows, instrument).dropna(how="all")), default=blocks.rows)
 
 
 def _per_person(blocks: Blocks, instruments: Sequence[Instrument], how: Literal["mean", "first"]) -> pd.DataFrame:
@@ -189,7 +187,7 @@ def _uncounted(summary: _Summary, firsts: ScoreSummary) -> _Summary:
         key: item.model_copy(update={"counts": (), "first_counts": firsts.items[key].counts})
         for key, item in summary.items.items()
     }
-    return summary.model_copy(update={"items": items})
+    return summary.model_copy(update={"items": items, "digests": firsts.digests})
 
 
 def _consistency(sample: Sample) -> LevelConsistency:

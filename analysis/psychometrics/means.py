@@ -18,6 +18,8 @@ Key = TypeVar("Key")
 
 def summary(mean: float, sd: float | None, n: int, limits: Interval | None = None) -> Summary:
     """mean ± t(0.975, n − 1) · sd / √n, stopping at the `limits` that the true mean cannot pass."""
+    if limits:  # A short form of unequal weights can estimate a mean just beyond them.
+        mean = min(max(mean, limits[0]), limits[1])
     if sd is None or n < 2:
         return Summary(mean=mean, sd=None, ci=None, n=n)
     if sd < NOISE:

@@ -35,15 +35,13 @@ def person_scores(
 def has_enough(instrument: Instrument, answers: np.ndarray) -> np.ndarray:
     """Who has answered every item or, on a short form, as many of each dimension as it asks."""
     given = ~np.isnan(answers)
-    if not instrument.sample:
-        return given.all(axis=1)
-    enough = [given[:, places].sum(axis=1) >= min(instrument.sample, len(places)) for places in instrument.pools]
-    return np.all(enough, axis=0)
+    return instrument.has_enough(given) if instrument.sample else given.all(axis=1)
 
 
 def apply(formula: Formula, instrument: Instrument, answers: np.ndarray) -> np.ndarray:
-    """One formula, for rows that all have enough answers."""
-    return _total(formula, instrument, _expanded(instrument, answers))
+    """Any one formula, likewise."""
+    totals = _total(formula, instrument, _expanded(instrument, answers))
+    return np.where(has_enough(instrument, answers), totals, np.nan) if instrument.sample else totals
 
 
 def _expanded(instrument: Instrument, answers: np.ndarray) -> np.ndarray:

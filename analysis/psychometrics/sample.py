@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from analysis.psychometrics import person_scores
 from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results import Counts
@@ -63,6 +64,7 @@ class Sample:
     """Every row, chosen or not."""
     chosen: np.ndarray
     raw: np.ndarray
+    """On a short form, NaN for what was not asked."""
     counts: Counts
 
     @property
@@ -99,8 +101,7 @@ class Sample:
         return bool(unequal_weights(self.instrument, self.plan))
 
     def apply(self, formula: Formula) -> np.ndarray:
-        weights = [formula.coefficients.get(item_id, 0.0) for item_id in self.instrument.item_ids]
-        return self.raw @ np.array(weights) + formula.offset
+        return person_scores.apply(formula, self.instrument, self.raw)
 
     def grouping(self, column: str) -> Grouping:
         cells = self.frame[column] if column in self.frame else pd.Series(np.nan, self.frame.index, name=column)
@@ -133,7 +134,7 @@ def select(frame: pd.DataFrame, instrument: Instrument, plan: Plan, wave: int = 
     answers = read_answers(frame, instrument)
     in_wave, included = counted_rows(frame, wave)
     included = in_wave & (included | plan.count_excluded)
-    chosen = included & ~np.isnan(answers).any(axis=1)
+    chosen = included & person_scores.has_enough(instrument, answers)
     counts = Counts(
         rows=len(frame),
         complete=int(chosen.sum()),
@@ -180,9 +181,9 @@ def read_answers(frame: pd.DataFrame, instrument: Instrument) -> np.ndarray:
 
 
 def complete_answers(frame: pd.DataFrame, instrument: Instrument) -> pd.DataFrame:
-    """The instrument's columns, empty in any row that lacks one of its answers."""
+    """The instrument's columns, empty in any row that has too few answers to count."""
     answers = read_answers(frame, instrument)
-    whole = np.where(np.isnan(answers).any(axis=1, keepdims=True), np.nan, answers)
+    whole = np.where(person_scores.has_enough(instrument, answers)[:, None], answers, np.nan)
     return pd.DataFrame(whole, frame.index, list(instrument.item_ids))
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from analysis.psychometrics import short_form
 from analysis.psychometrics.means import summarise
 from analysis.psychometrics.results.base import Interval, Skipped
 from analysis.psychometrics.results.scores import ItemSummary, Range, Scores, ScoreSummary
@@ -27,7 +28,10 @@ def scores(sample: Sample) -> Scores | Skipped:
     groups = breakdowns.get(compared.column, {}) if compared else {}
     return Scores(
         **dict(table.summary(slice(None))),
-        cautions=tuple(too_many_groups(column) for column in by_column if column not in breakdowns),
+        cautions=(
+            *short_form.cautions(sample),
+            *(too_many_groups(each) for each in by_column if each not in breakdowns),
+        ),
         range=_range(sample.formulas.system),
         factor_ranges={name: _range(formula) for name, formula in sample.formulas.factors.items()},
         histogram_edges=edges(sample.formulas.system),
@@ -69,13 +73,16 @@ class _Table:
         self.factors = {name: sample.apply(formula) for name, formula in sample.formulas.factors.items()}
         self.bins = bins(self.system, sample.formulas.system)
         self.keyed = np.ascontiguousarray(sample.keyed.T)
-        nearest = np.rint((sample.raw.T - instrument.lowest) / instrument.step)
+        self.digests = short_form.digests(sample) if instrument.sample else None
+        nearest = np.rint(np.nan_to_num(sample.raw.T - instrument.lowest) / instrument.step)
         self.points = np.ascontiguousarray(nearest, np.uint8).clip(max=len(instrument.points) - 1)
 
     def summary(self, members: np.ndarray | slice) -> ScoreSummary:
         rows = members if isinstance(members, slice) else np.flatnonzero(members)
-        items = {item_id: self._item(place, rows) for place, item_id in enumerate(self.instrument.item_ids)}
-        return ScoreSummary(
+        ids = self.instrument.item_ids
+        items = {key: item for place, key in enumerate(ids) if (item := self._item(place, rows))}
+        aspects = [item for item in self.instrument.items if item.aspect and item.id in items]
+        summary = ScoreSummary(
             overall=summarise(self.system[rows], limits(self.formulas.system)),
             person=summarise(self.own[rows], limits(self.formulas.person)),
             factors={
@@ -83,13 +90,23 @@ class _Table:
                 for name, values in self.factors.items()
             },
             items=items,
-            aspects={item.id: items[item.id].raw_mean * item.weight for item in self.instrument.items if item.aspect},
+            aspects={item.id: items[item.id].raw_mean * item.weight for item in aspects},
             histogram=tuple(np.bincount(self.bins[rows], minlength=BINS).tolist()),
         )
+        if self.digests is None:
+            return summary
+        digests = {ids[0]: tuple(np.bincount(self.digests[rows], minlength=short_form.REMAINDERS).tolist())}
+        return summary.model_copy(update={"person": None, "histogram": (), "digests": digests})
 
-    def _item(self, place: int, rows: np.ndarray | slice) -> ItemSummary:
-        keyed = summarise(self.keyed[place][rows], (self.instrument.lowest, self.instrument.highest))
-        counts = np.bincount(self.points[place][rows], minlength=len(self.instrument.points))
+    def _item(self, place: int, rows: np.ndarray | slice) -> ItemSummary | None:
+        answers, points = self.keyed[place][rows], self.points[place][rows]
+        if self.instrument.sample:
+            given = ~np.isnan(answers)
+            answers, points = answers[given], points[given]
+        if not len(answers):
+            return None
+        keyed = summarise(answers, (self.instrument.lowest, self.instrument.highest))
+        counts = np.bincount(points, minlength=len(self.instrument.points))
         raw_mean = self.instrument.keyed(self.instrument.items[place], keyed.mean)
         return ItemSummary(**dict(keyed), raw_mean=raw_mean, counts=tuple(counts.tolist()))
 
@@ -99,11 +116,11 @@ def _range(formula: Formula) -> Range:
 
 
 def _aspect_differences(a: ScoreSummary, b: ScoreSummary) -> dict[str, float]:
-    gaps = {item_id: value - b.aspects[item_id] for item_id, value in a.aspects.items()}
+    gaps = {item_id: value - b.aspects[item_id] for item_id, value in a.aspects.items() if item_id in b.aspects}
     return dict(sorted(gaps.items(), key=lambda gap: -abs(gap[1])))
 
 
 def _why_nobody(sample: Sample) -> str:
     if sample.counts.incomplete:
-        return "Nobody who counts has answered every item."
+        return f"Nobody who counts has answered every item{' that they were asked' * bool(sample.instrument.sample)}."
     return "Every response is excluded." if sample.counts.excluded else "Nobody has answered yet."

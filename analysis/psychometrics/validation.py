@@ -1,11 +1,11 @@
 """The validation sections, in the order they run. Importing this loads pingouin, semopy and statsmodels."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import pandas as pd
 
-from analysis.psychometrics import invariance
+from analysis.psychometrics import invariance, short_form
 from analysis.psychometrics.answering import order_effects, pair_rates
 from analysis.psychometrics.association import pearson
 from analysis.psychometrics.cfa.candidates import cfa
@@ -38,7 +38,7 @@ def steps(
         own, keys = _custom_model(sample), catalogue.other_keys(sample.instrument)
         return cfa(sample.moments, sample.factors, own, polychorics=ordered_if(plan.ordinal), other_keys=keys)
 
-    return [
+    work: list[tuple[str, str, Callable[[], object]]] = [
         (
             "reliability",
             "Internal consistency",
@@ -54,10 +54,14 @@ def steps(
         ("pairs", "Item pairs", lambda: pair_rates(sample)),
         ("companions", "Companion scales", lambda: {each.name: companion(sample, each) for each in companions}),
     ]
+    skipped = short_form.SKIPPED if sample.instrument.sample else {}
+    return [(key, name, partial(skipped.get, key) if key in skipped else compute) for key, name, compute in work]
 
 
 def companion(sample: Sample, instrument: Instrument) -> Correlation | Skipped:
     """Pearson's r between people's own scores on the two instruments, among those complete on both."""
+    if sample.instrument.sample or instrument.sample:
+        return short_form.NO_PERSONAL_SCORE
     if not set(instrument.item_ids) <= set(sample.frame.columns):
         return Skipped(reason=f"There are no answers to {instrument.display_name}.")
     other = select(sample.frame, instrument, sample.plan.model_copy(update={"factor_weights": {}}))

@@ -44,18 +44,23 @@ def gains_of(later: Sample, earlier: Sample, members: np.ndarray | slice = slice
     def gain(formula: Formula) -> Summary:
         return means.summarise((later.apply(formula) - earlier.apply(formula))[members])
 
-    answers = (later.keyed - earlier.keyed)[members].T
+    changes = (each[~np.isnan(each)] for each in (later.keyed - earlier.keyed)[members].T)
+    by_item = zip(later.instrument.item_ids, changes, strict=True)
     return Gains(
         overall=gain(later.formulas.system),
         factors={name: gain(formula) for name, formula in later.formulas.factors.items()},
-        items=dict(zip(later.instrument.item_ids, map(means.summarise, answers), strict=True)),
+        items={key: means.summarise(each) for key, each in by_item if len(each)},
     )
 
 
 def pool(summaries: Sequence[ScoreSummary]) -> ScoreSummary:
     """The summary that the people of one or more summaries would have had together."""
     people = [each.person for each in summaries if each.person]
-    sizes = [each.overall.n for each in summaries]
+    # A short form's summary may lack an item, which then rests on the others.
+    items = {
+        key: [each for each in summaries if key in each.items]
+        for key in dict.fromkeys(key for each in summaries for key in each.items)
+    }
     return ScoreSummary(
         overall=pool_means([each.overall for each in summaries]),
         person=pool_means(people) if len(people) == len(summaries) else None,
@@ -63,13 +68,11 @@ def pool(summaries: Sequence[ScoreSummary]) -> ScoreSummary:
             name: pool_means([each.factors[name] for each in summaries])
             for name in _shared([each.factors for each in summaries])
         },
-        items={
-            item_id: _pool_items([each.items[item_id] for each in summaries])
-            for item_id in _shared([each.items for each in summaries])
-        },
+        items={key: _pool_items([each.items[key] for each in own]) for key, own in items.items()},
         aspects={
-            item_id: _weighted([each.aspects[item_id] for each in summaries], sizes)
-            for item_id in _shared([each.aspects for each in summaries])
+            key: _weighted([each.aspects[key] for each in own], [each.items[key].n for each in own])
+            for key, own in items.items()
+            if all(key in each.aspects for each in own)
         },
         histogram=_added([each.histogram for each in summaries]),
     )

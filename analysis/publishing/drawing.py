@@ -64,8 +64,10 @@ def _remember(reader: Reader, earlier: Publication) -> None:
 
 
 def _without_groups(paired: VersionScores) -> VersionScores:
-    gains = {version_id: {"": own[""]} for version_id, own in paired.gains.items()}
-    return paired.model_copy(update={"scores": allow_list.listed(paired.scores), "groups": {}, "gains": gains})
+    scores = sharing.without_sampled_items(allow_list.listed(paired.scores))
+    hidden: dict[str, object] = {} if scores.items else {"items": {}}
+    gains = {version_id: {"": own[""].model_copy(update=hidden)} for version_id, own in paired.gains.items()}
+    return paired.model_copy(update={"scores": scores, "groups": {}, "gains": gains})
 
 
 def _shareable_versions(run: Run, shown: Source, reader: Reader) -> Iterator[VersionScores]:
@@ -79,7 +81,7 @@ def _shareable_versions(run: Run, shown: Source, reader: Reader) -> Iterator[Ver
                 yield from map(_without_groups, versions.values())
             continue
         scores = {name: allow_list.listed(each.scores) for name, each in versions.items()}
-        for name in sharing.shown_groups(reader, whole, scores):
+        for name, safe in sharing.shown_groups(reader, whole, scores).items():
             groups = versions[name].groups if len(versions) == 1 else {}
             groups = sharing.shown_groups(reader, Tally.of(scores[name]), allow_list.listed(groups))
-            yield versions[name].model_copy(update={"scores": scores[name], "groups": groups})
+            yield versions[name].model_copy(update={"scores": safe, "groups": groups})

@@ -42,7 +42,7 @@ FIELDS = {
     # Scores
     "Summary": "mean sd ci n",
     "ItemSummary": "raw_mean counts first_counts",
-    "ScoreSummary": "overall factors items person aspects",
+    "ScoreSummary": "overall factors items person aspects digests",
     "Scores": "range factor_ranges histogram_edges group_column groups breakdowns aspect_differences",
     "Range": "low high lower_is_better",
     "Findings": "groups dimensions items",

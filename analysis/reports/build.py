@@ -84,7 +84,7 @@ def derivation_report(source: Source, *, charts: bool = True) -> Document:
         models = (
             [Notice(text=found.cfa.reason)]
             if isinstance(found.cfa, Skipped)
-            else chain(wording.cautions(found.cfa.cautions), confirmation(found.cfa, reversed_items=turned))
+            else chain(wording.cautions(found.cfa.cautions), confirmation(found.cfa, ruler, reversed_items=turned))
         )
         outlines += [
             Outline("pairs", "Pairs of items", "validation", pairs),
@@ -99,11 +99,11 @@ def trend_report(
     cover: Cover,
     instrument: Instrument,
     history: Sequence[Version],
-    compare: tuple[str, str] | None = None,
+    compare: Sequence[str] | None = None,
     *,
     shared: bool = False,
 ) -> Document:
-    """A system over its versions, oldest first. `compare` names an earlier and a later one, or else the last two."""
+    """A system over its versions, oldest first. `compare` names an earlier and a later one, or one for no change."""
     by_name, ruler = {version.name: version for version in history}, ScoreUnits(instrument)
     pair = [by_name[name] for name in compare if name in by_name] if compare else history[-2:]
     compared = Versions(previous=pair[0], current=pair[1]) if len(pair) == 2 else None
@@ -180,7 +180,12 @@ def _validation(source: Source, scale: Scale, position: int) -> Iterator[Outline
         ("checks", "Validation", chain(experiment.each_level(results.repeated), at_a_glance(source, results)), True),
         ("consistency", "Internal consistency", consistency.reliability(results, ruler), in_full),
         ("efa", "Exploratory factor analysis", exploration(results.efa, ruler), in_full),
-        ("cfa", "Confirmatory factor analysis", confirmation(results.cfa, reversed_items=reversed_items), in_full),
+        (
+            "cfa",
+            "Confirmatory factor analysis",
+            confirmation(results.cfa, ruler, reversed_items=reversed_items),
+            in_full,
+        ),
         (
             "invariance",
             "Measurement invariance",

@@ -306,6 +306,8 @@ class Chart(Record):
     title: Text
     description: Text
     svg: str
+    phone_svg: str = ""
+    """The same chart laid out for a narrow screen, if it can be."""
     data: Table | None = None
 
 

@@ -25,11 +25,12 @@ from analysis.reports.file_groups import FileGroups, with_groups
 from analysis.reports.sections.outcomes import ByPerson
 from analysis.reports.source import Cover, Flow, Run, Scale, Source, library_versions
 from surveys import columns
+from surveys.definitions.steps import Questionnaire
 from surveys.importing.options import ROLES, Options, split_list
 from surveys.importing.reader import Reading, read_responses
 from surveys.importing.summary import Summary
 from surveys.instruments import catalogue
-from surveys.instruments.schema import Instrument, Weight
+from surveys.instruments.schema import Instrument, Sample, Weight
 from surveys.records import Definition, first_repeat
 from surveys.refusal import Refusal
 from surveys.sentences import listed
@@ -44,6 +45,7 @@ class Request(Definition):
 
     file: Path
     instrument: str | None = None
+    sample: Sample | None = None
     layout: Layout | None = None
     """None unless the file is an experiment's."""
     companion: tuple[str, ...] = ()
@@ -147,7 +149,12 @@ def _check_together(request: Request, options: Options) -> None:
     layout = request.layout
     if layout and (options.content_validity or request.derive):
         raise Refusal("--content-validity and --derive take a row per person. Leave out the experiment's options.")
-    of_a_scale = ("companion", "contrast", "weights", "factors", "model", "ordinal", "polychoric", "invariance")
+    of_items = ("factors", "model", "ordinal", "polychoric", "invariance")
+    of_a_scale = ("sample", "companion", "contrast", "weights", *of_items)
+    if request.sample and (given := [name for name in (*of_items, "derive") if getattr(request, name)]):
+        raise Refusal(f"--{given[0]} needs everyone to answer every item. Leave it out, or leave out --sample.")
+    if request.sample and options.content_validity:
+        raise Refusal("Experts rate every item. Leave out --sample.")
     if not request.instrument and (given := [name for name in of_a_scale if getattr(request, name)]):
         raise Refusal(f"--{given[0]} is about a scale. Name one with --instrument, or leave it out.")
     if not request.instrument and not (layout and (layout.outcome or layout.trials)):
@@ -164,9 +171,10 @@ def _check_together(request: Request, options: Options) -> None:
 
 def analyse_file(request: Request, options: Options, progress: battery.Progress) -> Analysed:
     _check_together(request, options)
-    instruments = [
-        part for name in (request.instrument, *request.companion) if name for part in catalogue.find(name).parts
-    ]
+    named = [catalogue.find(name) for name in (request.instrument, *request.companion) if name]
+    if request.sample:
+        named[0] = Questionnaire.parse({"instrument": named[0], "sample": request.sample}).scored or named[0]
+    instruments = [part for each in named for part in each.parts]
     if repeated := first_repeat([item_id for each in instruments for item_id in each.item_ids]):
         raise Refusal(f"Two of the instruments have an item {quoted(repeated)}. Analyse them one at a time.")
     content = read_bytes(request.file)

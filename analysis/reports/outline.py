@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from analysis.reports.charts.canvas import Drawing, to_svg
+from analysis.reports.charts.canvas import PHONE_WIDTH, Drawing, to_svg
 from analysis.reports.document import Block, Chart, Document, Part, Section, Table
 from analysis.reports.source import Cover
 
@@ -15,6 +15,8 @@ class Sketch:
     description: str
     drawing: Drawing
     data: Table | None = None
+    fits_a_phone: bool = True
+    """It is drawn a second time, at a phone's width. Otherwise a phone scrolls it sideways."""
 
 
 Piece = Block | Sketch
@@ -48,6 +50,12 @@ def assemble(cover: Cover, outlines: Iterable[Outline], *, charts: bool = True) 
 
 
 def _chart(sketch: Sketch, section_key: str, cover: Cover) -> Chart:
-    key = f"{section_key}-{sketch.key}"
-    svg = to_svg(sketch.drawing, key, "Simulated data" if cover.simulated else "")
-    return Chart(key=key, title=sketch.title, description=sketch.description, svg=svg, data=sketch.data)
+    key, label = f"{section_key}-{sketch.key}", "Simulated data" if cover.simulated else ""
+    return Chart(
+        key=key,
+        title=sketch.title,
+        description=sketch.description,
+        svg=to_svg(sketch.drawing, key, label),
+        phone_svg=to_svg(sketch.drawing, key, label, PHONE_WIDTH) if sketch.fits_a_phone else "",
+        data=sketch.data,
+    )

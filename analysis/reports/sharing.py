@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from math import isclose
-from typing import Any
+from typing import Any, TypeVar
 
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
@@ -26,9 +26,15 @@ EXPLANATION = (
     "To protect participants, this report hides any group of fewer than five people, any group from which such a group "
     "could be worked out, and charts that could show one person."
 )
+ITEMS_HIDDEN = (
+    "The items of a short form are shown once each has five answers, and none or at least five more than in any "
+    "earlier report. Until then they could reveal what one person answered."
+)
 _AFTER_OWN_DECISION = ("switch", "rair", "rsr", "weight_of_advice")
 """Whether a person has these measures depends on their own first decisions."""
 _HIDDEN = Skipped(reason="This is hidden here, because it could reveal the answers of fewer than five people.")
+
+_Scores = TypeVar("_Scores", bound=ScoreSummary)
 
 
 def remember(reader: Reader, published: Source) -> None:
@@ -63,7 +69,12 @@ def everyone(source: Source, instrument: str) -> Tally | None:
 
 
 def shown_groups(reader: Reader, whole: Tally, groups: Mapping[str, ScoreSummary]) -> dict[str, ScoreSummary]:
-    return {name: groups[name] for name in reader.show(whole, _tallies(groups))}
+    return {name: without_sampled_items(groups[name]) for name in reader.show(whole, _tallies(groups))}
+
+
+def without_sampled_items(scores: _Scores) -> _Scores:
+    """Of a short form, only the total may have its items: a part of it has too few answers to each."""
+    return scores.model_copy(update={"items": {}, "aspects": {}}) if scores.digests else scores
 
 
 def _scored(scales: Iterable[Scale]) -> list[Scores]:
@@ -194,7 +205,7 @@ def _results(results: Results, reader: Reader) -> Results:
         "other_invariance": tuple(_invariance(each, shown) for each in results.other_invariance),
     }
     # With no more people than items, the correlations and the means together can pin down each person's answers.
-    if results.validated and scores.overall.n <= len(scores.items):
+    if results.validated and scores.overall.n <= len(scores.items) and not scores.digests:
         changes["reliability"] = _HIDDEN
     return results.model_copy(update=changes)
 
@@ -207,6 +218,8 @@ def _lacks_few(results: Results) -> bool:
 
 def _scores(scores: Scores, reader: Reader) -> Scores:
     whole = Tally.of(scores)
+    if scores.digests and reader.gives_away_an_item(whole):
+        scores = without_sampled_items(scores)
     reader.read(whole, {})
     breakdowns = {
         column: groups
@@ -218,7 +231,8 @@ def _scores(scores: Scores, reader: Reader) -> Scores:
     shown = scores.model_copy(
         update={"breakdowns": breakdowns, "group_column": compared, "groups": breakdowns.get(compared or "", {})}
     )
-    return shown if _has_every_group(shown, scores) else shown.model_copy(update={"aspect_differences": {}})
+    kept = _has_every_group(shown, scores) and not scores.digests
+    return shown if kept else shown.model_copy(update={"aspect_differences": {}})
 
 
 def _has_every_group(shown: Scores, scores: Scores) -> bool:
@@ -232,7 +246,7 @@ def _findings(findings: Findings | Skipped, shown: Scores) -> Findings | Skipped
         column: tuple(pair for pair in findings.groups.get(column, ()) if {pair.a, pair.b} <= names.keys())
         for column, names in shown.breakdowns.items()
     }
-    return findings.model_copy(update={"groups": groups})
+    return findings.model_copy(update={"groups": groups, "items": findings.items if shown.items else ()})
 
 
 def _invariance(found: Invariance | NotChecked, shown: Scores) -> Invariance | NotChecked:

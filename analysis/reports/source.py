@@ -27,6 +27,17 @@ class Cover(Record):
         return self.model_copy(update={"notices": (text, *self.notices)})
 
 
+class Benchmark(Record):
+    release: str
+    systems: int
+    provisional: bool = False
+    overall: str | None = None
+    """The category, such as "Above average". None where the release is too small to give one."""
+    factors: dict[str, str] = {}
+    version: str = ""
+    """The system version that has these categories, where the study's people did not all rate one."""
+
+
 class Version(Record):
     """One release of a system. Score every version that is compared with the same key and weights."""
 
@@ -36,6 +47,8 @@ class Version(Record):
     """By stakeholder group."""
     gains: dict[str, dict[str, Gains]] = {}
     """Over each version that exactly the same people rated, by its name: for "" everyone, then by stakeholder group."""
+    benchmark: Benchmark | None = None
+    """Given in a system's trend."""
     weak_items: tuple[str, ...] = ()
     """The ids of those that are clearly weaker than the rest. Known only where one study has all its ratings."""
 
@@ -49,15 +62,6 @@ class Versions(Record):
         return self.previous.name in self.current.gains
 
 
-class Benchmark(Record):
-    release: str
-    systems: int
-    provisional: bool = False
-    overall: str | None = None
-    """The category, such as "Above average". None where the release is too small to give one."""
-    factors: dict[str, str] = {}
-
-
 class Scale(Record):
     instrument: Instrument
     results: Results
@@ -66,6 +70,9 @@ class Scale(Record):
     """The system score with excluded responses counted too (`Plan.count_excluded`)."""
     versions: Versions | None = None
     benchmark: Benchmark | None = None
+    """Of a study of several versions, it is the latest one's, or None if they have no order."""
+    benchmarks: tuple[Benchmark, ...] = ()
+    """Of such a study, one for each version."""
     translations: dict[str, dict[str, str]] = {}
     """By language and id: the words that a study's participants read, for the items that differ between languages."""
 

@@ -29,6 +29,7 @@ class Tally:
     @classmethod
     def of(cls, scores: ScoreSummary) -> "Tally":
         counts = {name: item.counts or item.first_counts for name, item in scores.items.items()}
+        counts |= {f" digest {name}": own for name, own in scores.digests.items()}
         return cls(scores.overall.n, {(name, len(own)): own for name, own in counts.items()})
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -71,6 +72,15 @@ class Reader:
         sizes = range(tally.people - SMALLEST_GROUP + 1, tally.people + SMALLEST_GROUP)
         gaps = (self._apart(tally, known) for size in sizes for known in self._known[size])
         return next(filter(_few, gaps), 0)
+
+    def gives_away_an_item(self, tally: Tally) -> bool:
+        """Whether an item has 1 to 4 answers, or differs by as few from a known tally. For a short form."""
+        known = [each.answers for tallies in self._known.values() for each in tallies]
+        return any(
+            _few(sum(counts))
+            or any(_few(sum(map(abs, map(operator.sub, counts, each[item])))) for each in known if item in each)
+            for item, counts in tally.answers.items()
+        )
 
     def may_read(self, whole: Tally, groups: Groups) -> bool:
         """Whether the total and all of its groups are safe."""

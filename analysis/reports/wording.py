@@ -140,6 +140,11 @@ def item_name(item: Item) -> str:
     return item.label or item.id
 
 
+def item_label(item: Item) -> str:
+    """For a chart: the item's own name if it has one, and else its words."""
+    return item.label or item.text
+
+
 def item_wording(item: Item) -> str:
     return f"{named(item_name(item), 100)}: {item.text}" + (" (reversed)" if item.reverse else "")
 

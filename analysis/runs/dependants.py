@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
@@ -23,11 +23,13 @@ def _outdate(studies: QuerySet[Study]) -> None:
 
 def _outdate_later_versions(study_id: int, *stored: str) -> None:
     rated = SystemVersion.objects.filter(pk__in={each["version_id"] for text in stored for each in json.loads(text)})
-    later = Q(pk__in=[])
-    for version in rated:
-        after = Q(released_on__gt=version.released_on) | Q(released_on=version.released_on, pk__gt=version.pk)
-        later |= Q(system_id=version.system_id) & after
-    _outdate(studies_of(SystemVersion.objects.filter(later)).exclude(pk=study_id))
+    later = [
+        other
+        for version in rated
+        for other in SystemVersion.objects.filter(system_id=version.system_id).exclude(pk=version.pk)
+        if other.release_key > version.release_key or not other.has_known_order(version)
+    ]
+    _outdate(studies_of(later).exclude(pk=study_id))
 
 
 @receiver(pre_save, sender=Summary)

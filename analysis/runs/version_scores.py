@@ -8,10 +8,11 @@ import pandas as pd
 from analysis.models.results import VersionScores
 from analysis.psychometrics.experiment import over_blocks
 from analysis.psychometrics.frames import Blocks
+from analysis.psychometrics.person_scores import has_enough
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.scores import Gains, Scores, ScoreSummary
-from analysis.psychometrics.sample import Sample, select
+from analysis.psychometrics.sample import Sample, read_answers, select
 from analysis.psychometrics.scores import scores
 from analysis.psychometrics.versions import gains_of
 from surveys import columns
@@ -41,7 +42,7 @@ def of_blocks(study: Study, blocks: Blocks, instrument: Instrument) -> Iterator[
 def _paired(by_version: dict[int, pd.DataFrame], instrument: Instrument) -> Iterator[VersionScores]:
     """Of the people who rated every one of the versions."""
     complete = {
-        pk: rows.dropna(subset=list(instrument.item_ids)).set_index(columns.PARTICIPANT)
+        pk: rows[has_enough(instrument, read_answers(rows, instrument))].set_index(columns.PARTICIPANT)
         for pk, rows in by_version.items()
     }
     people = sorted(set.intersection(*(set(rows.index) for rows in complete.values())))

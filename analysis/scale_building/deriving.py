@@ -36,7 +36,8 @@ class DerivationSettings(Definition):
 
 def pools(study: Study) -> dict[str, Instrument]:
     """The instruments that a scale could be derived from, by name."""
-    return {name: pool for name, pool in history.instruments(study).items() if len(pool.items) >= FEWEST_ITEMS}
+    scales = history.instruments(study).items()
+    return {name: pool for name, pool in scales if len(pool.items) >= FEWEST_ITEMS and not pool.sample}
 
 
 def is_expected(study: Study) -> bool:

@@ -1,7 +1,7 @@
 """Releases of the benchmark, and a system's category in one."""
 
 from collections.abc import Mapping, Sequence
-from statistics import quantiles
+from statistics import fmean, quantiles
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -77,19 +77,25 @@ def _cutoffs(scores: Sequence[float], formula: Formula) -> Cutoffs:
 
 
 def equal_weight_scores(instrument: Instrument, scores: ScoreSummary) -> tuple[float, dict[str, float]]:
-    """The system score and the dimensions, whatever weights the team uses. Scores are linear, so item means do."""
-    found, means = formulas(instrument), {key: item.raw_mean for key, item in scores.items.items()}
-    return found.system.apply(means), {name: formula.apply(means) for name, formula in found.factors.items()}
+    """The system score and the dimensions, whatever weights the team uses. Those weigh only the dimensions."""
+    factors = {name: scores.factors[name].mean for name in instrument.factors}
+    if instrument.scoring.method != "factor_mean":
+        return scores.overall.mean, factors
+    return fmean(factors.values(), [instrument.scoring.factor_weights.get(name, 1) for name in factors]), factors
 
 
-def standing(instrument: Instrument, scores: ScoreSummary) -> Benchmark | None:
+def standing(instrument: Instrument, scores: ScoreSummary, version: str = "") -> Benchmark | None:
+    return placed(instrument, *equal_weight_scores(instrument, scores), version)
+
+
+def placed(instrument: Instrument, overall: float, factors: Mapping[str, float], version: str = "") -> Benchmark | None:
     """Where these scores fall in the newest release, if that covers the instrument."""
     release = BenchmarkRelease.objects.first()
     if not release or instrument.name not in release.standards:
         return None
     standard, found = Standard.model_validate(release.standards[instrument.name]), formulas(instrument)
-    overall, factors = equal_weight_scores(instrument, scores)
     return Benchmark(
+        version=version,
         release=str(release),
         systems=standard.systems,
         provisional=standard.systems < SETTLED_FROM,

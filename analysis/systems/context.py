@@ -4,16 +4,18 @@ For workers and commands. `runs.dependants` has a study's results redone when ei
 """
 
 from collections.abc import Collection
+from typing import Any
 
 from analysis.models.results import VersionScores
-from analysis.psychometrics.results.base import Skipped
+from analysis.psychometrics.results.scores import Scores
 from analysis.reports.source import Scale, Source, Versions
 from analysis.systems import benchmark
 from analysis.systems.history import history
-from analysis.systems.ratings import Rating, of_study, ratings
+from analysis.systems.ratings import Rating, of_study, ratings, unknown_order
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import formulas
-from surveys.models import Role, Study, System, SystemVersion
+from surveys.models import Role, Study, SystemVersion
+from surveys.models.systems import in_release_order
 
 OWN_WEIGHTS = "The change between versions and the benchmark leave out this study's own weights for the dimensions."
 
@@ -24,50 +26,82 @@ def in_context(source: Source, study: Study, own: Collection[VersionScores], rol
     `own` are the version scores of the same responses as `source`. For a published report, pass the ones that are safe
     to show and `Role.VIEWER`: other studies then add only what they have published themselves.
     """
-    mine, others = _ratings(study, own, role)
-    scales = tuple(_scale(scale, mine, others) for scale in source.scales)
-    notices = (
-        [OWN_WEIGHTS] if any(_is_reweighted(scale) for scale in scales if scale.versions or scale.benchmark) else []
-    )
-    cover = source.cover.model_copy(update={"notices": (*source.cover.notices, *notices)})
-    return source.model_copy(update={"scales": scales, "cover": cover})
+    versions = SystemVersion.objects.filter(pk__in=[each.version_id for each in own]).select_related("system")
+    rated = of_study(study, own, versions)
+    mine, others = _of_its_system(study, rated, role)
+    scales, notices = [], []
+    for scale in source.scales:
+        if isinstance(scores := scale.results.scores, Scores):
+            every, own_system, outside = (_keyed(scale, each) for each in (rated, mine, others))
+            latest, unclear = _latest_two(own_system, outside)
+            notices += [unknown_order(unclear)] if unclear else []
+            found = {"versions": _versions(latest, own_system, outside)}
+            scale = scale.model_copy(update=found | _benchmarks(study, scale.instrument, scores, every, own_system))
+        scales.append(scale)
+    if any(_is_reweighted(scale) for scale in scales if scale.versions or scale.benchmark or scale.benchmarks):
+        notices.append(OWN_WEIGHTS)
+    cover = source.cover.model_copy(update={"notices": (*source.cover.notices, *dict.fromkeys(notices))})
+    return source.model_copy(update={"scales": tuple(scales), "cover": cover})
 
 
-def _scale(scale: Scale, mine: list[Rating], others: list[Rating]) -> Scale:
-    if isinstance(scores := scale.results.scores, Skipped):
-        return scale
-    versions = _versions(scale.instrument, mine, others)
-    return scale.model_copy(update={"versions": versions, "benchmark": benchmark.standing(scale.instrument, scores)})
+def _keyed(scale: Scale, found: list[Rating]) -> list[Rating]:
+    return [each for each in found if each.is_keyed_as(scale.instrument)]
+
+
+def _benchmarks(
+    study: Study, instrument: Instrument, scores: Scores, rated: list[Rating], mine: list[Rating]
+) -> dict[str, Any]:
+    """A category belongs to one version of one system, so a score that pools several gets none."""
+    if not rated:
+        named = study.responses.filter(kind=study.main_kind, included=True).exclude(system_version=None)
+        is_pooled = named.values("system_version").distinct()[1:].exists()
+        return {"benchmark": None if is_pooled else benchmark.standing(instrument, scores)}
+    if len(rated) == 1 and rated[0].people == scores.overall.n:
+        return {"benchmark": benchmark.standing(instrument, scores)}
+    one_system = len({each.version.system_id for each in rated}) == 1
+    found = {
+        each.version: benchmark.standing(
+            instrument, each.found.scores, each.version.name if one_system else str(each.version)
+        )
+        for each in sorted(rated, key=lambda each: (each.version.system.name, each.age))
+    }
+    latest = in_release_order(each.version for each in mine)[-1:]
+    is_known = latest and all(each.version.has_known_order(latest[0]) for each in mine if each.version != latest[0])
+    return {"benchmark": found[latest[0]] if is_known else None, "benchmarks": tuple(filter(None, found.values()))}
 
 
 def _is_reweighted(scale: Scale) -> bool:
     return formulas(scale.instrument, scale.results.plan.factor_weights) != formulas(scale.instrument)
 
 
-def _ratings(study: Study, own: Collection[VersionScores], role: Role) -> tuple[list[Rating], list[Rating]]:
+def _of_its_system(study: Study, rated: list[Rating], role: Role) -> tuple[list[Rating], list[Rating]]:
     """This study's ratings of its system, and other studies'. One that sets systems side by side has neither."""
-    rated = list(SystemVersion.objects.filter(pk__in=[each.version_id for each in own]))
-    systems = {version.system_id for version in rated}
-    if study.system_version and study.system_version.system_id in systems:
-        systems = {study.system_version.system_id}
+    systems = {each.version.system for each in rated}
+    if study.system_version and study.system_version.system in systems:
+        systems = {study.system_version.system}
     if len(systems) != 1:
         return [], []
-    system = System.objects.get(pk=systems.pop())
+    system = systems.pop()
     others = [each for each in ratings(system, role) if each.study != study and each.study.simulated == study.simulated]
-    return of_study(study, own, [version for version in rated if version.system_id == system.pk]), others
+    return [each for each in rated if each.version.system == system], others
 
 
-def _versions(instrument: Instrument, mine: list[Rating], others: list[Rating]) -> Versions | None:
-    """This study's newest version, against the one before it that anyone has rated under the same key.
+def _latest_two(mine: list[Rating], others: list[Rating]) -> tuple[list[SystemVersion], list[SystemVersion]]:
+    """The study's own latest two versions or, if it has one, that and the one before it that anyone has rated.
 
-    Where its people rated several versions each, it is against the one before it among those.
+    Where nothing says which those are, it gives none, and the versions in doubt instead.
     """
-    mine, others = ([each for each in side if each.is_keyed_as(instrument)] for side in (mine, others))
-    if not (current := max(mine, key=lambda each: each.age, default=None)):
+    own = {each.version for each in mine}
+    versions = in_release_order(own | {each.version for each in others if len(own) == 1})
+    end = max((place + 1 for place, version in enumerate(versions) if version in own), default=0)
+    latest = versions[:end][-2:]
+    doubts = [{a, b} for a in latest for b in versions if a != b and not a.has_known_order(b)]
+    return ([], in_release_order(set().union(*doubts))) if doubts else (latest, [])
+
+
+def _versions(latest: list[SystemVersion], mine: list[Rating], others: list[Rating]) -> Versions | None:
+    if len(latest) < 2:
         return None
-    paired = [each for each in mine if each.version.pk in current.found.gains]
-    earlier = [each for each in paired or mine + others if each.age < current.age]
-    if not (last := max(earlier, key=lambda each: each.age, default=None)):
-        return None
-    pooled = history([*(each for each in earlier if each.version == last.version), current])
-    return Versions(previous=pooled[last.version], current=pooled[current.version])
+    own = [each for each in mine if each.version in latest]
+    pooled = history(own if own[1:] else [*(each for each in others if each.version == latest[0]), *own])
+    return Versions(previous=pooled[latest[0]], current=pooled[latest[1]])

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from analysis.models import BenchmarkEntry
 from analysis.reports.subtraction import SMALLEST_GROUP
-from analysis.systems.benchmark import entries, equal_weight_scores
+from analysis.systems.benchmark import entries, equal_weight_scores, placed
 from analysis.systems.ratings import Rating, ratings
 from surveys.instruments import catalogue
 from surveys.models import AuditEntry, Role, System, SystemVersion
@@ -61,6 +61,13 @@ def _figures(own: Sequence[Rating]) -> dict[str, Any]:
         "overall": fmean([overall for overall, _ in scores], sizes),
         "factors": {name: fmean([factors[name] for _, factors in scores], sizes) for name in scores[0][1]},
     }
+
+
+def category(own: Sequence[Rating]) -> str:
+    """Of one offer, in the newest release. Empty if that gives none."""
+    figures = _figures(own)
+    found = placed(own[0].instrument, figures["overall"], figures["factors"])
+    return f"{found.overall}{' (provisional)' * found.provisional}" if found and found.overall else ""
 
 
 def is_current(entry: BenchmarkEntry, offered: Offers) -> bool:

@@ -1,11 +1,13 @@
 """Each version's ratings pooled into one set of scores. Importing this loads the scientific stack."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from analysis.psychometrics.results.scores import ScoreSummary
 from analysis.psychometrics.versions import pool
-from analysis.reports.source import Version
+from analysis.reports.sections.change import compare
+from analysis.reports.source import Version, Versions
 from analysis.systems.ratings import Rating
 from surveys.models import SystemVersion
 from surveys.tables.words import folded
@@ -37,3 +39,23 @@ def history(ratings: Sequence[Rating]) -> dict[SystemVersion, Version]:
             gains=gains,
         )
     return pooled
+
+
+def as_figures(versions: Mapping[SystemVersion, Version], pair: Sequence[SystemVersion]) -> dict[str, Any]:
+    """Each version's scores, and the change between a `pair` if there are two, as the API gives them."""
+
+    def scores(summary: ScoreSummary) -> dict[str, Any]:
+        return summary.model_dump(mode="json", include={"overall", "factors", "items"})
+
+    listed = [
+        {"id": version.pk, "name": version.name, "released_on": version.released_on.isoformat()}
+        | {"scores": scores(each.scores), "groups": {name: scores(group) for name, group in each.groups.items()}}
+        | {"benchmark": each.benchmark and each.benchmark.model_dump(exclude={"version"})}
+        for version, each in versions.items()
+    ]
+    if len(pair) < 2:
+        return {"versions": listed, "change": None}
+    found = compare(Versions(previous=versions[pair[0]], current=versions[pair[1]]))
+    about = {"earlier": pair[0].name, "later": pair[1].name, "among": found.among, "caution": found.caution}
+    groups = {name: each.model_dump(mode="json") for name, each in found.groups.items()}
+    return {"versions": listed, "change": about | found.whole.model_dump(mode="json") | {"groups": groups}}

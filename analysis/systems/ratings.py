@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import date
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from analysis.models.publications import Publication
 from analysis.models.results import Summary, VersionScores
+from analysis.psychometrics.results.scores import ScoreSummary
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import formulas
 from surveys.models import Condition, Response, Role, Study, System, SystemVersion
+from surveys.sentences import listed
 from surveys.studies import history
 
 
@@ -28,14 +29,23 @@ class Rating:
         return self.found.scores.overall.n
 
     @property
-    def age(self) -> tuple[date, int]:
+    def age(self) -> tuple:
         """Sorts the older version first."""
-        return self.version.released_on, self.version.pk
+        return self.version.release_key
 
     def is_keyed_as(self, instrument: Instrument) -> bool:
         """Whether the same answers would give the same scores. Rewording an item keeps the key."""
         own = self.instrument
         return own.name == instrument.name and own.points == instrument.points and formulas(own) == formulas(instrument)
+
+
+def unknown_order(versions: Collection[SystemVersion]) -> str:
+    """The question to ask about those whose order nothing gives."""
+    names = [a.name for a in versions if any(a != b and not a.has_known_order(b) for b in versions)]
+    return (
+        f"Nothing says which of the versions {listed(names, 5)} came first, so no change between them is given. "
+        "A researcher can say so under Systems, on the Versions tab."
+    )
 
 
 def studies_of(versions: QuerySet[SystemVersion] | Collection[SystemVersion]) -> QuerySet[Study]:
@@ -77,5 +87,11 @@ def of_study(
         for each in stored
         if each.version_id in by_id
         and (instrument := instruments.get(each.instrument))
-        and (set(each.scores.items), set(each.scores.factors)) == (set(instrument.item_ids), set(instrument.factors))
+        and _fits(each.scores, instrument)
     ]
+
+
+def _fits(scores: ScoreSummary, instrument: Instrument) -> bool:
+    """A short form's scores may lack items."""
+    items, wanted = set(scores.items), set(instrument.item_ids)
+    return set(scores.factors) == set(instrument.factors) and (items <= wanted if scores.digests else items == wanted)

@@ -4,16 +4,20 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 from hashlib import sha256
+from typing import Any
 
 from django.utils import timezone
 
-from analysis.models.benchmark import Trend
+from analysis.models.benchmark import BenchmarkRelease, Trend
 from analysis.reports.document import Document
 from analysis.reports.source import Cover
-from analysis.systems.ratings import Rating, ratings
+from analysis.systems.benchmark import standing
+from analysis.systems.ratings import Rating, ratings, unknown_order
 from surveys import jobs
 from surveys.instruments.schema import Instrument
 from surveys.models import Role, System, SystemVersion
+from surveys.models.systems import is_in_known_order
+from surveys.sentences import listed
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,10 @@ class Evidence:
     def versions(self) -> list[SystemVersion]:
         return list(dict.fromkeys(rating.version for rating in self.comparable))
 
+    @cached_property
+    def is_ordered(self) -> bool:
+        return is_in_known_order(self.versions)
+
     @property
     def cover(self) -> Cover:
         counted, items = {rating.study for rating in self.comparable}, set(self.instrument.item_ids)
@@ -62,6 +70,12 @@ class Evidence:
         titles = ", ".join(sorted(f"‘{study.title}’" for study in rekeyed))
         notices = [f"Left out, because they score these items by another key: {titles}."] if rekeyed else []
         notices += ["Simulated studies are left out."] if len(self.usable) < len(self.everything) else []
+        notices += [] if self.is_ordered else [unknown_order(self.versions)]
+        if short := list(dict.fromkeys(each.version.name for each in self.comparable if each.found.scores.digests)):
+            notices.append(
+                f"Some or all who rated {listed(short, 5)} answered a short form, of items drawn at random. "
+                "That form is Clarimeter's, not the scale's authors'."
+            )
         return Cover(
             title=self.system.name,
             subtitle=str(self.system.team),
@@ -73,7 +87,8 @@ class Evidence:
     @cached_property
     def stamp(self) -> str:
         parts = [self.cover.model_dump_json(exclude={"date"}), self.instrument.model_dump_json()]
-        parts += [rating.version.name + rating.found.model_dump_json() for rating in self.comparable]
+        parts += [f"{each.version.name} {each.age} {each.found.model_dump_json()}" for each in self.comparable]
+        parts.append(str(BenchmarkRelease.objects.only("number").first()))
         return sha256("\n".join(parts).encode()).hexdigest()
 
     def pair(self, *ids: str) -> list[SystemVersion]:
@@ -85,6 +100,7 @@ class Evidence:
 @dataclass(frozen=True)
 class Drawing:
     document: Document | None
+    figures: dict[str, Any] | None
     waiting: bool
     """A worker has yet to draw it or, if there is a document, to bring that up to date."""
 
@@ -97,35 +113,41 @@ def drawing(evidence: Evidence, pair: list[SystemVersion]) -> Drawing:
     )
     if (behind := trend.stamp != evidence.stamp) and not jobs.state_of("trend", trend).due_at:
         jobs.ask("trend", trend)
-    return Drawing(Document.model_validate_json(trend.document_data) if trend.document_data else None, behind)
+    document = Document.model_validate_json(trend.document_data) if trend.document_data else None
+    return Drawing(document, trend.figures, behind)
 
 
 def _evidence_for(trend: Trend) -> Evidence:
     return Evidence.of(trend.system, Role.VIEWER if trend.shared else Role.RESEARCHER, trend.instrument)
 
 
-def _store(trend: Trend, evidence: Evidence, document_data: str) -> None:
+def _store(trend: Trend, evidence: Evidence, document_data: str = "", figures: dict[str, Any] | None = None) -> None:
     stamp = evidence.stamp if evidence.everything else ""
-    Trend.objects.filter(pk=trend.pk).update(stamp=stamp, document_data=document_data)
+    Trend.objects.filter(pk=trend.pk).update(stamp=stamp, document_data=document_data, figures=figures)
 
 
 def _fail(trend: Trend, _why: str) -> None:
-    _store(trend, _evidence_for(trend), "")
+    _store(trend, _evidence_for(trend))
 
 
 @jobs.kind("trend", Trend, queue="quick", time_limit=timedelta(minutes=2), on_failure=_fail)
 def _draw(trend: Trend, _lease: jobs.Lease) -> None:
     evidence = _evidence_for(trend)
-    _store(trend, evidence, _drawn(evidence, trend) if evidence.everything else "")
+    _store(trend, evidence, *(_drawn(evidence, trend) if evidence.everything else ()))
 
 
-def _drawn(evidence: Evidence, trend: Trend) -> str:
+def _drawn(evidence: Evidence, trend: Trend) -> tuple[str, dict[str, Any]]:
     # Both load the scientific stack.
     from analysis.reports.build import trend_report
-    from analysis.systems.history import history
+    from analysis.systems.history import as_figures, history
 
-    pair = evidence.pair(*trend.compared.split())
-    names = (pair[0].name, pair[1].name) if len(pair) == 2 else None
-    versions = list(history(evidence.comparable).values())
-    document = trend_report(evidence.cover, evidence.instrument, versions, names, shared=evidence.shared)
-    return document.model_dump_json()
+    cover, instrument, pair = evidence.cover, evidence.instrument, evidence.pair(*trend.compared.split())
+    pair = pair if len(pair) == 2 and is_in_known_order(pair) else pair[-1:]
+    versions = {
+        version: each.model_copy(update={"benchmark": standing(instrument, each.scores, version.name)})
+        for version, each in history(evidence.comparable).items()
+    }
+    names = [version.name for version in pair]
+    document = trend_report(cover, instrument, list(versions.values()), names, shared=evidence.shared)
+    about = {"scale": instrument.name, "simulated": cover.simulated, "notices": list(cover.notices)}
+    return document.model_dump_json(), about | as_figures(versions, pair)

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from analysis.api import downloads, publications, results, scores
+from analysis.api import downloads, publications, results, scores, systems
 from config.api import reference
 from surveys.api.views import collecting, imports, responses, studies
 
@@ -41,6 +41,8 @@ urlpatterns = [
     path("", reference.Root.as_view()),
     path("studies/", studies.Studies.as_view()),
     path("studies/<slug:slug>/", include(_of_a_study)),
+    path("systems/", systems.Systems.as_view()),
+    path("systems/<int:id>/trend/", systems.Trend.as_view()),
     path("instruments/", studies.Instruments.as_view()),
     path("instruments/<int:id>/", studies.OneInstrument.as_view(), name="instrument"),
     path("schema/", reference.Schema.as_view(), name="schema"),

@@ -13,7 +13,7 @@ from surveys.admin.editing import FAULTS, not_saved
 from surveys.admin.instrument_forms import AboutForm, Items, NewItemsForm, YamlForm, assemble
 from surveys.admin.pages import show_page, site_page, yaml_download
 from surveys.admin.teams import ask_for_team, working_team
-from surveys.instruments import schema
+from surveys.instruments import catalogue, schema
 from surveys.models import AuditEntry, Instrument, Role, Team
 from surveys.refusal import Refusal
 from surveys.studies import library
@@ -39,7 +39,8 @@ SCORING = {
 def credit(instrument: Instrument) -> str:
     """What a researcher should read wherever they choose an instrument."""
     own = instrument.definition
-    parts = [f"{len(own.items)} items", own.citation, own.licence and f"Licence: {own.licence}", own.note]
+    parts = [f"{len(own.items)} items", catalogue.commercial_use(own), own.citation]
+    parts += [own.licence and f"Licence: {own.licence}", own.note]
     return " ".join(part.rstrip(".") + "." for part in parts if part)
 
 
@@ -49,7 +50,8 @@ def instruments(request: HttpRequest) -> HttpResponseBase:
     for row in library.newest_of(Instrument.usable_by(request.user, Role.VIEWER).select_related("team")):
         shelves.setdefault(row.team, []).append((row, credit(row)))
     may_add = Team.within_reach(request.user, Role.RESEARCHER).exists()
-    return show_page(request, "admin/instruments/list.html", title="Instruments", shelves=shelves, may_add=may_add)
+    context = {"shelves": shelves, "may_add": may_add, "advice": catalogue.choosing_advice()}
+    return show_page(request, "admin/instruments/list.html", title="Instruments", **context)
 
 
 def _readable(request: HttpRequest, instrument_id: int) -> Instrument:
@@ -65,6 +67,7 @@ def instrument(request: HttpRequest, instrument_id: int) -> HttpResponseBase:
         title=str(row),
         row=row,
         instrument=row.definition,
+        commercial_use=catalogue.commercial_use(row.definition),
         scale=sorted(row.definition.scale.items()),
         scoring=SCORING[row.definition.scoring.method],
         versions=list(library.versions(row.team, row.name).only("version")),

@@ -1,4 +1,4 @@
-"""Starting a study: from a short form, a template or a study file."""
+"""Starting a study: from a few inputs, a template or a study file."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.functional import lazy
 from django.utils.html import format_html
 
 from surveys.admin.condition_forms import BareConditionForm
@@ -19,6 +20,7 @@ from surveys.admin.teams import ask_for_team, working_team
 from surveys.definitions.design import MAX_CONDITIONS, Condition
 from surveys.definitions.steps import Stimulus
 from surveys.definitions.study import StudyDefinition
+from surveys.instruments import catalogue
 from surveys.models import Study, Team
 from surveys.records import MAX_BYTES
 from surveys.refusal import Refusal
@@ -40,7 +42,10 @@ class QuickForm(forms.Form):
         widget=forms.Textarea({"rows": 2}),
     )
     questionnaires = forms.MultipleChoiceField(
-        required=False, initial=[USUAL_INSTRUMENT], widget=forms.CheckboxSelectMultiple
+        required=False,
+        initial=[USUAL_INSTRUMENT],
+        help_text=lazy(catalogue.choosing_advice, str)(),
+        widget=forms.CheckboxSelectMultiple,
     )
 
     def __init__(self, team: Team, data: Any) -> None:
@@ -67,7 +72,7 @@ class QuickForm(forms.Form):
 
 
 class FirstConditionForm(SimpleStimulusForm, BareConditionForm):
-    """A condition with its stimulus, as in the study file's short form."""
+    """A condition with its stimulus, as in the study file's shorthand."""
 
     folds = {"Image, video or link": ("image", "video", "captions", "image_description", "link")}
 

@@ -30,6 +30,7 @@ def content_of(step: Data) -> str:
     parts += [word for key, word in _MEDIA.items() if key in show]
     if instrument := ask.get("instrument"):
         parts.append(("Expert review of " if ask.get("review") else "") + instrument.get("title", instrument["name"]))
+    parts += [f"short form of {ask['sample']} from each dimension"] if "sample" in ask else []
     if len(questions := ask.get("questions", ())) == 1 and not instrument:
         parts.append(_opening_words(questions[0]["text"]))
     elif questions:

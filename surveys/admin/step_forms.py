@@ -19,6 +19,7 @@ from surveys.admin.when_forms import Limits, WhenForm
 from surveys.definitions.arranging import name_occasions
 from surveys.definitions.steps import STEP_KINDS, Step, all_steps
 from surveys.definitions.when import GROUP
+from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument
 from surveys.models import Study
 from surveys.models.interaction import Collection
@@ -152,7 +153,7 @@ class ShowForm(StepForm, StimulusForm):
 
 
 class _InstrumentSelect(forms.Select):
-    credits: dict[int, str] = {}
+    credits: dict[int | str, str] = {}
 
     def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         option = super().create_option(name, value, *args, **kwargs)
@@ -166,8 +167,14 @@ class AskForm(StepForm):
     instrument = forms.TypedChoiceField(
         coerce=int,
         required=False,
-        help_text="Its citation and licence are under Instruments.",
         widget=_InstrumentSelect({"data-credits": True}),
+    )
+    sample = forms.IntegerField(
+        label="Short form: items from each dimension",
+        min_value=1,
+        required=False,
+        help_text="Each person is asked this many, drawn at random: with 1, XEQ is four questions. You get the "
+        "system's score, but no personal scores or factor analysis. Leave it empty to ask every item.",
     )
     title = forms.CharField(label="Heading", max_length=1000, required=False)
     order = forms.ChoiceField(
@@ -192,7 +199,8 @@ class AskForm(StepForm):
         self.initial["instrument"] = current.pk if current else ""
         chooser: Any = self.fields["instrument"]
         chooser.choices = [("", "None: only your own questions"), *((pk, str(row)) for pk, row in self.rows.items())]
-        chooser.widget.credits = {pk: credit(row) for pk, row in self.rows.items()}
+        chooser.help_text = advice = catalogue.choosing_advice()
+        chooser.widget.credits = {pk: f"{credit(row)} {advice}" for pk, row in self.rows.items()} | {"": advice}
 
     def values(self) -> dict[str, Any]:
         values = super().values()

@@ -30,7 +30,7 @@ def read(response: Response, given: Mapping[str, Any], blocks: Sequence[Mapping[
     for stop in walk(response.route, response.answers_in):
         if stop.trial:
             continue
-        page = pages.page_at(response, stop)
+        page = pages.page_at(response, stop, every_item=True)
         if not (fields := _fields(page, required=status == Status.COMPLETE)):
             continue
         if stop.block not in sent:
@@ -41,6 +41,8 @@ def read(response: Response, given: Mapping[str, Any], blocks: Sequence[Mapping[
         found, faults = read_fields(response, fields, answers)
         response.answers_in(stop.block).update(found)
         problems |= {f"{path}.{key}": fault + _possible(fields[key]) for key, fault in faults.items()}
+        if status == Status.COMPLETE and not faults and (lacking := _lacks_sample(page, found)):
+            problems[path] = lacking
         unasked[stop.block] -= fields.keys()
         if status == Status.COMPLETE:
             status = page.way_out(found) or status
@@ -88,12 +90,25 @@ def read_fields(
 def _fields(page: Page, *, required: bool) -> dict[str, Field]:
     """By id: a program needs no attention check disguised."""
     required &= not page.judges
+    sampled = page.items if page.stop.ask and page.stop.ask.sample else ()
     asked = [
-        field if required and not field.no_response else replace(field, optional=True)
+        field if required and not field.no_response and field not in sampled else replace(field, optional=True)
         for field in (*page.items, *page.questions)
     ]
     checks = [replace(field, name=field.key, optional=True) for field in page.checks]
     return {field.key: field for field in asked + checks}
+
+
+def _lacks_sample(page: Page, answers: Mapping[str, Any]) -> str:
+    """The team's product chooses a short form's items, so any will do, but not too few of them."""
+    instrument = page.stop.ask.scored if page.stop.ask else None
+    if not instrument or not instrument.sample or instrument.no_response:
+        return ""
+    for pool in instrument.pools:
+        ids, least = [instrument.item_ids[place] for place in pool], min(instrument.sample, len(pool))
+        if sum(key in answers for key in ids) < least:
+            return f"The short form needs an answer to {least} of {', '.join(ids)}, chosen at random."
+    return ""
 
 
 def _as_posted(value: Any) -> list[str]:

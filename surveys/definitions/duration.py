@@ -3,6 +3,7 @@
 from math import inf
 
 from surveys.definitions.route import TERMINOLOGY, Route, Stop, walk
+from surveys.definitions.sampling import items_for
 from surveys.definitions.study import Flow
 
 WORDS_A_MINUTE = 230
@@ -33,7 +34,8 @@ def page_seconds(flow: Flow, stop: Stop) -> float:
         rated = [each.text for each in page.checks]
         if page.instrument:
             seconds += reading_seconds(page.instrument.instructions)
-            rated += [item.text for item in page.instrument.items] * (2 if page.review else 1)
+            asked = items_for(page.instrument.shortened(page.sample), 0, 0)
+            rated += [item.text for item in page.instrument.items if item.id in asked] * (2 if page.review else 1)
         seconds += reading_seconds(*rated) + CHOICE_SECONDS * len(rated)
         for question in stop.questions(None):
             seconds += reading_seconds(question.text, *question.options)

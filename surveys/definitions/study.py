@@ -125,6 +125,10 @@ class Flow(Definition):
         return {part.name: part for page in pages if page and page.scored for part in page.scored.parts}
 
     @cached_property
+    def has_short_form(self) -> bool:
+        return any(page.sample for page in self.questionnaires)
+
+    @cached_property
     def questions(self) -> tuple[Question, ...]:
         return tuple(question for page in self.asks.values() for question in page.questions)
 

@@ -26,6 +26,10 @@ REASONS = {
 
 VERDICT_FIELDS = ["flags", "flagged", "exclusion", "included"]
 FEWEST_ITEMS_FOR_A_PATTERN = 5
+FEWEST_ON_A_SHORT_FORM = 10
+"""Honest people often give a few sampled items one answer, and leaving them out would move the score."""
+SECONDS_AN_ANSWER_ON_A_SHORT_FORM = 2
+"""Nobody slower than this is too fast, since a duration in whole minutes overstates a few questions."""
 
 
 def judge(response: Response, setup: Setup) -> None:
@@ -51,13 +55,19 @@ def is_instant(response: Response) -> bool:
     """Whether a visitor got through the pages faster than any person could."""
     if response.source != Response.Source.PAGE or response.kind == Kind.SIMULATED or response.seconds is None:
         return False
-    answers = len(response.answers) + sum(len(block.answers) for block in response.all_blocks())
-    return response.seconds < answers * settings.LEAST_SECONDS_AN_ANSWER
+    return response.seconds < _answers_given(response) * settings.LEAST_SECONDS_AN_ANSWER
+
+
+def _answers_given(response: Response) -> int:
+    return len(response.answers) + sum(len(block.answers) for block in response.all_blocks())
 
 
 def _signs(response: Response, setup: Setup) -> Iterator[tuple[str, str]]:
     minutes, seconds = setup.flow.minutes, response.seconds
-    if minutes and seconds is not None and seconds < minutes * 60 * setup.rules.speed_share:
+    least = (minutes or 0) * 60 * setup.rules.speed_share
+    if response.flow.has_short_form:
+        least = min(least, _answers_given(response) * SECONDS_AN_ANSWER_ON_A_SHORT_FORM)
+    if seconds is not None and seconds < least:
         yield "speed", f"Took {seconds:.0f} seconds, against a stated {minutes} minutes."
     for page, answers, order, where in _answered_pages(response):
         for check in _failed_checks(page, answers):
@@ -95,12 +105,14 @@ def _instrument_signs(
     where: str,
 ) -> Iterator[tuple[str, str]]:
     name, items = instrument.display_name + where, set(instrument.item_ids)
+    if instrument.sample:
+        items &= set(order or answers)
     sequence = [answers.get(key) for key in order or instrument.item_ids if key in items]
     # An import from a shuffled questionnaire has lost the order, and with it all but the plainest pattern.
     order_known = bool(order) or page.order == "fixed" or len(set(sequence)) == 1
     if order_known and (shape := pattern(sequence, instrument)):
         yield "pattern", f"{name}: {shape}."
-    keyed_both_ways = len({item.reverse for item in instrument.items}) == 2
+    keyed_both_ways = len({item.reverse for item in instrument.items if item.id in items}) == 2
     if order_known and keyed_both_ways and (run := longest_run(sequence)) > rules.long_string_limit:
         yield "long_string", f"{name}: {run} equal answers running."
     middle = instrument.midpoint
@@ -117,7 +129,10 @@ def _answered(pairs: Sequence[tuple[str, str]], answers: Mapping[str, Any]) -> l
 
 
 def pattern(sequence: Sequence[Any], instrument: Instrument) -> str:
-    if len(sequence) < FEWEST_ITEMS_FOR_A_PATTERN or None in sequence:
+    if (
+        len(sequence) < (FEWEST_ON_A_SHORT_FORM if instrument.sample else FEWEST_ITEMS_FOR_A_PATTERN)
+        or None in sequence
+    ):
         return ""
     if len(set(sequence[::2])) == len(set(sequence[1::2])) == 1:
         return "one answer throughout" if sequence[0] == sequence[1] else "a zigzag"

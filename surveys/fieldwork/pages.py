@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
+from surveys.definitions import sampling
 from surveys.definitions.cases import Case
 from surveys.definitions.fields import Sheet, sheets
 from surveys.definitions.kinds.choice import SingleChoice
@@ -84,8 +85,8 @@ def sheets_in(revision_id: UUID, language: str) -> dict[str, Sheet]:
     return {leaf.name: sheet for leaf, sheet in sheets(flow_of(revision_id), words_in(revision_id, language)).items()}
 
 
-def page_at(response: Response, stop: Stop, *, every_question: bool = False) -> Page:
-    """With `every_question`, it also has those that the person's earlier answers would hide."""
+def page_at(response: Response, stop: Stop, *, every_question: bool = False, every_item: bool = False) -> Page:
+    """With `every_question` it also has those that earlier answers hide, and with `every_item` those not sampled."""
     words = words_in(response.revision_id, response.language)
     if stop.show:
         return Page(stop, words.phrase("stimulus_title"), words.say(stop.show.text))
@@ -104,7 +105,11 @@ def page_at(response: Response, stop: Stop, *, every_question: bool = False) -> 
     usual = SCREENING if stop.name == SCREENING else "quiz" if stop.ask.quiz else "questionnaire"
     title = words.say(stop.ask.title) or words.phrase(f"{usual}_title")
     questions = tuple(field for field in sheet.questions if field.key in ids)
-    return Page(stop, title, sheet.instructions, sheet.items, sheet.checks, questions, tuple(asks))
+    items = sheet.items
+    if stop.ask.sample and stop.ask.scored and not every_item:
+        dealt = sampling.items_for(stop.ask.scored, response.study_id, response.turn or 0)
+        items = tuple(field for field in items if field.key in dealt)
+    return Page(stop, title, sheet.instructions, items, sheet.checks, questions, tuple(asks))
 
 
 def to_reread(response: Response, page: Page) -> list[Page]:

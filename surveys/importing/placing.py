@@ -159,7 +159,7 @@ class Responses:
         return np.where(known, np.where(known, cells, 0).astype(int), None).tolist()  # type: ignore[call-overload]
 
     def add_scales(self, suffix: str) -> None:
-        """A response is complete once it answers every item of an instrument, in any block."""
+        """A response is complete once it answers all that an instrument asks, in any block."""
         held = (entry for entry in self.plan.summary.instruments if entry.found)
         for instrument, entry in zip(self.reading.instruments, held, strict=True):
             if self.reading.is_stacked and not entry.in_copies and self.flow.within_of.get(instrument.item_ids[0]):
@@ -167,7 +167,7 @@ class Responses:
                 self._stop(cause, "Import it from a file that says which block it answers.")
             for item_id in instrument.item_ids:
                 self.put(item_id + suffix, self.points(item_id))
-            complete = self.reading.frame[list(instrument.item_ids)].notna().all(axis=1).to_numpy()
+            complete = instrument.has_enough(self.reading.frame[list(instrument.item_ids)].notna().to_numpy())
             for place in np.flatnonzero(complete).tolist():
                 self.owners[place].fields["status"] = Status.COMPLETE.value
 

@@ -75,7 +75,8 @@ def _refuse_if_none_scores(plan: Plan, reading: Reading) -> None:
         answered = reading.frame[[key for each in reading.instruments for key in each.item_ids]].count()
         fewest = counted(int(answered.min()), "answer")
         cause = f"No row answers every item, so none could be scored. {answered.idxmin()} has {fewest}."
-        plan.summary.problems.append(Problem(cause=cause, fix="Check that item's column, and what its values mean."))
+        fix = "Check that item's column, and what its values mean. If it is a short form, give the study its sample."
+        plan.summary.problems.append(Problem(cause=cause, fix=fix))
 
 
 def _fingerprint(table: Table) -> str:

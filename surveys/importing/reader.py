@@ -136,7 +136,7 @@ def preview_responses(
         unknown = frame.index[frame[columns.PARTICIPANT] == ""]
         frame.loc[unknown, columns.PARTICIPANT] = [f"row {row}" for row in table.rows[unknown]]
     for entry, instrument in zip(summary.instruments, read_as, strict=True):
-        entry.complete = int(frame.reindex(columns=instrument.item_ids).notna().all(axis=1).sum())
+        entry.complete = int(instrument.has_enough(frame.reindex(columns=instrument.item_ids).notna().to_numpy()).sum())
         entry.in_blocks, entry.in_copies = bool(within), entry.name in mapping.copies
     if frame.empty and not summary.problems:
         reasons = "".join(f" Left out {entry}." for entry in summary.left_out)

@@ -48,7 +48,7 @@ def fitted(study: Study, responses: Responses, asked: Sequence[Instrument], foun
     data = deepcopy(before)
     for step in all_steps(data["steps"]):
         if wider := widened.get(step.get("ask", {}).get("instrument", {}).get("name")):
-            step["ask"]["instrument"] = wider.to_data()
+            step["ask"]["instrument"] = wider.shortened(None).to_data()
     for name, wider in widened.items():
         data |= {"primary": wider.name} if folded(data.get("primary", "")) == folded(name) else {}
     if repeated:

@@ -1,5 +1,6 @@
 """The built-in instruments, one YAML file each."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -7,10 +8,13 @@ from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import key_of
 from surveys.records import Definition
 from surveys.refusal import Refusal
+from surveys.sentences import listed
 
 FOLDER = Path(__file__).with_name("builtin")
 RESERVED = ("xeq", "xeq-3d", "sse", "sus", "rtlx", "rtlx-100", "scs", "hoffman-satisfaction", "hoffman-trust")
 """A study file may define its own instrument under any other name, even one that is built in too."""
+FOR_COMPANIES = ("hoffman-trust", "tia", "sus", "rtlx", "rtlx-100")
+"""Those whose recorded licence covers their items and allows commercial use."""
 
 
 def names() -> list[str]:
@@ -20,6 +24,28 @@ def names() -> list[str]:
 @cache
 def builtin(name: str) -> Instrument:
     return Instrument.from_yaml((FOLDER / f"{name}.yaml").read_bytes())
+
+
+def commercial_use(instrument: Instrument) -> str:
+    """What its recorded licence means for a company. Nothing for an instrument that records none."""
+    if _is_non_commercial(instrument):
+        return "Non-commercial: a company needs the authors' permission."
+    if instrument.licence in {builtin(name).licence for name in FOR_COMPANIES}:
+        return "A company can use it, on the licence's terms."
+    return "Commercial use is not confirmed." if instrument.licence else ""
+
+
+def _is_non_commercial(instrument: Instrument) -> bool:
+    return bool(re.search(r"\bBY-NC\b|non-?commercial", instrument.licence, re.IGNORECASE))
+
+
+def choosing_advice() -> str:
+    """For wherever a scale is chosen."""
+    barred = listed([name for name in names() if _is_non_commercial(builtin(name))], 20)
+    return (
+        f"Of the built-in scales, {barred} are non-commercial. A company can use {listed(list(FOR_COMPANIES), 20)}, "
+        "on their licences' terms. For the others, commercial use is not confirmed: ask their authors."
+    )
 
 
 def other_keys(instrument: Instrument) -> list[Instrument]:

@@ -124,6 +124,13 @@ class Instrument(Definition):
         """How many items one person is asked."""
         return sum(min(self.sample or MAX_ITEMS, len(pool)) for pool in self.pools)
 
+    def has_enough(self, given: Any) -> Any:
+        """Who has answered all that a person is asked, from a numpy array of people by items, true if answered."""
+        enough = True
+        for pool in self.pools:
+            enough &= given[:, pool].sum(axis=1) >= min(self.sample or MAX_ITEMS, len(pool))
+        return enough
+
     def shortened(self, sample: int | None) -> "Instrument":
         """As a short form or, where `sample` is None or leaves out nothing, in full."""
         leaves_out = sample and any(len(pool) > sample for pool in self.pools)

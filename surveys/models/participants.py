@@ -130,6 +130,8 @@ class Response(StudyPart):
     condition = models.ForeignKey(Condition, models.RESTRICT, null=True, related_name="+", db_index=False)
     order = models.PositiveSmallIntegerField(default=0)
     """Which order of the within-person levels. With the condition, it makes the arm."""
+    turn = models.PositiveIntegerField(null=True)
+    """Among the study's responses that were dealt a short form, from 0. It decides which items are asked."""
     system_version = models.ForeignKey(SystemVersion, models.PROTECT, null=True, related_name="+", db_index=False)
     """The one that was rated, whatever the study rates later."""
     context = models.JSONField(default=dict)
@@ -189,6 +191,7 @@ class Response(StudyPart):
             models.Index(fields=["system_version", "study"], condition=_RATED, name="responses_by_version"),
             models.Index(fields=["study", "participant"], condition=REPEATED, name="repeat_ratings"),
             models.Index(fields=["study", "id"], condition=HAS_UNLISTED, name="responses_with_unlisted"),
+            models.Index(fields=["study", "turn"], condition=models.Q(turn__isnull=False), name="responses_by_turn"),
             models.Index(fields=["batch"], condition=models.Q(batch__isnull=False), name="responses_by_batch"),
             models.Index(
                 fields=["reserved_until"], condition=models.Q(reserved_until__isnull=False), name="live_reservations"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date
+from itertools import combinations
 from math import inf
 
 from django.db import models
@@ -59,6 +60,10 @@ class SystemVersion(TeamOwned):
 def in_release_order(versions: Iterable[SystemVersion]) -> list[SystemVersion]:
     """The earliest first. The database cannot give this order, in which 1.10 follows 1.9."""
     return sorted(versions, key=lambda version: version.release_key)
+
+
+def is_in_known_order(versions: Iterable[SystemVersion]) -> bool:
+    return all(a.has_known_order(b) for a, b in combinations(versions, 2))
 
 
 def _numbered(name: str) -> tuple[str, tuple[int, ...]]:

@@ -14,6 +14,8 @@ from typing import Any
 
 from django.db import transaction
 
+from surveys.definitions.steps import all_steps
+from surveys.instruments import catalogue
 from surveys.models import Study, Team
 from surveys.records import read_yaml
 from surveys.refusal import Refusal
@@ -22,6 +24,8 @@ from surveys.studies import files, lifecycle
 FOLDER = Path(__file__).with_name("blueprints")
 _NAMES = (
     "xeq-quick",
+    "xeq-short",
+    "product-feedback",
     "xeq-pilot",
     "xeq-expert-review",
     "sse-search",
@@ -38,7 +42,13 @@ def names() -> list[str]:
 
 def describe(name: str) -> str:
     """What the template does, for the researcher who is choosing one."""
-    return _read(name)["description"]
+    data = _read(name)
+    pages = [*data.get("questionnaires", ()), *(step["ask"] for step in all_steps(data.get("steps")) if "ask" in step)]
+    asked = (page.get("instrument") if isinstance(page, dict) else page for page in pages)
+    scales = dict.fromkeys(each for each in asked if each in catalogue.names())
+    return " ".join(
+        [data["description"], *(f"{each}: {catalogue.commercial_use(catalogue.builtin(each))}" for each in scales)]
+    )
 
 
 def create_from(name: str, team: Team, actor: Any, *, simulated: bool = False, **changes: Any) -> Study:

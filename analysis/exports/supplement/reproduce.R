@@ -277,9 +277,28 @@ comparison <- function(score, group, labels, scale) {
 # One scale -----------------------------------------------------------------------------------
 
 # Each person's mean answers over the blocks that they completed. A scale that was asked once has one block.
-mean_over <- function(blocks) {
-  whole <- lapply(blocks, complete.cases)
-  Reduce(`+`, Map(function(block, kept) { block[!kept, ] <- 0; block }, blocks, whole)) / Reduce(`+`, whole)
+mean_over <- function(blocks, items, sample) {
+  given <- lapply(blocks, function(block) !is.na(as.matrix(block)) & has_enough(block, items, sample))
+  sums <- Map(function(block, kept) ifelse(kept, as.matrix(block), 0), blocks, given)
+  Reduce(`+`, sums) / Reduce(`+`, given)
+}
+
+# Who answered every item or, on a short form, as many of each dimension as its sample.
+has_enough <- function(answers, items, sample) {
+  Reduce(`&`, lapply(unique(items$factor), function(name) {
+    own <- items$factor == name
+    rowSums(!is.na(answers[, own, drop = FALSE])) >= min(sample, sum(own), na.rm = TRUE)
+  }))
+}
+
+# On a short form, each answer's distance from the midpoint also stands for its dimension's items that were not asked.
+expanded <- function(answers, items, middle) {
+  for (name in unique(items$factor)) {
+    own <- items$factor == name
+    distances <- answers[, own, drop = FALSE] - middle
+    answers[, own] <- middle + ifelse(is.na(distances), 0, distances) * sum(own) / rowSums(!is.na(distances))
+  }
+  answers
 }
 
 analyse <- function(data, items, labels, scale) {
@@ -291,8 +310,9 @@ analyse <- function(data, items, labels, scale) {
   answered <- function(revisions) data$revision %in% strsplit(revisions, " ")[[1]]
   counted <- data$wave == scale$wave & data$included == "true" & answered(scale$revisions)
   if (length(labels)) data[!answered(scale$group_revisions), as.integer(scale$group_column)] <- ""
-  means <- mean_over(blocks)
-  people <- counted & complete.cases(means)
+  sample <- as.integer(scale$sample)
+  means <- mean_over(blocks, items, sample)
+  people <- counted & has_enough(means, items, sample)
   if (!any(people)) return(c(n.complete = 0))
   # Reliability and structure are those of the block that is listed first.
   chosen <- counted & complete.cases(blocks[[1]])
@@ -301,12 +321,17 @@ analyse <- function(data, items, labels, scale) {
   reversed <- items$reverse == "true"
   keyed[reversed] <- lapply(raw[reversed], function(answers) as.numeric(scale$lowest) + as.numeric(scale$highest) - answers)
   # Every score is an offset plus a weighted sum of the raw answers.
-  scored <- function(weights, offset) drop(as.matrix(means[people, , drop = FALSE]) %*% as.numeric(weights)) + as.numeric(offset)
+  ends <- as.numeric(c(scale$lowest, scale$highest))
+  answers <- means[people, , drop = FALSE]
+  if (!is.na(sample)) answers <- expanded(answers, items, mean(ends))
+  scored <- function(weights, offset) drop(answers %*% as.numeric(weights)) + as.numeric(offset)
   system <- scored(items$system_weight, scale$system_offset)
   own <- scored(items$score_weight, scale$score_offset)
+  limits <- as.numeric(scale$system_offset) + rowSums(apply(outer(ends, as.numeric(items$system_weight)), 2, sort))
   c(
-    n.complete = sum(people), scores.overall.mean = mean(system), scores.overall.sd = sd(system),
-    under("reliability", reliability(keyed, items, scale$ordinal == "true")),
+    n.complete = sum(people), scores.overall.mean = min(max(mean(system), limits[1]), limits[2]),
+    scores.overall.sd = sd(system),
+    if (is.na(sample)) under("reliability", reliability(keyed, items, scale$ordinal == "true")),
     if (scale$polychoric_factors != "") under("efa", polychoric_efa(keyed, items$id, as.integer(scale$polychoric_factors))),
     under("cfa", cfa(keyed, items, scale, keys[keys$scale == scale$scale, ])),
     unlist(lapply(unique(checks$check[checks$scale == scale$scale]), function(name) {

@@ -23,7 +23,7 @@ SCRIPT = Path(__file__).with_name("reproduce.R")
 _SCALES = (
     *("scale", "lowest", "highest", "score_offset", "system_offset"),
     *("wave", "group_column", "a", "b", "models", "custom_model"),
-    *("ordinal", "ordinal_models", "polychoric_factors", "revisions", "group_revisions"),
+    *("ordinal", "ordinal_models", "polychoric_factors", "revisions", "group_revisions", "sample"),
 )
 _KEYS = ("scale", "model", "syntax")
 _CHECKS = ("scale", "check", "column", "model", "group", "weights_without")
@@ -45,7 +45,11 @@ def files(scales: Sequence[Scale], header: Sequence[str], first_wave: int, histo
     return {
         SCRIPT.name: SCRIPT.read_bytes(),
         "reproduce/scales.csv": small_csv(
-            _SCALES, [_scale(scale, places, first_wave) + _revisions(scale, history) for scale in scales]
+            _SCALES,
+            [
+                _scale(scale, places, first_wave) + _revisions(scale, history) + [scale.instrument.sample]
+                for scale in scales
+            ],
         ),
         "reproduce/items.csv": small_csv(_ITEMS, [row for scale in scales for row in _items(scale, places, history)]),
         "reproduce/groups.csv": small_csv(("scale", "group"), [row for scale in scales for row in _groups(scale)]),
@@ -70,7 +74,8 @@ def _scale(scale: Scale, places: Mapping[str, int], first_wave: int) -> list[Any
 def _formulas(scale: Scale) -> tuple[Formula, Formula]:
     """The score that groups are compared on, and the system score."""
     found, tests = formulas(scale.instrument, scale.results.plan.factor_weights), scale.results.comparison
-    return found.system if isinstance(tests, Comparison) and tests.weighted else found.person, found.system
+    on_system = scale.instrument.sample or (isinstance(tests, Comparison) and tests.weighted)
+    return found.system if on_system else found.person, found.system
 
 
 def _revisions(scale: Scale, history: History) -> list[str]:

@@ -41,6 +41,7 @@ class Command(BaseCommand):
         parser.add_argument("--instrument", metavar="NAME_OR_YAML", help="xeq, sse, sus, … or your own")
         add_reading_arguments(parser, content_validity=True)
         add = parser.add_argument_group("analysis").add_argument
+        add("--sample", metavar="N", type=int, help="people answered a short form: N items from each dimension")
         add("--companion", metavar="NAME_OR_YAML", action="append", default=[], help="another scale in the same file")
         add("--contrast", metavar="A,B", help="compare A minus B; by default two groups, in sorted order")
         add("--weights", metavar="NAME=N,…", help="the dimensions' weights in the score; 1 where not given")

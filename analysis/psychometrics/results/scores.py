@@ -25,12 +25,18 @@ class ScoreSummary(Record):
     """The system score."""
     factors: dict[str, Summary] = {}
     items: dict[str, ItemSummary] = {}
+    """On a short form each has its own `n`, and one that nobody answered is absent."""
     person: Summary | None = None
     """People's own scores: XEQ's stakeholder score. It differs from `overall` only under `factor_mean` scoring."""
     aspects: dict[str, float] = {}
     """For items with an aspect, by item id: mean raw answer × item weight. Draw reversed items leftwards."""
     histogram: tuple[int, ...] = ()
     """People by their part of the system score, between `Scores.histogram_edges`."""
+    digests: dict[str, tuple[int, ...]] = Field(default={}, exclude_if=not_)
+    """Of a short form, under its first item's id: people by the remainder of a digest of their answers.
+
+    That says nothing about anyone, but shows publishing how nearly two sets of people are the same.
+    """
 
 
 class Gains(Record):

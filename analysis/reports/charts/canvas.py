@@ -8,6 +8,7 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Sequence
 from io import StringIO
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
@@ -19,11 +20,11 @@ if TYPE_CHECKING:
 
 Drawing = Callable[[], "Figure"]
 
-WIDTH = 480
-"""The PDF's text width. Wider than a phone, where such a chart scrolls sideways."""
-NARROW = 350
-"""Fits a phone. report.css knows this width."""
+WIDTH = 560
+"""It is stretched to a screen's page, and shrunk a little to the PDF's."""
+PHONE_WIDTH = 300
 FONT_SIZE = 8.5
+LINE_HEIGHT = 9.5
 
 # report.css swaps these five for the dark theme.
 INK, MUTED, RULE, WASH, PAPER = "#1c2733", "#55626f", "#d5dbe1", "#f3f5f7", "#ffffff"
@@ -61,13 +62,13 @@ _SVG, _XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 _LEGEND_LINE = 14
 
 
-def to_svg(drawing: Drawing, key: str, label: str = "") -> str:
+def to_svg(drawing: Drawing, key: str, label: str = "", points: int = WIDTH) -> str:
     """Draw a chart. `label` goes in its corner, so that a downloaded chart of simulated data still says so."""
     import matplotlib
 
     output = StringIO()
     with _SETTINGS_LOCK, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
-        matplotlib.rcParams["svg.hashsalt"] = key
+        matplotlib.rcParams.update({"svg.hashsalt": f"{key} {points}", "figure.figsize": (points / 72, 1)})
         warnings.filterwarnings("ignore", "Glyph .* missing from font|Matplotlib currently does not support")
         figure = drawing()
         if label:
@@ -92,15 +93,25 @@ def _without_styles(svg: str) -> str:
     return re.sub(r"\s*\n\s*", " ", ElementTree.tostring(root, encoding="unicode"))
 
 
-def new_axes(
-    width: float, height: float, *, left: float, right: float = 10, top: float = 6, bottom: float = 32
-) -> tuple[Figure, Axes]:
-    """A plot `height` points tall, inside margins. Fixed margins spare matplotlib's slow automatic layout."""
+def width() -> int:
+    """Of the chart that `to_svg` is drawing."""
+    import matplotlib
+
+    return round(matplotlib.rcParams["figure.figsize"][0] * 72)
+
+
+def new_figure(height: float) -> Figure:
     from matplotlib.figure import Figure
 
-    total = top + height + bottom
-    figure = Figure(figsize=(width / 72, total / 72), dpi=72, facecolor=PAPER)
-    return figure, figure.add_axes((left / width, bottom / total, 1 - (left + right) / width, height / total))
+    return Figure(figsize=(width() / 72, height / 72), dpi=72, facecolor=PAPER)
+
+
+def new_axes(
+    height: float, *, left: float, right: float = 10, top: float = 6, bottom: float = 32
+) -> tuple[Figure, Axes]:
+    """A plot `height` points tall, inside margins. Fixed margins spare matplotlib's slow automatic layout."""
+    figure = new_figure(total := top + height + bottom)
+    return figure, figure.add_axes((left / width(), bottom / total, 1 - (left + right) / width(), height / total))
 
 
 def text_width(text: str) -> float:
@@ -128,6 +139,24 @@ def fitted(text: str, width: float) -> str:
     return shown
 
 
+def wrapped(text: str, width: float, most: int) -> list[str]:
+    """The text on up to `most` lines, of which the last is cut if it must be. Chinese has no spaces to break at."""
+    rest, lines = printable(text), []
+    while len(lines) < most - 1 and text_width(rest) > width:
+        room = max(sum(reached <= width / FONT_SIZE for reached in accumulate(map(_ems, rest))), 1)
+        end = rest.rfind(" ", 0, room + 1)
+        end = end if end > 0 else room
+        lines.append(rest[:end])
+        rest = rest[end:].lstrip()
+    return [*lines, fitted(rest, width)]
+
+
+def write_lines(axes: Axes, x: float, y: float, lines: Sequence[str], step: float, **style: Any) -> None:
+    """Centred on `y`, and `step` apart. Each is a text of its own, which is how the PDF sets them."""
+    for number, line in enumerate(lines):
+        axes.text(x, y + (number - (len(lines) - 1) / 2) * step, line, **style)
+
+
 def label_margin(labels: Sequence[str], most: float) -> float:
     return min(max(map(text_width, labels), default=0) + 10, most)
 
@@ -136,14 +165,11 @@ def label_rows(axes: Axes, labels: Sequence[str]) -> None:
     """Name rows 0, 1, … from the top, in the left margin."""
     axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[])
     axes.spines["left"].set_visible(False)
-    place: dict[str, Any] = {
-        "x": -6 / axes.bbox.width,
-        "transform": axes.get_yaxis_transform(),
-        "ha": "right",
-        "va": "center",
-    }
+    pitch = axes.bbox.height / len(labels)
+    style: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center_baseline"}
     for row, label in enumerate(labels):
-        axes.text(y=row, s=fitted(label, axes.bbox.x0 - 8), **place)
+        lines = wrapped(label, axes.bbox.x0 - 8, int(pitch / LINE_HEIGHT))
+        write_lines(axes, -6 / axes.bbox.width, row, lines, LINE_HEIGHT / pitch, **style)
 
 
 def _legend_places(names: Sequence[str], width: float) -> list[tuple[str, float, int]]:
@@ -156,8 +182,8 @@ def _legend_places(names: Sequence[str], width: float) -> list[tuple[str, float,
     return places
 
 
-def legend_height(names: Sequence[str], width: float) -> float:
-    return 6 + (_LEGEND_LINE * (_legend_places(names, width)[-1][2] + 1) + 2 if names else 0)
+def legend_height(names: Sequence[str]) -> float:
+    return 6 + (_LEGEND_LINE * (_legend_places(names, width())[-1][2] + 1) + 2 if names else 0)
 
 
 def add_legend(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from math import sqrt
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from math import ceil, sqrt
+from typing import TYPE_CHECKING
 
 from analysis.reports.charts import canvas
 from analysis.reports.charts.rows import Dot
@@ -14,26 +14,24 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LEGIBLE_CELL = 15
-_LEGIBLE_LABEL = 8
+_LEGIBLE_LABEL = 9
+_ROOM_FOR_A_VALUE = 40
 _STEPS = [step / 10 for step in range(-10, 11)]
 
 
 def heat_map(labels: Sequence[str], correlations: Sequence[Sequence[float | None]]) -> Figure:
-    """The lower triangle. Cells show their value while there is room."""
-    left = canvas.label_margin(labels, 90)
-    side = min(canvas.WIDTH - left - 10, max(18 * len(labels), min(30 * len(labels), 200)))
+    """The lower triangle, with a column numbered after each row. Cells show their value while there is room."""
+    left = canvas.label_margin([f"{label} (00)" for label in labels], canvas.width() * 0.36)
+    side = min(canvas.width() - left - 4, 40 * len(labels))
     cell = side / len(labels)
     key = [-1, -0.5, 0, 0.5, 1]
     names = [f"r = {value:g}".replace("-", "−") for value in key]
-    figure, axes = canvas.new_axes(
-        canvas.WIDTH, side, left=left, right=canvas.WIDTH - left - side, top=22, bottom=left + 8
-    )
+    figure, axes = canvas.new_axes(side, left=left, right=canvas.width() - left - side, top=22, bottom=26)
     canvas.add_legend(figure, names, canvas.diverging([(value + 1) / 2 for value in key]), "sssss")
-    shown = [label if cell >= _LEGIBLE_LABEL or index % 5 == 0 else "" for index, label in enumerate(labels)]
-    canvas.label_rows(axes, shown)
-    for x, label in enumerate(shown):
-        place: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
-        axes.text(x, len(labels) - 0.5 + 4 / cell, canvas.fitted(label, left - 8), **place)
+    shown = range(0, len(labels), 1 if cell >= _LEGIBLE_LABEL else 5)
+    canvas.label_rows(axes, [f"{label} ({row + 1})" if row in shown else "" for row, label in enumerate(labels)])
+    for x in shown:
+        axes.text(x, len(labels) - 0.5 + 7 / cell, str(x + 1), ha="center", va="center_baseline", size=7)
     cells = [(x, y, r) for y, row in enumerate(correlations) for x, r in enumerate(row[:y]) if r is not None]
     # One path for each shade keeps a 200-item map small.
     for step, colour in zip(_STEPS, canvas.diverging([(step + 1) / 2 for step in _STEPS]), strict=True):
@@ -51,7 +49,7 @@ def heat_map(labels: Sequence[str], correlations: Sequence[Sequence[float | None
 
 def scree(eigenvalues: Sequence[float], chance: Sequence[float]) -> Figure:
     names = ["These answers", "Chance (parallel analysis)"]
-    figure, axes = canvas.new_axes(canvas.NARROW, 130, left=38, top=canvas.legend_height(names, canvas.NARROW))
+    figure, axes = canvas.new_axes(130, left=38, top=canvas.legend_height(names))
     canvas.add_legend(figure, names)
     for values, colour, style in zip((eigenvalues, chance), canvas.COLOURS, ("o-", "s--"), strict=False):
         axes.plot(range(1, len(values) + 1), values, style, color=colour, markersize=3.2, linewidth=1)
@@ -63,7 +61,7 @@ def scree(eigenvalues: Sequence[float], chance: Sequence[float]) -> Figure:
 
 def test_against_retest(points: Sequence[tuple[float, float, int]], limits: tuple[float, float]) -> Figure:
     """Each point is a pair of scores and how many people gave it, which sets its area."""
-    figure, axes = canvas.new_axes(canvas.NARROW, 200, left=70, right=70)
+    figure, axes = canvas.new_axes(220, left=38)
     first, second, people = zip(*points, strict=True)
     unit = min(14, 120 / sqrt(len(points)) / max(people) * 4)
     axes.plot(limits, limits, "--", color=canvas.MUTED, linewidth=0.8)
@@ -80,21 +78,53 @@ def trend(
     series: Mapping[str, Sequence[Dot | None]],
     limits: tuple[float, float],
     axis: str,
-    across: str = "Version",
+    across: str,
 ) -> Figure:
-    """A line for each series, across versions or a variable's levels."""
+    """A line for each series, across a variable's levels."""
     legend = list(series) if len(series) > 1 else []
-    figure, axes = canvas.new_axes(canvas.NARROW, 130, left=38, top=canvas.legend_height(legend, canvas.NARROW))
+    figure, axes = canvas.new_axes(130, left=38, top=canvas.legend_height(legend))
     canvas.add_legend(figure, legend)
     for index, (each, colour, marker) in enumerate(zip(series.values(), canvas.COLOURS, canvas.MARKERS, strict=False)):
         shift = (index - (len(series) - 1) / 2) * 0.012 * min(len(levels), 8)
-        placed = [(x + shift, dot) for x, dot in enumerate(each) if dot]
-        if spans := [(x, *dot.interval) for x, dot in placed if dot.interval]:
-            axes.vlines(*zip(*spans, strict=True), color=colour, linewidth=1)
-        xs, values = [x for x, _ in placed], [dot.value for _, dot in placed]
-        axes.plot(xs, values, marker=marker, color=colour, markersize=4.6, linewidth=1.2, clip_on=False)
+        _line(axes, [(x + shift, dot) for x, dot in enumerate(each) if dot], colour, marker)
     _label_levels(axes, levels, limits, axis, across)
     return figure
+
+
+def panels(
+    versions: Sequence[str],
+    series: Mapping[str, Sequence[Dot | None]],
+    limits: tuple[float, float],
+    written: Callable[[float], object],
+) -> Figure:
+    """A panel for each series, all on one scale. `written` gives a value's label."""
+    columns = min(len(series), 1 if canvas.width() == canvas.PHONE_WIDTH else 2)
+    title, plot, below, left = 18 * (len(series) > 1) + 6, 80 if len(series) > 1 else 120, 20, 28
+    width, height = canvas.width(), ceil(len(series) / columns) * (title + plot + below) + 8
+    figure, room = canvas.new_figure(height), width / columns - left - 10
+    for place, (name, each) in enumerate(series.items()):
+        row, column = divmod(place, columns)
+        bottom = height - (row + 1) * (title + plot + below) + below
+        axes = figure.add_axes((column / columns + left / width, bottom / height, room / width, plot / height))
+        if len(series) > 1:
+            axes.text(0, 1 + 8 / plot, canvas.fitted(name, room / 1.1), transform=axes.transAxes, size=9.5)
+        placed = [(x, dot) for x, dot in enumerate(each) if dot]
+        _line(axes, placed, canvas.COLOURS[0], "o")
+        for x, dot in placed if room / len(versions) > _ROOM_FOR_A_VALUE else ():
+            # Beside the mark, on the side that the line leaves free.
+            rises = any(after and after.value > dot.value for after in each[x + 1 : x + 2])
+            y = dot.value + (-6 if rises else 6) / plot * (limits[1] - limits[0])
+            axes.text(x + 4 * len(versions) / room, y, str(written(dot.value)), va="center_baseline", size=7.5)
+        _label_levels(axes, versions, limits, "", "")
+        axes.locator_params(axis="y", nbins=5)
+    return figure
+
+
+def _line(axes: Axes, placed: Sequence[tuple[float, Dot]], colour: str, marker: str) -> None:
+    if spans := [(x, *dot.interval) for x, dot in placed if dot.interval]:
+        axes.vlines(*zip(*spans, strict=True), color=colour, linewidth=1)
+    xs, values = [x for x, _ in placed], [dot.value for _, dot in placed]
+    axes.plot(xs, values, marker=marker, color=colour, markersize=4.6, linewidth=1.2, clip_on=False)
 
 
 def paired(
@@ -108,7 +138,7 @@ def paired(
     """A thin line for each person across the levels, under the line of the means."""
     from matplotlib.collections import LineCollection
 
-    figure, axes = canvas.new_axes(canvas.NARROW, 150, left=38)
+    figure, axes = canvas.new_axes(150, left=38)
     faint = min(0.6, 2.5 / sqrt(len(lines)))
     people = LineCollection([list(enumerate(line)) for line in lines], colors=canvas.MUTED, linewidths=0.6, alpha=faint)
     axes.add_collection(people)

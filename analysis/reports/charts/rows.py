@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_MOST_LINES = 4
+
 
 @dataclass(frozen=True)
 class Dot:
@@ -20,9 +22,12 @@ class Dot:
     interval: tuple[float, float] | None = None
 
 
-def _frame(labels: Sequence[str], legend: Sequence[str], pitch: float, width: float, axis: str) -> tuple[Figure, Axes]:
-    left = canvas.label_margin(labels, width * 0.46)
-    figure, axes = canvas.new_axes(width, pitch * len(labels), left=left, top=canvas.legend_height(legend, width))
+def _frame(labels: Sequence[str], legend: Sequence[str], pitch: float, axis: str) -> tuple[Figure, Axes]:
+    """Rows are `pitch` points apart, or more if their labels need it."""
+    left = canvas.label_margin(labels, canvas.width() * 0.55)
+    lines = max(len(canvas.wrapped(label, left - 8, _MOST_LINES)) for label in labels)
+    height = max(pitch, lines * canvas.LINE_HEIGHT + 4) * len(labels)
+    figure, axes = canvas.new_axes(height, left=left, top=canvas.legend_height(legend))
     canvas.label_rows(axes, labels)
     axes.set_xlabel(axis)
     return figure, axes
@@ -44,7 +49,7 @@ def dots(
     legend = list(series) if len(series) > 1 else []
     # Intervals need a line each, but bare dots can share one.
     stacked = any(dot and dot.interval for each in series.values() for dot in each)
-    figure, axes = _frame(labels, legend, 9 + 6.5 * len(series) if stacked else 12.5, canvas.NARROW, axis)
+    figure, axes = _frame(labels, legend, 9 + 6.5 * len(series) if stacked else 12.5, axis)
     canvas.add_legend(figure, legend)
     for each, offset, colour, marker in zip(
         series.values(), _offsets(len(series)), canvas.COLOURS, canvas.MARKERS, strict=False
@@ -67,7 +72,7 @@ def dots(
 def bars(labels: Sequence[str], series: Mapping[str, Sequence[float]], axis: str) -> Figure:
     """Bars that run left or right from zero, each ending in its series' marker."""
     legend = list(series) if len(series) > 1 else []
-    figure, axes = _frame(labels, legend, 8 + 6 * len(series), canvas.WIDTH, axis)
+    figure, axes = _frame(labels, legend, 8 + 6 * len(series), axis)
     canvas.add_legend(figure, legend)
     for values, offset, colour, marker in zip(
         series.values(), _offsets(len(series)), canvas.COLOURS, canvas.MARKERS, strict=False
@@ -82,7 +87,7 @@ def bars(labels: Sequence[str], series: Mapping[str, Sequence[float]], axis: str
 
 def shares(labels: Sequence[str], answers: Sequence[str], counts: Sequence[Sequence[int]]) -> Figure:
     """Each row's answers as parts of one bar, from the lowest answer to the highest."""
-    figure, axes = _frame(labels, answers, 14, canvas.NARROW, "Share of answers, %")
+    figure, axes = _frame(labels, answers, 14, "Share of answers, %")
     tints = [index / (len(answers) - 1) for index in range(len(answers))]
     colours = canvas.diverging(tints)
     canvas.add_legend(figure, answers, colours, "s" * len(answers))
@@ -91,7 +96,7 @@ def shares(labels: Sequence[str], answers: Sequence[str], counts: Sequence[Seque
         starts, ends = [row[index] for row in edges], [row[index + 1] for row in edges]
         axes.hlines(range(len(edges)), starts, ends, color=colour, linewidth=11)
         for y, (start, end) in enumerate(zip(starts, ends, strict=True)):
-            if end - start >= 12:
+            if (end - start) / 100 * axes.bbox.width >= 14:
                 words, ink = f"{end - start:.0f}", canvas.ink_on(tint)
                 axes.text((start + end) / 2, y, words, ha="center", va="center_baseline", size=7, color=ink)
     axes.set(xlim=(0, 100), xticks=[0, 25, 50, 75, 100])
@@ -100,7 +105,7 @@ def shares(labels: Sequence[str], answers: Sequence[str], counts: Sequence[Seque
 
 def histograms(edges: Sequence[float], counts: Mapping[str, Sequence[int]], axis: str) -> Figure:
     """A histogram for each group, in shares of that group and on one scale."""
-    figure, axes = _frame(list(counts), [], 46 if len(counts) > 1 else 90, canvas.NARROW, axis)
+    figure, axes = _frame(list(counts), [], 46 if len(counts) > 1 else 90, axis)
     heights = [[count / max(sum(row), 1) for count in row] for row in counts.values()]
     tallest = max(max(row) for row in heights) or 1
     for y, (row, colour) in enumerate(zip(heights, canvas.COLOURS, strict=False)):

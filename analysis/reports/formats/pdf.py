@@ -44,7 +44,7 @@ def _chart(chart: Chart) -> dict[str, Any]:
         element[:] = [child for child in element if child.tag != _TEXT]
     _, _, width, height = map(float, root.attrib["viewBox"].split())
     picture = {"width": width, "height": height, "labels": labels, "shapes": ElementTree.tostring(root, "unicode")}
-    return chart.model_dump(exclude={"svg", "data"}) | picture
+    return chart.model_dump(exclude={"svg", "phone_svg", "data"}) | picture
 
 
 def _label(element: ElementTree.Element) -> dict[str, Any]:

@@ -28,7 +28,9 @@ def comparison(scored: Scored) -> Iterator[Piece]:
             yield _domains(found, units)
         lines = ([name, *units.cells(group)] for name, group in found.groups.items())
         note = "This section uses each person's own score."
-        if found.weighted:
+        if scored.scale.instrument.sample:
+            note = "This section uses the means of the items that each person was asked."
+        elif found.weighted:
             note = "This section weights each person's dimensions as the overall score does."
         elif scored.scale.instrument.scoring.method == "factor_mean":
             note += " That is their mean over all items, so it differs a little from the overall score."

@@ -22,6 +22,7 @@ from analysis.reports.charts.paths import path_diagram
 from analysis.reports.document import Cell, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
+from analysis.reports.sections.scored import ScoreUnits
 from analysis.reports.wording import count, index, interval, named, number, p_value
 from surveys.sentences import listed
 
@@ -67,7 +68,7 @@ def fit_verdict(fit: Indices) -> Verdict:
     )
 
 
-def confirmation(cfa: Cfa | Skipped, *, reversed_items: bool = False) -> Iterator[Piece]:
+def confirmation(cfa: Cfa | Skipped, ruler: ScoreUnits, *, reversed_items: bool = False) -> Iterator[Piece]:
     if isinstance(cfa, Skipped):
         return
     if reversed_items:
@@ -80,7 +81,7 @@ def confirmation(cfa: Cfa | Skipped, *, reversed_items: bool = False) -> Iterato
     yield from _nested(cfa, trusted)
     yield from _ordinal(cfa, trusted)
     for name, model in trusted.items():
-        yield _diagram(name, model)
+        yield _diagram(name, model, {key: wording.item_label(item) for key, item in ruler.items.items()})
     yield from _distinctness(cfa)
     yield from _other_keys(cfa)
 
@@ -221,7 +222,7 @@ def _nested(cfa: Cfa, trusted: Mapping[str, CfaModel]) -> Iterator[Table]:
         yield wording.table("Nested models", columns, rows, note)
 
 
-def _diagram(name: str, model: CfaModel) -> Sketch:
+def _diagram(name: str, model: CfaModel, labels: Mapping[str, str]) -> Sketch:
     factors = {path.factor for path in model.paths}
     loadings: dict[str, dict[str, float]] = defaultdict(dict)
     higher: dict[str, dict[str, float]] = defaultdict(dict)
@@ -233,14 +234,16 @@ def _diagram(name: str, model: CfaModel) -> Sketch:
     drawn = {top: below for top, below in higher.items() if set(below) <= set(loadings)}
     arcs = {each.between: each.standardised or 0 for each in model.covariances if set(each.between) <= set(loadings)}
     curves = ", and curves the correlations between factors" if arcs else ""
-    description = f"Arrows carry standardised loadings{curves}. {_judged(loadings)}"
+    description = f"Arrows carry standardised loadings{curves}. {_judged(loadings, labels)}"
     title = f"{MODEL_NAMES[name]} model"
-    drawing = partial(path_diagram, loadings, arcs, drawn)
-    return Sketch(name.replace("_", "-"), title, description, drawing, _estimates(title, model))
+    drawing = partial(path_diagram, loadings, arcs, drawn, labels)
+    return Sketch(name.replace("_", "-"), title, description, drawing, _estimates(title, model), fits_a_phone=False)
 
 
-def _judged(loadings: Mapping[str, Mapping[str, float]]) -> str:
-    values = [(named(item), value) for items in loadings.values() for item, value in items.items()]
+def _judged(loadings: Mapping[str, Mapping[str, float]], labels: Mapping[str, str]) -> str:
+    values = [
+        (f"“{named(labels.get(key, key), 90)}”", value) for own in loadings.values() for key, value in own.items()
+    ]
     weak = [item for item, value in values if not bars.CFA_LOADING.met(abs(value))]
     against = [item for item, value in values if value < 0]
     bar = f"the bar of {bars.CFA_LOADING.level}"

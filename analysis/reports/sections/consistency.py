@@ -22,7 +22,7 @@ from analysis.reports.document import Cell, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
 from analysis.reports.sections.scored import ScoreUnits
-from analysis.reports.wording import INTERVAL, count, index, interval, item_name, named, number, p_phrase
+from analysis.reports.wording import INTERVAL, count, index, interval, item_label, item_wording, named, number, p_phrase
 from surveys.sentences import listed
 
 
@@ -34,7 +34,7 @@ def reliability(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
     yield from _ordinal(found)
     rows = (
         [
-            item_name(ruler.items[key]),
+            item_wording(ruler.items[key]),
             *map(index, (item.item_total, item.item_rest, item.alpha_if_deleted)),
             bars.ITEM_TOTAL.judge(item.item_total),
         ]
@@ -87,7 +87,7 @@ def _heat_map(pairs: InterItem, ruler: ScoreUnits) -> Sketch:
     """Items of one dimension stand together, so that dimensions show as blocks."""
     factors = [*ruler.factors, None]
     order = sorted(range(len(pairs.items)), key=lambda at: factors.index(ruler.items[pairs.items[at]].factor))
-    labels = [item_name(ruler.items[pairs.items[at]]) for at in order]
+    labels = [item_label(ruler.items[pairs.items[at]]) for at in order]
     matrix = [[pairs.matrix[y][x] for x in order] for y in order]
     description = (
         f"Pearson's correlations run from {number(pairs.min)} to {number(pairs.max)}, with a mean of "
@@ -95,9 +95,11 @@ def _heat_map(pairs: InterItem, ruler: ScoreUnits) -> Sketch:
     )
     if ruler.factors:
         description += f" Items are in order of dimension: {listed([named(name) for name in ruler.factors])}."
-    lines = ([label, *map(number, row)] for label, row in zip(labels, matrix, strict=True))
-    data = wording.table("Inter-item correlations", ["Item", *labels], lines)
-    return Sketch("heat-map", data.title, description, partial(plots.heat_map, labels, matrix), data)
+    lines = ([f"{label} ({at + 1})", *map(number, matrix[at])] for at, label in enumerate(labels))
+    data = wording.table("Inter-item correlations", ["Item", *(str(at + 1) for at in range(len(labels)))], lines)
+    return Sketch(
+        "heat-map", data.title, description, partial(plots.heat_map, labels, matrix), data, fits_a_phone=False
+    )
 
 
 def retest(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:

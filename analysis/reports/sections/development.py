@@ -11,7 +11,7 @@ from analysis.reports.document import Cell, Figure, Figures, Notice, Paragraph, 
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
 from analysis.reports.sections.scored import ScoreUnits
-from analysis.reports.wording import count, index, item_name, item_wording, named, number
+from analysis.reports.wording import count, index, item_label, item_wording, named, number
 from surveys.sentences import counted, listed
 
 CONTENT_METHOD = (
@@ -48,7 +48,7 @@ def content_validity(found: ContentValidity | Skipped, ruler: ScoreUnits) -> Ite
     yield _item_indices(found, ruler)
     ranked = sorted(found.items, key=lambda key: -found.items[key].i_cvi)
     series = {"": [rows.Dot(found.items[key].i_cvi) for key in ranked]}
-    labels = [item_name(ruler.items[key]) for key in ranked]
+    labels = [item_label(ruler.items[key]) for key in ranked]
     description = f"{kept} of {counted(len(ranked), 'item')} reach the dashed cut-off of {found.cutoff:g}."
     yield Sketch(
         "i-cvi",

@@ -11,7 +11,7 @@ from analysis.reports.document import Notice, Paragraph, Table
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import bars
 from analysis.reports.sections.scored import ScoreUnits
-from analysis.reports.wording import count, index, item_name, number
+from analysis.reports.wording import count, index, item_label, item_wording, number
 from surveys.sentences import counted
 
 _MOST_EIGENVALUES = 20
@@ -70,7 +70,7 @@ def _loadings_chart(efa: Efa, ruler: ScoreUnits, names: list[str]) -> Sketch:
     description = f"Items are grouped by the factor they load on most. The dashed line is the bar of {level}."
     if len(series) < len(names):
         description += f" Only the first {len(series)} factors are drawn."
-    labels = [item_name(ruler.items[key]) for key in keys]
+    labels = [item_label(ruler.items[key]) for key in keys]
     drawing = partial(rows.dots, labels, series, limits, "Pattern loading", marks=(-level, level))
     return Sketch("loadings", "Loadings", description, drawing)
 
@@ -78,7 +78,7 @@ def _loadings_chart(efa: Efa, ruler: ScoreUnits, names: list[str]) -> Sketch:
 def _loadings(efa: Efa, ruler: ScoreUnits, names: list[str], shown: slice) -> Table:
     lines = (
         [
-            item_name(ruler.items[key]),
+            item_wording(ruler.items[key]),
             *map(index, loadings[shown]),
             index(efa.communalities[key]),
             bars.EFA_LOADING.judge(max(map(abs, loadings))),

@@ -4,22 +4,26 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from analysis.reports import wording
+from analysis.reports import sharing, wording
 from analysis.reports.charts import rows
-from analysis.reports.document import Cell, Table
+from analysis.reports.document import Cell, Notice, Table
 from analysis.reports.outline import Piece, Sketch
-from analysis.reports.sections.scored import Scored, dot
+from analysis.reports.sections.scored import EVERYONE, Breakdown, Scored, dot
 from analysis.reports.sections.scores import standings
-from analysis.reports.wording import INTERVAL, item_name, item_wording, named
+from analysis.reports.wording import INTERVAL, item_label, item_wording, named
 from surveys.instruments.schema import Instrument
+from surveys.sentences import counted
 
 _MOST_BANDS = 7
 _MOST_GROUP_COLUMNS = 3
-_ITEMS_PER_CHART = 36
+_ITEMS_PER_CHART = 20
 
 
 def items(scored: Scored) -> Iterator[Piece]:
     instrument = scored.scale.instrument
+    if not scored.scores.items:
+        yield Notice(text=sharing.ITEMS_HIDDEN)
+        return
     yield _means(scored)
     # Items that each have a name, as NASA-TLX's do, are measures in their own right.
     if all(item.label for item in instrument.items) and not instrument.factors:
@@ -32,11 +36,14 @@ def items(scored: Scored) -> Iterator[Piece]:
 
 def _means(scored: Scored) -> Table:
     ruler, breakdown, units = scored.ruler, scored.leading, scored.ruler.answers
-    groups = breakdown.largest(_MOST_GROUP_COLUMNS) if breakdown.name else {}
+    # A short form leaves a group too few answers to each item for a bare mean.
+    sampled = bool(scored.scale.instrument.sample)
+    groups = breakdown.largest(_MOST_GROUP_COLUMNS) if breakdown.name and not sampled else {}
     verdicts = standings(scored.findings.items, units)
     lines = (
         [
             item_wording(ruler.items[key]),
+            *[wording.count(scored.scores.items[key].n)] * sampled,
             units.score(scored.scores.items[key].mean),
             units.interval(scored.scores.items[key]),
             *(units.score(group.items[key].mean) for group in groups.values()),
@@ -47,22 +54,35 @@ def _means(scored: Scored) -> Table:
     note = f"Answers run from {units}."
     if any(item.reverse for item in ruler.items.values()):
         note += " Reversed items are turned round here, so that all run the same way."
-    columns = ["Item", "Mean", INTERVAL, *(named(name, 20) for name in groups), "Against the others"]
+    if sampled:
+        note += " Each item rests on the people who were asked it."
+    if unasked := len(ruler.items) - len(scored.scores.items):
+        note += f" {counted(unasked, 'item has', 'items have')} no answers yet."
+    note += breakdown.left_out(_MOST_GROUP_COLUMNS) if groups else ""
+    columns = ["Item", *["People"] * sampled, "Mean", INTERVAL, *(named(name, 20) for name in groups)]
+    columns.append("Against the others")
     title = f"Items, {'worst' if units.lower_is_better else 'weakest'} first" if verdicts else "Item means"
-    return wording.table(title, columns, lines, note + breakdown.left_out(_MOST_GROUP_COLUMNS))
+    return wording.table(title, columns, lines, note)
+
+
+def _by_item(scored: Scored) -> Breakdown:
+    """The compared groups or, where one has no figure for some item of a short form, everyone."""
+    whole = all(group.items.keys() == scored.scores.items.keys() for group in scored.compared.groups.values())
+    return scored.compared if whole else Breakdown("", {EVERYONE: scored.scores}, ())
 
 
 def _ratings(scored: Scored) -> Sketch:
-    ruler, breakdown = scored.ruler, scored.compared
+    ruler, breakdown = scored.ruler, _by_item(scored)
     groups = breakdown.largest()
-    series = {name: [dot(group.items[key]) for key in ruler.items] for name, group in groups.items()}
+    series = {name: [dot(group.items.get(key)) for key in ruler.items] for name, group in groups.items()}
     lines = (
-        [item_name(item), name, *ruler.answers.cells(group.items[key])]
+        [item_label(item), name, *ruler.answers.cells(group.items[key])]
         for key, item in ruler.items.items()
         for name, group in groups.items()
+        if key in group.items
     )
     title = f"Ratings by {breakdown.name}" if breakdown.name else "Ratings"
-    labels = [item_name(item) for item in ruler.items.values()]
+    labels = [item_label(item) for item in ruler.items.values()]
     return Sketch(
         "ratings",
         title,
@@ -91,9 +111,10 @@ def _distributions(scored: Scored) -> Iterator[Sketch]:
     description = "The share of people who gave each answer."
     if any(item.reverse for item in instrument.items):
         description += " These are the answers as given: on items marked (R), a high answer counts as a low one."
-    for start in range(0, len(instrument.items), _ITEMS_PER_CHART):
-        shown = instrument.items[start : start + _ITEMS_PER_CHART]
-        labels = [item_name(item) + (" (R)" if item.reverse else "") for item in shown]
+    answered = [item for item in instrument.items if item.id in scored.scores.items]
+    for start in range(0, len(answered), _ITEMS_PER_CHART):
+        shown = answered[start : start + _ITEMS_PER_CHART]
+        labels = [item_label(item) + (" (R)" if item.reverse else "") for item in shown]
         counts = [[sum(scored.scores.items[item.id].counts[band]) for band in bands.values()] for item in shown]
         lines: list[list[Cell]] = [[label, *map(wording.count, row)] for label, row in zip(labels, counts, strict=True)]
         title = "Answers to each item" + (", continued" if start else "")
@@ -105,10 +126,10 @@ def _distributions(scored: Scored) -> Iterator[Sketch]:
 
 def _aspects(scored: Scored) -> Sketch:
     """Figure 4 of the SSE paper."""
-    scores, breakdown = scored.scores, scored.compared
-    groups, gaps = breakdown.largest(), scores.aspect_differences
+    scores, breakdown = scored.scores, _by_item(scored)
+    groups, gaps = breakdown.largest(), scores.aspect_differences if breakdown == scored.compared else {}
     shown = [scored.ruler.items[key] for key in gaps | scores.aspects]
-    labels = [f"{item.aspect} ({item.id})" for item in shown]
+    labels = [f"{item.aspect}: {item.text}" for item in shown]
     series = {
         name: [group.aspects[item.id] * (-1 if item.reverse else 1) for item in shown] for name, group in groups.items()
     }

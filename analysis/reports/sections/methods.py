@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from analysis.psychometrics import short_form
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.consistency import OrdinalConsistency
@@ -86,7 +87,17 @@ def _described(scale: Scale) -> str:
     return (
         f"the {named(instrument.display_name, 100)} scale{_cited(instrument.citation)}: "
         f"{counted(len(instrument.items), 'item')}{dimensions}, answered from {low} to {high}. "
-        f"Its score ({ScoreUnits(instrument).overall}) is {_rule(scale)}{reversal}."
+        f"Its score ({ScoreUnits(instrument).overall}) is {_rule(scale)}{reversal}.{_sampling(scale)}"
+    )
+
+
+def _sampling(scale: Scale) -> str:
+    if not scale.instrument.sample:
+        return ""
+    return (
+        f" It was given as a short form of {short_form.described(scale.instrument)} for each participant; that form "
+        "is not the scale's authors', and they have not validated it. Means were estimated from each participant's "
+        "own answers, weighted by the inverse of each item's chance of being asked."
     )
 
 
@@ -134,7 +145,8 @@ def _inference(source: Source, scores: Scores, scale: Scale) -> Iterator[str]:
         yield "Participants rated both versions, which were compared by paired t-tests."
     parts = [name for name, each in (("dimension", scores.factors), ("item", scores.items)) if len(each) > 1]
     if parts:
-        yield f"Each {listed(parts)} was compared with the mean of the others, by a paired t-test."
+        test = "Welch's t-test" if scale.instrument.asked == 1 else "a paired t-test"
+        yield f"Each {listed(parts)} was compared with the mean of the others, by {test}."
     yield "A difference was called clear at p < .05 after adjustment within its family of tests (Holm, 1979)."
 
 
@@ -162,6 +174,7 @@ def validation_methods(results: Results) -> Iterator[str]:
         yield from _further_models(results.cfa)
     if tests := _comparison_tests(results):
         score = "weighted" if not isinstance(results.comparison, Skipped) and results.comparison.weighted else "own"
+        score = "sampled" if results.reliability == short_form.NOT_EVERY_ITEM else score
         yield f"Discrimination between groups was assessed on each participant's {score} score, by {listed(tests, 8)}."
     if not isinstance(results.retest, Skipped):
         within = "" if isinstance(results.retest.within, Skipped) else ", pooled and within condition"

@@ -1,6 +1,6 @@
 """Scores in full: by dimension, by group, and against the benchmark."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.scores import Standing
@@ -45,8 +45,7 @@ def overall(scored: Scored) -> Iterator[Piece]:
     yield wording.table(title, columns, (row[: len(columns)] for row in rows), note)
     yield from _grade(scored)
     yield from _companionship(scored)
-    if scored.scale.benchmark:
-        yield _benchmark(scored.scale.benchmark)
+    yield from benchmarks(scored.scale.benchmarks or list(filter(None, [scored.scale.benchmark])))
 
 
 def _grade(scored: Scored) -> Iterator[Piece]:
@@ -70,16 +69,26 @@ def _companionship(scored: Scored) -> Iterator[Piece]:
         yield Paragraph(text=f"Pearson's correlation with {subject} is {figures}.{verdict}")
 
 
-def _benchmark(benchmark: Benchmark) -> Piece:
+def benchmarks(each: Sequence[Benchmark]) -> Iterator[Piece]:
+    """The categories of one score, or of each version's."""
+    if not each:
+        return
+    benchmark = each[0]
     release = f"{named(benchmark.release, 100)} holds {counted(benchmark.systems, 'system')}"
     if not benchmark.overall:
-        return Notice(text=f"Benchmark: {release}, which is too few to give a category.")
+        yield Notice(text=f"Benchmark: {release}, which is too few to give a category.")
+        return
     note = (
         f"{release}{', so these categories are provisional' if benchmark.provisional else ''}. Excellent is the top "
         "tenth of them, Good the rest of the top quarter, and Bad the bottom quarter. Dimensions count equally here."
     )
-    rows = [("Overall score", benchmark.overall), *benchmark.factors.items()]
-    return wording.table("Against the benchmark", ["Measure", "Category"], rows, note)
+    if benchmark.version:
+        columns = ["Version", "Overall score", *map(named, benchmark.factors)]
+        rows = [[named(own.version, 60), own.overall, *own.factors.values()] for own in each]
+    else:
+        columns = ["Measure", "Category"]
+        rows = [["Overall score", benchmark.overall], *map(list, benchmark.factors.items())]
+    yield wording.table("Against the benchmark", columns, rows, note)
 
 
 def by_group(scored: Scored, *, detailed: bool = True) -> Iterator[Piece]:

@@ -10,10 +10,14 @@ from analysis.reports.document import Figure, Figures, Notice, Point, Points
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import change
 from analysis.reports.sections.scored import EVERYONE, ScoreUnits, dot, side_by_side
+from analysis.reports.sections.scores import benchmarks
 from analysis.reports.source import Version, Versions
 from analysis.reports.wording import INTERVAL, Units, named
+from surveys.sentences import counted
 
 Series = Mapping[str, Sequence[Summary | None]]
+
+_MOST_PANELS = 12
 
 
 def opening(history: Sequence[Version], compared: Versions | None, ruler: ScoreUnits) -> Iterator[Piece]:
@@ -25,7 +29,12 @@ def opening(history: Sequence[Version], compared: Versions | None, ruler: ScoreU
     ends = f"{INTERVAL} {ruler.overall.interval(latest)}, from " if latest.ci else "From "
     detail = f"{ends}{wording.people(latest.n)}. Scale: {ruler.overall}."
     figures = [Figure(label=f"Score of {named(shown.name)}", value=ruler.overall.score(latest.mean), detail=detail)]
-    yield Figures(figures=(*figures, *([change.headline(compared, ruler)] if compared else [])))
+    figures += [change.headline(compared, ruler)] if compared else []
+    if benchmark := shown.benchmark:
+        size = f"{named(benchmark.release)}, {counted(benchmark.systems, 'system')}"
+        caveat = ": too few to give a category" if not benchmark.overall else ". Provisional" * benchmark.provisional
+        figures.append(Figure(label="Benchmark", value=benchmark.overall or "No category", detail=f"{size}{caveat}."))
+    yield Figures(figures=tuple(figures))
     if compared:
         yield Points(points=(Point(lead="What changed", text=change.sentences(compared, ruler)),))
     overall = {EVERYONE: [version.scores.overall for version in history]}
@@ -36,6 +45,8 @@ def opening(history: Sequence[Version], compared: Versions | None, ruler: ScoreU
         )
     rows = [(version.name, version.scores) for version in history]
     yield side_by_side("Versions side by side", "Version", rows, ruler)
+    if benchmark and benchmark.overall:
+        yield from benchmarks([each.benchmark for each in history if each.benchmark])
 
 
 def trends(history: Sequence[Version], ruler: ScoreUnits) -> Iterator[Piece]:
@@ -72,9 +83,9 @@ def _chart(key: str, title: str, history: Sequence[Version], series: Series, uni
         for version, summary in zip(versions, summaries, strict=True)
         if summary
     )
-    drawn = {name: [dot(summary) for summary in series[name]] for name in list(series)[: canvas.MAX_SERIES]}
+    drawn = {name: [dot(summary) for summary in series[name]] for name in list(series)[:_MOST_PANELS]}
     description = f"Each mark is a mean, and its upright line the {INTERVAL}."
     if len(drawn) < len(series):
         description += f" Only the first {len(drawn)} of {len(series)} are drawn."
     data = wording.table(title, ["Series", "Version", *wording.SUMMARY_COLUMNS], lines)
-    return Sketch(key, title, description, partial(plots.trend, versions, drawn, units.limits, "Score"), data)
+    return Sketch(key, title, description, partial(plots.panels, versions, drawn, units.limits, units.score), data)

@@ -15,7 +15,7 @@ from surveys.api.views.base import TeamView
 from surveys.definitions.short_form import SHORT_KEYS
 from surveys.definitions.study import StudyDefinition
 from surveys.fieldwork.progress import recent_progress
-from surveys.instruments import schema
+from surveys.instruments import catalogue, schema
 from surveys.models import AuditEntry, Instrument, Study
 from surveys.records import Definition
 from surveys.refusal import Refusal
@@ -50,13 +50,17 @@ def _file_of(record: type[Definition], example: dict[str, Any], short: tuple[str
 class InstrumentSerializer(serializers.ModelSerializer):
     title = serializers.CharField(source="__str__")
     built_in = serializers.SerializerMethodField()
+    commercial_use = serializers.SerializerMethodField(help_text="What its recorded licence means for a company.")
 
     class Meta:
         model = Instrument
-        fields = ["id", "name", "version", "title", "built_in"]
+        fields = ["id", "name", "version", "title", "built_in", "commercial_use"]
 
     def get_built_in(self, instrument: Instrument) -> bool:
         return instrument.team_id is None
+
+    def get_commercial_use(self, instrument: Instrument) -> str:
+        return catalogue.commercial_use(instrument.definition)
 
 
 class InstrumentDetailSerializer(InstrumentSerializer):

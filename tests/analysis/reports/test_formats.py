@@ -107,7 +107,7 @@ def test_no_cell_becomes_a_formula(hostile):
 
 def test_a_fragment_needs_no_inline_style_or_script_and_repeats_no_id(report):
     page = BeautifulSoup(to_fragment(report, chart_url="/charts/"), "html.parser")
-    assert len(page.select("svg")) == len(report.charts)
+    assert len(page.select(".report-chart > svg:first-child")) == len(report.charts)
     assert not page.select("script, style, [style]")
     ids = [element["id"] for element in page.select("[id]")]
     assert len(ids) == len(set(ids))

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from analysis.models import BenchmarkEntry, BenchmarkRelease
 from analysis.psychometrics.results.base import Summary
-from analysis.psychometrics.results.scores import ItemSummary, ScoreSummary
+from analysis.psychometrics.results.scores import ScoreSummary
 from analysis.runs import runs
 from analysis.systems import benchmark, contributions, editing, exchange
 from surveys.instruments import catalogue
+from surveys.instruments.scoring import formulas
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from tests.factories import make_team
@@ -39,8 +40,10 @@ def publish(content):
 def standing(name, mean, **factors):
     instrument, one = catalogue.builtin(name), {"sd": None, "ci": None, "n": 1}
     means = {item.id: factors.get(item.factor, mean) for item in instrument.items}
-    items = {key: ItemSummary(mean=value, raw_mean=value, counts=(), **one) for key, value in means.items()}
-    return benchmark.standing(instrument, ScoreSummary(overall=Summary(mean=-1, **one), items=items))
+    # The team's own weights, which the benchmark ignores, could give a mean of dimensions any overall score.
+    overall = -1 if instrument.scoring.method == "factor_mean" else formulas(instrument).system.apply(means)
+    parts = {name: Summary(mean=each.apply(means), **one) for name, each in formulas(instrument).factors.items()}
+    return benchmark.standing(instrument, ScoreSummary(overall=Summary(mean=overall, **one), factors=parts))
 
 
 def stored():

@@ -25,7 +25,7 @@ def test_a_template_opens_as_it_is_under_its_own_name_or_the_next_free_one(name,
 
 
 def test_an_unknown_template_is_refused_with_the_choices(team):
-    with pytest.raises(Refusal, match="Choose from xeq-quick, xeq-pilot"):
+    with pytest.raises(Refusal, match="Choose from xeq-quick, xeq-short"):
         templates.create_from("xeq", team, "test")
 
 
