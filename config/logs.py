@@ -17,7 +17,10 @@ class MaskingFormatter(logging.Formatter):
         return "\n".join(_masked(line) for line in super().format(record).split("\n"))
 
     def formatException(self, ei: Any) -> str:
-        """An outage is logged every few seconds, and its traceback says nothing more than its first line."""
+        """Shorten a database outage's traceback to one line.
+
+        An outage is logged every few seconds, and its traceback says nothing more than its first line.
+        """
         error = ei[1]
         while error and not _is_outage(error):
             error = error.__cause__

@@ -18,7 +18,7 @@ _STRICT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; frame-
 
 
 def participant_shortcut(rest: Handler) -> Handler:
-    """Participants have no session or user, so their pages skip the middleware that follows this one."""
+    """Serve participants' pages without the later middleware, since they have no session or user."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith(PARTICIPANT_PATHS):
@@ -40,7 +40,7 @@ def participant_shortcut(rest: Handler) -> Handler:
 
 
 def upload_limit(rest: Handler) -> Handler:
-    """Django limits form fields but not files, which would let a stranger fill the disk."""
+    """Refuse a request that is too large. Django does not limit files, so a stranger could fill the disk."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE

@@ -10,7 +10,7 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def inert(text: str) -> str:
-    """Text that a spreadsheet would run gets an apostrophe, which Clarimeter's own import takes off again."""
+    """Put an apostrophe before text that a spreadsheet would run. Clarimeter's own import takes it off again."""
     return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
 
 

@@ -82,7 +82,7 @@ def _by_field(detail: Any, place: tuple[str, ...] = ()) -> Iterator[tuple[str, s
 
 
 def describe(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    """Add the form to every operation in the OpenAPI schema."""
+    """Add the error format to every operation in the OpenAPI schema."""
     result["components"]["schemas"]["Error"] = SCHEMA
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
     for operations in result["paths"].values():

@@ -13,7 +13,7 @@ from surveys.models.tokens import ApiToken
 
 class TeamToken(TokenAuthentication):
     def authenticate_credentials(self, token: bytes) -> tuple[Any, ApiToken]:
-        """One query finds the token, its maker and their role as it is now."""
+        """Find the token, its maker and their present role, in one query."""
         tokens = ApiToken.objects.select_related("user", "membership__team")
         if not (found := tokens.filter(pk=hash_token(token.decode("latin-1"))).first()):
             raise AuthenticationFailed("This token is mistyped, was revoked, or its maker has left the team.")

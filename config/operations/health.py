@@ -26,7 +26,7 @@ def try_a_write() -> None:
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
-    """Ready means that answers can be stored, which needs the database and nothing else."""
+    """Answer 200 while answers can be stored, which needs the database and nothing else."""
     if connection.vendor == "sqlite" and disk_is_full():
         return HttpResponse("The disk is full.\n", content_type="text/plain", status=503)
     try:

@@ -29,7 +29,7 @@ def hold() -> None:
 
 @transaction.atomic
 def release(*, discard: bool) -> int:
-    """Have it sent, or never sent. Returns the number of messages."""
+    """Let the held mail be sent, or discard it. Returns the number of messages."""
     retest, team = _held()
     if discard:
         why = "Discarded after a restore."

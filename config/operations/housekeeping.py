@@ -10,7 +10,7 @@ from surveys import jobs
 
 @jobs.kind("expired sessions", every=3600)
 def forget_expired() -> None:
-    """Old sessions, and rate-limit counts, whose keys hold network addresses."""
+    """Delete expired sessions, and expired rate-limit counts, whose keys hold network addresses."""
     call_command("clearsessions")
     table = connection.ops.quote_name(str(settings.CACHES["default"]["LOCATION"]))
     with connection.cursor() as cursor:

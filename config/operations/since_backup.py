@@ -55,7 +55,7 @@ def _last_purges() -> dict[str, datetime]:
 
 
 def apply(facts: Facts) -> None:
-    """To the restored rows, once they are upgraded."""
+    """Repeat the withdrawals, opt-outs and purges on the restored rows, and mark sent mail as sent."""
     for pk, key in list(Participant.objects.values_list("pk", "key")):
         if key in facts.withdrawn:
             withdrawal.erase(Participant.objects.get(pk=pk), _ACTOR)

@@ -29,20 +29,20 @@ class Adapter(DefaultAccountAdapter):
         return super().clean_password(password, user)
 
     def get_client_ip(self, request: HttpRequest) -> str:
-        """A proxy's odd header must not turn a participant away, so the proxy's own address then stands in."""
+        """The visitor's address or, if the proxy's header is odd, the proxy's, so that nobody is turned away."""
         try:
             return super().get_client_ip(request)
         except (PermissionDenied, ImproperlyConfigured):
             return request.META.get("REMOTE_ADDR", "")
 
     def clean_username(self, username: str, shallow: bool = False) -> str:
-        """One field takes a name or an address at sign-in, so a name must not pass for someone's address."""
+        """Refuse a name that could pass for someone's address, since one sign-in field takes either."""
         if "@" in username:
             raise ValidationError("A user name cannot contain @. You can sign in with your address too.")
         return super().clean_username(username, shallow)
 
     def get_reset_password_from_key_url(self, key: str) -> str:
-        """The request's own host and scheme may be a proxy's."""
+        """The reset link, on the public address. The request's own host and scheme may be a proxy's."""
         return settings.CLARIMETER_URL + urlsplit(super().get_reset_password_from_key_url(key)).path
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:

@@ -29,7 +29,7 @@ def _digest(values: Iterable[str]) -> str:
 
 
 class Stamp(BaseModel):
-    """Travels with a form. It grants nothing: whoever alters theirs only loses its protection."""
+    """A hidden record of what a form showed. It grants nothing: whoever alters theirs only loses its protection."""
 
     once: str
     """Differs each time that the form is drawn."""
@@ -48,7 +48,7 @@ class Stamp(BaseModel):
             return None
 
     def differing(self, values: Values) -> Values:
-        """Those that are not as the form showed them. A box that is no longer ticked has an empty list."""
+        """The values that are not as the form showed them. A box that is no longer ticked has an empty list."""
         return {
             name: values.get(name, [])
             for name in {**self.shown, **values}

@@ -28,7 +28,7 @@ def not_saved(refusal: Refusal) -> str:
 
 
 class Folding(forms.BaseForm):
-    """Rarely used fields wait under headings, which open if they hold a value or a fault."""
+    """A form whose rarely used fields are folded under headings, which open if they hold a value or a fault."""
 
     folds: Folds = {}
 
@@ -59,7 +59,7 @@ class Folding(forms.BaseForm):
 
 
 def without_empty(values: dict[str, Any]) -> dict[str, Any]:
-    """An input that is left empty means the default."""
+    """The values that are not empty, since an empty input means the default."""
     return {name: value for name, value in values.items() if value not in (None, "", [], {})}
 
 
@@ -90,7 +90,7 @@ class EntryForm(Folding, forms.Form):
 
 
 class StudyForm(EntryForm):
-    """Some of the document's own keys."""
+    """Edits some of the study document's top-level keys."""
 
     def __init__(self, study: Study, data: Any = None, files: Any = None) -> None:
         self.study, stored = study, storage.definition_of(study).to_data()

@@ -46,7 +46,7 @@ def waves(request: HttpRequest, study: Study) -> HttpResponseBase:
 
 @study_page("retest_links", "retest/<int:wave>/links.csv")
 def links(request: HttpRequest, study: Study, wave: int) -> HttpResponseBase:
-    """For a researcher who sends the invitations some other way."""
+    """The personal links that are due, for a researcher who sends the invitations some other way."""
     if not 2 <= wave <= setup_of(study).retest.waves:
         raise Http404
     rows = [(person.label, person.platform_id, person.personal_link) for person in retest.due_now(study, wave)]

@@ -15,12 +15,12 @@ Labels = Mapping[str, str]
 
 
 def first_fault(error: ValidationError) -> str:
-    """As a sentence that can stand beside its input, without the place that a file's reader would need."""
+    """The first error as a sentence that can stand beside its input, without its place in a file."""
     return capfirst(in_words(error.errors()[0])) + "."
 
 
 class ProseField(forms.CharField):
-    """Browsers send every line break as CR LF, which would make an untouched text look edited."""
+    """Text with plain line breaks. Browsers send CR LF, which would make an untouched text look edited."""
 
     widget = forms.Textarea(attrs={"rows": 4})
 

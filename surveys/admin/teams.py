@@ -25,7 +25,7 @@ def _working_teams(user: Any) -> QuerySet[Team]:
 
 
 class TeamChoice(forms.Form):
-    """For making something in one of the user's teams. With only one, there is nothing to ask."""
+    """Asks which of the user's teams something is made in, unless they have only one."""
 
     team = forms.ModelChoiceField(
         Team.objects.none(),

@@ -11,12 +11,12 @@ Data = dict[str, Any]
 
 
 def place_of(step: Data, holder: Data) -> int:
-    """Two steps may be equal, so `list.index` would not do."""
+    """The step's index in its holder. Two steps may be equal, so `list.index` would not do."""
     return next(place for place, each in enumerate(holder["steps"]) if each is step)
 
 
 def moves(data: Data, step: Data, holder: Data) -> dict[str, tuple[Data, int]]:
-    """By the name of each possible move: what would hold the step, and its place there once it has left its own."""
+    """The possible moves by name, each with the step's new holder and its index there."""
     steps, place = holder["steps"], place_of(step, holder)
     found = {"up": (holder, place - 1)} if place else {}
     found |= {"down": (holder, place + 1)} if place + 1 < len(steps) else {}

@@ -56,7 +56,7 @@ def is_image(column: str) -> bool:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Case:
-    """One row."""
+    """One row of the table of cases."""
 
     row: int
     id: str

@@ -44,5 +44,5 @@ def page_seconds(flow: Flow, stop: Stop) -> float:
 
 
 def route_seconds(flow: Flow, route: Route) -> float:
-    """With the consent, and every page that an answer could skip."""
+    """The estimated time for a route, with the consent and every page that an answer could skip."""
     return PAGE_SECONDS + reading_seconds(flow.consent) + sum(page_seconds(flow, stop) for stop in walk(route, None))

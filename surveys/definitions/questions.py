@@ -38,14 +38,14 @@ class Question(Definition):
 
     @property
     def points(self) -> range:
-        """Of a scale."""
+        """The points that can be chosen, if the question is a scale."""
         lowest = int(self.minimum) if self.minimum is not None else 0 if self.kind == "slider" else 1
         usual = {"slider": 100, "differential": lowest + 6}.get(self.kind, lowest + len(self.options) - 1)
         return range(lowest, (usual if self.maximum is None else int(self.maximum)) + 1)
 
     @property
     def labels(self) -> dict[int, str]:
-        """Of a scale, by point."""
+        """The labels by point, if the question is a scale."""
         points = self.points
         labelled = points if len(self.options) == len(points) else (points[0], points[-1])
         return dict.fromkeys(points, "") | dict(zip(labelled, self.options, strict=False))
@@ -54,7 +54,7 @@ class Question(Definition):
         return (self.minimum is None or number >= self.minimum) and (self.maximum is None or number <= self.maximum)
 
     def admits(self, answer: Answer | None) -> bool:
-        """Screening: of several ticked options, one accepted option is enough."""
+        """Whether the answer passes screening. Of several ticked options, one accepted option is enough."""
         if self.is_scale or (not self.accept and self.minimum is None and self.maximum is None):
             return True
         if isinstance(answer, int | float):
@@ -62,7 +62,7 @@ class Question(Definition):
         return any(option in self.accept for option in (answer if isinstance(answer, list) else [answer]))
 
     def is_right(self, answer: Answer | None) -> bool:
-        """A quiz: ticking everything must not pass."""
+        """Whether a quiz answer is exactly right, so that ticking everything does not pass."""
         return set(answer) == set(self.accept) if isinstance(answer, list) and self.accept else self.admits(answer)
 
     @model_validator(mode="before")
@@ -113,7 +113,7 @@ class Question(Definition):
 
 
 class Check(Definition):
-    """An instructed item names its `answer`. A nonsense item has none, and passes on any disagreement.
+    """An attention check. An instructed item names its `answer`; a nonsense item passes on any disagreement.
 
     Both use the points of the instrument they stand in. A nonsense item lacks the neutral one, as Prolific demands.
     """

@@ -129,7 +129,7 @@ def walk(route: Route, answers: Answers | None) -> Iterator[Stop]:
 
 
 def route_of(flow: FrozenFlow, group_id: int | None, arm: Arm, *, retest: bool = False) -> Route:
-    """Before a person has a group or a condition, it lacks the pages that depend on those."""
+    """The pages for a group, an arm and a wave. Those that depend on a group or condition not yet known are missing."""
     group, condition = flow.group_by_id.get(group_id), flow.condition_by_id.get(arm.condition_id)
     person = {GROUP: group and group.name, columns.CONDITION: condition and condition.name}
     person |= flow.between_levels(condition)

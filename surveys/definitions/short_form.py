@@ -23,7 +23,7 @@ class _Shown(Definition):
 
 
 class ShortForm(Definition):
-    """It is checked as it was written, so that a message names a place in the user's own file."""
+    """A study file without steps. It is checked as written, so that a message names a place in the user's file."""
 
     model_config = ConfigDict(extra="ignore")
 

@@ -127,7 +127,7 @@ class Questionnaire(Definition):
 
 
 class Step(Definition):
-    """It has exactly one of `STEP_KINDS`."""
+    """One step of a study. It has exactly one of `STEP_KINDS`."""
 
     show: Stimulus | None = None
     ask: Questionnaire | None = None

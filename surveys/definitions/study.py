@@ -73,7 +73,7 @@ class Flow(Definition):
 
     @cached_property
     def leaves(self) -> tuple[Leaf, ...]:
-        """In the order written, after the screening questions if there are any."""
+        """The steps that make pages, in the order written, after any screening questions."""
         found = [Leaf(Step(ask=Questionnaire(questions=self.screening)), SCREENING)] if self.screening else []
         counts = {"quiz": 0, "questionnaire": 0}
         for step in self.steps:
@@ -92,7 +92,7 @@ class Flow(Definition):
 
     @cached_property
     def questionnaires(self) -> tuple[Questionnaire, ...]:
-        """Without the screening questions and quizzes."""
+        """The pages of questions, without screening and quizzes."""
         return tuple(page for leaf, page in self.asks.items() if leaf.name != SCREENING and not page.quiz)
 
     @cached_property
@@ -109,7 +109,7 @@ class Flow(Definition):
 
     @cached_property
     def files(self) -> set[str]:
-        """Those that its steps name. A table of cases names further images."""
+        """The files that its steps name. A table of cases names further images."""
         shown = {name for stimulus in self.stimuli for name in stimulus.files.values()}
         return shown | {step.cases for step in self.trials.values()}
 
@@ -143,7 +143,7 @@ class Flow(Definition):
 
     @cached_property
     def levels(self) -> dict[str, tuple[str, ...]]:
-        """By variable, with `occasion` last if any step names one."""
+        """Each variable's levels, with `occasion` last if any step names one."""
         occasions = tuple(dict.fromkeys(leaf.step.occasion for leaf in self.leaves if leaf.step.occasion))
         return {each.name: each.levels for each in self.variables} | (
             {columns.OCCASION: occasions} if occasions else {}
@@ -188,7 +188,7 @@ class Flow(Definition):
 
     @cached_property
     def offered_languages(self) -> list[str]:
-        """Nobody may consent to a translation of terms that have since changed."""
+        """The languages that participants can choose. One whose consent text is outdated is not among them."""
         outdated = self.outdated_translations
         return [code for code in self.languages if code == self.language or "consent" not in outdated.get(code, ())]
 
@@ -234,7 +234,7 @@ class FrozenFlow(Flow):
 
     @cached_property
     def offered_conditions(self) -> set[int | None]:
-        """With no condition on offer, people are allocated to none."""
+        """The conditions that newcomers can get. Without any, people are allocated to no condition."""
         return {pk for pk, condition in self.condition_by_id.items() if condition.offered} or {None}
 
 

@@ -28,7 +28,7 @@ def built_in_phrases(language: str = "en") -> dict[str, str]:
 
 
 class Words:
-    """Whatever has no translation, or an outdated one, is shown as written."""
+    """A study's texts in one language. Whatever has no translation, or an outdated one, is shown as written."""
 
     def __init__(
         self, language: str, long: Mapping[str, str], table: Mapping[str, str], outdated: Collection[str] = ()
@@ -44,7 +44,7 @@ class Words:
             self.phrases[key] = self._table.get(english) or own.get(key) or self._table.get(plural) or english
 
     def say(self, text: str, in_instrument: str | None = None) -> str:
-        """The study's translation comes first, then the one that an instrument brings along."""
+        """A text in this language: by the study's translation, or else by the instrument's own."""
         if text in self._outdated:
             return text
         return (self._table.get(text) if text not in LONG_TEXTS else "") or in_instrument or text

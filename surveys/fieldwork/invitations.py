@@ -25,7 +25,7 @@ def wants_mail(setup: Setup) -> bool:
 
 
 def asks_for_contact(setup: Setup) -> bool:
-    """Nobody is asked for an address, or promised an invitation, while none could be sent."""
+    """Whether the receipt asks for a mail address. It never does while no invitation could be sent."""
     return wants_mail(setup) and not mail.obstacle()
 
 
@@ -93,7 +93,7 @@ def undelivered(study: Study) -> QuerySet[Invitation]:
 
 
 def worth_trying_again(study: Study) -> QuerySet[Invitation]:
-    """Those whose wave has not closed."""
+    """The failed messages whose wave has not closed."""
     settings, still_open = setup_of(study).retest, Q(pk__in=[])
     for wave in range(2, settings.waves + 1):
         earliest = timezone.now() - delay(settings, wave) - timedelta(days=settings.window_days)

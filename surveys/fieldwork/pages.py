@@ -81,12 +81,12 @@ def words_in(revision_id: UUID, language: str) -> Words:
 
 @lru_cache(maxsize=256)
 def sheets_in(revision_id: UUID, language: str) -> dict[str, Sheet]:
-    """By the name of each questionnaire."""
+    """Each questionnaire's fields in one language, by the questionnaire's name."""
     return {leaf.name: sheet for leaf, sheet in sheets(flow_of(revision_id), words_in(revision_id, language)).items()}
 
 
 def page_at(response: Response, stop: Stop, *, every_question: bool = False, every_item: bool = False) -> Page:
-    """With `every_question` it also has those that earlier answers hide, and with `every_item` those not sampled."""
+    """What one page shows this person. `every_question` adds those that their earlier answers would hide."""
     words = words_in(response.revision_id, response.language)
     if stop.show:
         return Page(stop, words.phrase("stimulus_title"), words.say(stop.show.text))

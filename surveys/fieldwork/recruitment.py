@@ -48,7 +48,7 @@ def submission_id(settings: Recruitment, query: Mapping[str, object]) -> str:
 
 
 def is_recruited(settings: Recruitment, participant: Participant) -> bool:
-    """Someone at a kiosk, or piloting without an id, did not come from the platform and gets none of its codes."""
+    """Whether the person came from the platform. At a kiosk, or piloting without an id, they get none of its codes."""
     return bool(participant.platform_id) or not (platform_of(settings).needs_id or participant.at_kiosk)
 
 

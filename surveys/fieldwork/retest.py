@@ -44,7 +44,7 @@ def window(settings: Retest, completed_at: datetime, wave: int) -> Window:
 
 
 def first_wave(sitting: Sitting) -> Response | None:
-    """The person's first response, if it earns them later waves."""
+    """The person's first response, if it lets them take later waves."""
     latest = sitting.response
     first = latest if latest is None or latest.wave == 1 else sitting.participant.responses.get(wave=1)
     return first if first and first.status == Status.COMPLETE else None

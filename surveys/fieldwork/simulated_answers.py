@@ -40,7 +40,7 @@ def trait(instrument: Instrument, chance: random.Random, level: float) -> Trait:
 def ratings(
     instrument: Instrument, standing: Trait, chance: random.Random, shifts: Mapping[str, float] | None = None
 ) -> dict[str, Any]:
-    """`shifts` moves factors or single items, by name."""
+    """Simulated answers to an instrument. `shifts` moves factors or single items, by name."""
     unit, shifts, answers = (instrument.highest - instrument.lowest) / 4.5, shifts or {}, {}
     for item in instrument.items:
         mean = standing[item.factor] + shifts.get(item.factor or "", 0) + shifts.get(item.id, 0)
@@ -69,7 +69,7 @@ def _number(minimum: float | None, maximum: float | None, chance: random.Random)
 
 @dataclass
 class Person:
-    """Their standing on each instrument lasts through the study, as a real person's does."""
+    """A simulated participant. Their opinion on each instrument lasts through the study, as a real person's does."""
 
     chance: random.Random
     is_careless: bool = False

@@ -49,7 +49,7 @@ def _needs_a_submission(response: Response) -> bool:
 
 
 def refile(response: Response, submission: str, pay_status: str) -> None:
-    """The caller has locked the response."""
+    """Pay the response under another submission from now on. The caller has locked it."""
     if response.submission_id:
         _spend(response.participant, response.submission_id)
     response.submission_id, response.pay_status = submission, pay_status

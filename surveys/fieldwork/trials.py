@@ -29,7 +29,7 @@ _FINAL = ("final", "confidence", "seconds", "server_seconds")
 
 
 def case_at(response: Response, stop: Stop) -> Case | None:
-    """None off a trial's page, and where a draft's table has run out. A retest deals the same cases again."""
+    """The case on this page. None if it is no trial, or a draft's table has run out. A retest deals the same cases."""
     if not stop.trial:
         return None
     return _dealt(response.revision_id, response.route, response.participant.key).get(stop.trial.position)
@@ -97,14 +97,17 @@ def _confidence(words: Words) -> Field:
 
 
 def seconds_left(stop: Stop, spent: float) -> float | None:
-    """Below 0 once the time is up, and None on a page that has no limit."""
+    """The seconds left for a decision: below 0 once the time is up, and None without a limit."""
     if stop.trials and stop.trials.seconds and stop.trial and stop.trial.stage != "feedback":
         return stop.trials.seconds - spent
     return None
 
 
 def still_asked(stop: Stop, asked: Sequence[Field], spent: float) -> list[Field]:
-    """Once the time is up nothing is required, and after the grace nothing is taken."""
+    """The fields that a trial's page still takes.
+
+    Once the time is up nothing is required, and after the grace nothing is taken.
+    """
     if (left := seconds_left(stop, spent)) is None or left > 0:
         return list(asked)
     return [replace(field, optional=True) for field in asked] if left > -GRACE_SECONDS else []
@@ -117,7 +120,7 @@ def new_trial(stop: Stop, case: Case, **values: Any) -> Trial:
 
 
 def store(response: Response, stop: Stop, answers: Mapping[str, Any], spent: float, reported: Sequence[str]) -> None:
-    """`reported` is what the browser posted as `BROWSER_TIME`."""
+    """Store a decision with its times. `reported` is what the browser posted as `BROWSER_TIME`."""
     assert stop.trial and stop.trials
     if stop.trial.stage == "feedback" or not (case := case_at(response, stop)):
         return

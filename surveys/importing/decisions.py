@@ -37,7 +37,7 @@ class _Fault(Exception):
 
 
 def add_to(responses: Responses, study: Study, flow: FrozenFlow, found: Mapping[str, Column]) -> None:
-    """Someone who has as many trials as the study gives them is complete."""
+    """Add the file's trials to the responses. Someone with as many as the study gives is complete."""
     plan, table = responses.plan, responses.reading.table
     cells = {name: responses.cells(found[name]) for name in TITLES if name in found}
     positions = responses.cells(column, number) if (column := table.find(columns.POSITION)) else None

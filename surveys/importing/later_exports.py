@@ -19,7 +19,10 @@ _TIME = re.compile(r"\d:\d\d")
 
 
 def leave_out_known_rows(study: Study, plan: Plan, reading: Reading) -> None:
-    """Equal answers alone make no repeat. A time does, and so does beginning with the whole of an earlier file."""
+    """Leave out the rows that an earlier import already stored.
+
+    Equal answers alone make no repeat. A time does, and so does beginning with the whole of an earlier file.
+    """
     if not (nameless := [row for row in plan.rows if not row.label]):
         return
     known: set[int] = set()

@@ -37,7 +37,7 @@ class Mapping:
 def map_items(
     table: Table, instruments: Sequence[Instrument], options: Options, *, own_export: bool, optional: bool
 ) -> Mapping:
-    """With `optional`, the file may hold none of the instruments."""
+    """Choose each item's column. With `optional`, the file may hold none of the instruments."""
     mapping = Mapping()
     chosen = _chosen_columns(table, instruments, options, mapping)
     for item_id, column in chosen.items():

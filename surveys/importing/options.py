@@ -28,7 +28,10 @@ ROLES = {
 
 
 class Options(Definition):
-    """A role's column is named by its header. None looks for the usual headers, and "" means it has no column."""
+    """How to read a file.
+
+    A role's column is named by its header. None looks for the usual headers, and "" means it has no column.
+    """
 
     id: str | None = None
     wave: str | None = None

@@ -64,7 +64,7 @@ class Responses:
         return self.of_each(self._optional(name), self.plan.summary.roles.get(role, name))
 
     def cells(self, column: Column, convert: Callable[[str], Any] = str) -> list[Any]:
-        """`convert` sees each distinct text of the frame's rows once."""
+        """A column's value in each of the frame's rows. `convert` sees each distinct text once."""
         codes = column.codes[self.reading.frame.index]
         values = {code: convert(column.texts[code]) for code in np.unique(codes).tolist()}
         return [values[code] for code in codes.tolist()]
@@ -172,7 +172,7 @@ class Responses:
                 self.owners[place].fields["status"] = Status.COMPLETE.value
 
     def put_blocks_in_order(self) -> None:
-        """By the file's `position`. Without one the order met is unknown, and everyone is given the study's."""
+        """Order each person's blocks by the file's `position`, or without one as the study lists them."""
         flow, column = self.flow, self.reading.table.find(columns.POSITION)
         written = [tuple(levels.items()) for leaf in flow.asks for levels in flow.block_levels(leaf)]
         rank = {levels: place for place, levels in reversed(list(enumerate(written)))}

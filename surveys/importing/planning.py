@@ -28,7 +28,7 @@ MAX_EXTENSIONS = 2_000
 
 
 def plan_import(study: Study, source: Source, options: Options) -> Plan:
-    """Writes nothing. If `plan.summary.problems` is empty, the plan can be stored."""
+    """Work out what a file would add, and write nothing. The plan can be stored if its summary has no problems."""
     instruments, review = instruments_of(study)
     options = options.model_copy(update={"content_validity": review})
     flow, others = setup_of(study).flow, extras.wanted_by(study)
@@ -159,7 +159,10 @@ class _Known:
             self.trials[pk][case] = final
 
     def contradicts(self, response_id: int, row: Row) -> bool:
-        """A block or a person's trials are added whole, so those stored must already say all that the row does."""
+        """Whether the row disagrees with what is stored for this person.
+
+        A block or a person's trials are added whole, so those stored must already say all that the row does.
+        """
         blocks, trials = self.blocks[response_id], self.trials[response_id]
         pairs = ((blocks[frozenset(levels)], own) for levels, own in row.blocks.items() if frozenset(levels) in blocks)
         if any(_differ(stored, own) or not own.keys() <= stored.keys() for stored, own in pairs):

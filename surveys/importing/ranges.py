@@ -19,7 +19,7 @@ def stated(options: Options, instrument: Instrument, matched: Collection[str]) -
 
 
 def is_renumbering(instrument: Instrument, low: int, high: int) -> bool:
-    """With as many points, 0–4 is just another way to write 1–5."""
+    """Whether the range has as many points as the scale, as 0–4 has for 1–5."""
     return high - low + 1 == len(instrument.points)
 
 

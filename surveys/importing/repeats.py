@@ -25,7 +25,7 @@ _PERSON_HEADER = re.compile(
 
 
 def require_people(selection: Selection, frame: pd.DataFrame, person: Column | None) -> None:
-    """Where people have several rows, each row must say whose it is."""
+    """Ask for a participant column if people have several rows."""
     on_screen = "Choose it as the participant."
     if not person:
         cause = "People have several rows, so a column must say whose each is."

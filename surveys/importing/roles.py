@@ -105,7 +105,7 @@ def levels(column: Column, missing: Collection[str]) -> np.ndarray:
 
 
 def category_problems(frame: pd.DataFrame, found: Mapping[str, Column]) -> list[Problem]:
-    """Groups' names are stored and printed in reports, so they must be names of groups, not of people."""
+    """Check that a column's values could be groups. They are printed in reports, so must not name people."""
     problems = []
     for role in (role for role in ("group", "condition", "domain") if role in found):
         names, header = frame[ROLES[role]].dropna().unique(), quoted(found[role].name)

@@ -29,7 +29,10 @@ class Selection:
         self.keep = np.ones(len(table.rows), dtype=bool)
 
     def leave_out(self, rows: np.ndarray, reason: str) -> None:
-        """A row of the file that holds several blocks is counted when the last of them goes."""
+        """Drop these rows, and note the reason in the summary.
+
+        A row of the file that holds several blocks is counted when the last of them goes.
+        """
         gone, self.keep = self.table.rows[rows & self.keep], self.keep & ~rows
         if len(gone):
             self.summary.leave_out(np.setdiff1d(gone, self.table.rows[self.keep]).tolist(), reason)
@@ -94,7 +97,10 @@ def finished(table: Table) -> np.ndarray:
 
 
 def included(table: Table) -> np.ndarray:
-    """A spreadsheet may rewrite `true` in its own language. An empty cell defers to the status."""
+    """Which rows of one of our own exports are marked as included.
+
+    A spreadsheet may rewrite `true` in its own language. An empty cell defers to the status.
+    """
     column = table.find(columns.INCLUDED)
     assert column
     yes = _among(column, {"true", "1", "yes", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"})

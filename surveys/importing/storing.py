@@ -72,7 +72,7 @@ def extend_design(batch: ImportBatch, plan: Plan, save: Save) -> None:
 
 
 def add_questions(data: dict[str, Any], questions: list[dict[str, Any]], within: set[str]) -> None:
-    """On a last page that nobody is shown. Those in `within` go on one inside the first repeat."""
+    """Add questions on a last page that nobody is shown. Those in `within` go on one inside the first repeat."""
     repeat = next((step for step in data["steps"] if step.get("repeat")), data)
     for holder, inside in ((repeat, True), (data, False)):
         if own := [question for question in questions if (question["id"] in within) == inside]:

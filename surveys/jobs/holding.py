@@ -12,7 +12,7 @@ _HELD = "Held"
 
 
 def hold(name: str, records: QuerySet[Any]) -> None:
-    """For a kind that the scheduler finds, while no worker runs."""
+    """Keep these records' jobs from running. Use it for a kind that the scheduler finds, while no worker runs."""
     _jobs(name, records).delete()
     jobs = (Job(kind=name, key=pk, queue=KINDS[name].queue, step=_HELD) for pk in records.values_list("pk", flat=True))
     Job.objects.bulk_create(jobs, batch_size=500)

@@ -56,11 +56,14 @@ class Lease:
 
     @property
     def row(self) -> QuerySet[Job]:
-        """The job, for as long as it is this lease's."""
+        """A query for the job, which finds nothing once the lease is lost."""
         return Job.objects.filter(pk=self.job.pk, lease=self.job.lease)
 
     def renew(self, **changes: Any) -> None:
-        """Raises `LeaseLost`, so a transaction that calls this commits only while the job is its own."""
+        """Extend the lease, or raise `LeaseLost`.
+
+        A transaction that calls this commits only while the job is its own.
+        """
         now = timezone.now()
         if not self.row.update(**{"leased_until": now + self.kind.lease, "written_at": now} | changes):
             raise LeaseLost
@@ -73,7 +76,7 @@ class Lease:
 
     @contextmanager
     def kept(self, *, limited: bool) -> Iterator[None]:
-        """Renew from a thread meanwhile. If `limited`, work that passes its time limit ends this process.
+        """Keep renewing the lease from a thread. If `limited`, work that passes its time limit ends this process.
 
         Nothing else stops a library in the middle of a call. The supervisor starts a new worker.
         """

@@ -38,7 +38,7 @@ _NO_SUCH_USER = re.compile(
 
 
 class NotSent(TryAgain):
-    """The reason leaves out the server's own words, which may quote the address."""
+    """A message was not sent. The reason leaves out the server's own words, which may quote the address."""
 
     def __init__(self, reason: str, *, for_good: bool = False) -> None:
         super().__init__(reason)
@@ -46,7 +46,7 @@ class NotSent(TryAgain):
 
 
 def obstacle() -> str:
-    """Why nobody can be sent a link that works, or nothing."""
+    """Why no mail can be sent, or "" if it can."""
     if not settings.MAIL_IS_SET_UP:
         return "No mail server is set up. The operator can name one in EMAIL_URL."
     if _uses_a_server() and links_are_local():

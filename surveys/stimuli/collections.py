@@ -28,7 +28,7 @@ OPEN_QUESTIONS, CLOSED_QUESTIONS = BUILT_IN_COLLECTIONS
 
 
 class Topic(Definition):
-    """With options its question is closed; without, open."""
+    """A question to answer by searching. With options it is closed, and without them open."""
 
     id: Name
     question: Annotated[Sentence, Field(min_length=1)]
@@ -59,7 +59,7 @@ class Corpus:
     uploaded: Collection | None = None
 
     def documents(self, positions: Sequence[int]) -> list[Document]:
-        """In the order asked for, without any that do not exist."""
+        """These documents, in the order asked for, without any that do not exist."""
         rows = self.uploaded.documents.filter(position__in=positions) if self.uploaded else built_in_documents()
         found = {row.position: row for row in rows}
         return [found[position] for position in positions if position in found]
@@ -127,7 +127,7 @@ def _read(collection: Collection, _lease: jobs.Lease) -> None:
 
 
 def studies_using(collection: Collection) -> list[str]:
-    """Titles. An earlier revision counts, since someone may still be answering it."""
+    """The titles of the studies that use it, even in an earlier revision, which someone may still be answering."""
     if collection.state != Collection.State.READY:
         return []
     revisions = Revision.objects.filter(study__team_id=collection.team_id).select_related("study").defer("data")

@@ -10,7 +10,7 @@ from surveys.studies import revisions
 
 
 class Task(NamedTuple):
-    """The fields are the export's columns."""
+    """What one person did in their task. The fields are the export's columns."""
 
     task_topic: str
     task_answer: str

@@ -86,7 +86,7 @@ def build(documents: Iterable[Document]) -> bm25s.BM25:
 
 
 def save(collection: Collection, documents: Iterable[Document]) -> None:
-    """The index appears whole or not at all."""
+    """Write the index, whole or not at all."""
     folder, unfinished = collection.folder / _INDEX, collection.folder / "unfinished"
     build(documents).save(unfinished, show_progress=False)
     shutil.rmtree(folder, ignore_errors=True)

@@ -20,7 +20,7 @@ PREVIEW_DRAW = 0
 
 
 def draw_topic(corpus: Corpus, person: int | str) -> Topic:
-    """At random, but the same for a person every time, retests included."""
+    """Choose a person's topic at random. It is the same every time, retests included."""
     return random.Random(f"topic {person}").choice(corpus.topics)
 
 

@@ -56,7 +56,10 @@ class Sheet:
         self.cases = Cases(self.grid)
 
     def stage(self, team: Team, images: Images) -> str:
-        """Vet the images, and set all aside under the names that `uploads.keep` gives them. Returns the table's."""
+        """Check the images, and store them and the table provisionally, until `uploads.keep`.
+
+        Returns the table's name.
+        """
         owned, last = uploads.team_files(team) if self.cases.images else (), self.cases.rows[-1].row
         names = {name: name for name in self.cases.images if f"{uploads.FOLDER}/{name}" in owned}
         grid, room = [list(row) for row in self.grid[:last]], MAX_IMAGE_MEGABYTES * 1_000_000
@@ -123,7 +126,7 @@ def images_in_folder(folder: Path) -> Images:
 
 @contextmanager
 def images_in_zip(file: Path | IO[bytes]) -> Iterator[Images]:
-    """A cell can give an image's path in the archive, or only the end of it."""
+    """Find the images of a ZIP by name. A cell can give an image's path in the archive, or only the end of it."""
     try:
         _check_listing(file)
         archive = zipfile.ZipFile(file)

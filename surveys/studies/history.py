@@ -78,7 +78,7 @@ class History:
 
     @cached_property
     def versions(self) -> list[ScaleVersion]:
-        """The versions that were answered, in their last answered words, and any instrument that is still to be."""
+        """The scale versions that people answered, in the words last answered, and any that nobody has answered yet."""
         every = scale_versions(self.past)
         current = [version for version in every if version.asked_in[0] == self.past[0]]
         used = [
@@ -125,7 +125,7 @@ class History:
 
     @cached_property
     def fields(self) -> dict[str, list[tuple[Past, Field]]]:
-        """By id: its form in each revision that matters here. What was removed unanswered is left out."""
+        """Each item and question by id, with its form in each revision. One that was removed unanswered is left out."""
         revisions = dict.fromkeys([*self.answered, *(version.asked_in[0] for version in self.versions)])
         found: dict[str, list[tuple[Past, Field]]] = {}
         for revision in revisions:
@@ -140,7 +140,7 @@ class History:
 
     @cached_property
     def wordings(self) -> dict[str, list[Wording]]:
-        """By id, newest first. A wording that nobody answered is left out, unless there is no other."""
+        """Each id's wordings, newest first. One that nobody answered is left out, unless there is no other."""
         grouped: dict[str, dict[tuple[str, str], list[tuple[Past, Field]]]] = {key: {} for key in self.fields}
         for key, forms in self.fields.items():
             for revision, field in forms:
@@ -176,7 +176,7 @@ class History:
 
     @cached_property
     def earlier_cases(self) -> dict[tuple[int, str], str]:
-        """By revision number and id: the name in results of a case whose id has since gone to another case."""
+        """New names for cases whose id a later table gave to another case, by revision number and id."""
         tables = {each: {step.cases for step in flow_of(each.pk).trials.values()} for each in self.answered}
         if len({frozenset(names) for names in tables.values() if names}) < 2:
             return {}
@@ -255,7 +255,10 @@ def instruments(study: Study) -> dict[str, Instrument]:
 
 @lru_cache(maxsize=256)
 def meanings(past: tuple[Past, ...]) -> dict[UUID, dict[str, int]]:
-    """By revision and id: the number of the revision that gave it its meaning. Old words bring their meaning back."""
+    """Which meaning each item or question has in each revision.
+
+    By revision and id: the number of the revision that gave it its meaning. Old words bring their meaning back.
+    """
     found: dict[UUID, dict[str, int]] = {}
     by_wording: dict[tuple[str, tuple[str, str]], int] = {}
     last: dict[str, int] = {}

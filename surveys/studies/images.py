@@ -12,7 +12,7 @@ MAX_PIXELS = 50_000_000
 
 
 def cleaned(content: bytes, process: confined.Process) -> tuple[bytes, str]:
-    """The new file and its ending."""
+    """The image encoded again without its metadata, and its file extension."""
     try:
         return process.call(_encode, content, advice="Save it smaller, as PNG or JPEG.")
     except confined.Damaged:

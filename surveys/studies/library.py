@@ -29,7 +29,7 @@ def newest_of(rows: QuerySet[Instrument]) -> list[Instrument]:
 
 
 def versions(team: Team | None, name: str) -> QuerySet[Instrument]:
-    """Newest first. Names are matched as `find` matches them, whatever their case."""
+    """An instrument's versions, newest first. The name is matched whatever its case."""
     return Instrument.objects.filter(team=team, name__iexact=name).order_by("-version")
 
 
@@ -58,7 +58,7 @@ def save(team: Team, definition: schema.Instrument, taken: Collection[str] = ())
 
 
 def lock(team: Team) -> None:
-    """Until the transaction ends, nobody else changes the team's instruments."""
+    """Lock the team's instruments until the transaction ends."""
     Team.objects.select_for_update(no_key=True).get(pk=team.pk)
 
 
@@ -92,7 +92,7 @@ def delete(team: Team, name: str, actor: Any) -> None:
 
 
 def adopt(team: Team, definition: schema.Instrument) -> Instrument:
-    """Like `save`, but content with any earlier version that says the same."""
+    """Like `save`, but reuse any earlier version with the same definition."""
     return holding(team, definition) or save(team, definition, catalogue.RESERVED)
 
 
@@ -102,7 +102,7 @@ def holding(team: Team, definition: schema.Instrument) -> Instrument | None:
 
 
 def edited(earlier: schema.Instrument, changes: dict[str, Any]) -> schema.Instrument:
-    """With these keys replaced, `items` among them. What is reworded loses its translations, now out of date."""
+    """A copy of the instrument with these keys replaced. Reworded items lose their translations, now out of date."""
     texts = {item["id"]: item["text"] for item in changes["items"]}
     data = earlier.restricted(texts) | changes
     unchanged = {item.id for item in earlier.items if texts.get(item.id) == item.text}
@@ -115,14 +115,17 @@ def edited(earlier: schema.Instrument, changes: dict[str, Any]) -> schema.Instru
 
 
 def spelled_alike(items: list[dict[str, Any]], weighted: Iterable[str] = ()) -> list[dict[str, Any]]:
-    """Typed item by item, "Trust" and "trust" are one factor. A `weighted` spelling wins, or else the first."""
+    """Give factors that differ only in case one spelling.
+
+    Typed item by item, "Trust" and "trust" are one factor. A `weighted` spelling wins, or else the first.
+    """
     names = [*weighted, *(item["factor"] for item in items if item.get("factor"))]
     spelling = {name.casefold(): name for name in reversed(names)}
     return [item | {"factor": spelling.get((item.get("factor") or "").casefold())} for item in items]
 
 
 def merged(base: schema.Instrument, mine: schema.Instrument, theirs: schema.Instrument) -> schema.Instrument:
-    """Two edits of `base` as one. Where both changed the same thing, mine wins."""
+    """Combine two edits of `base`. Where both changed the same thing, `mine` wins."""
     sides = [
         each.to_data() | {"items": {item.id: item.to_data() for item in each.items}} for each in (base, mine, theirs)
     ]

@@ -24,7 +24,7 @@ def in_the_way(study: Study, edit: Edit) -> QuerySet[Response]:
 
 
 def discard(study: Study, responses: QuerySet[Response], actor: Any) -> None:
-    """Delete the people who gave them. Call it in the edit's transaction, which also removes their tallies."""
+    """Delete these pilot responses and their participants, in the edit's transaction, which removes their tallies."""
     AuditEntry.record(study, actor, f"Deleted {counted(responses.count(), 'pilot response')}.")
     people = Participant.objects.filter(pk__in=list(responses.values_list("participant_id", flat=True)))
     delete_rows(locked(Response.objects.filter(participant__in=people)))

@@ -62,7 +62,10 @@ def freeze(study: Study, definition: StudyDefinition, same_meaning: bool | None)
 
 
 def has_added_answers(study: Study) -> bool:
-    """Release 0.1.0 let an import add answers that a response's revision does not ask. Another has their wording."""
+    """Whether an import added answers to responses that were already stored.
+
+    Release 0.1.0 let an import add answers that a response's revision does not ask. Another has their wording.
+    """
     return study.imports.exclude(extended={}).exists()
 
 
@@ -73,7 +76,7 @@ def flows(study: Study) -> list[FrozenFlow]:
 
 @lru_cache(maxsize=256)
 def fields_in(revision_id: UUID) -> dict[str, Field]:
-    """By id, untranslated."""
+    """A revision's items and questions by id, untranslated."""
     return as_written(flow_of(revision_id))
 
 

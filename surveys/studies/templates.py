@@ -36,7 +36,7 @@ _NAMES = (
 
 
 def names() -> list[str]:
-    """In the order to offer them."""
+    """The templates' names, in the order to offer them."""
     return list(_NAMES)
 
 
@@ -59,7 +59,7 @@ def create_from(name: str, team: Team, actor: Any, *, simulated: bool = False, *
 
 
 def lacks_contact(consent: str) -> bool:
-    """Whether it still ends as a template's does, and has no mail address, web address or phone number."""
+    """Whether the consent text is still a template's, with no mail address, web address or phone number."""
     ending = consent.rstrip().rpartition("\n")[2]
     endings = {_read(name)["consent"].rstrip().rpartition("\n")[2] for name in _NAMES}
     return ending in endings and not re.search(r"@|https?://|www\.|\d[\d ()-]{6,}\d", consent)
@@ -67,7 +67,7 @@ def lacks_contact(consent: str) -> bool:
 
 @transaction.atomic
 def add_contact(study: Study, contact: str, actor: Any) -> None:
-    """End the consent text with it. A current translation gets it too, or it would count as outdated."""
+    """Add the contact to the consent text, and to its current translations, which would else count as outdated."""
     edit = lifecycle.begin_edit(study)
     if not lacks_contact(edit.data.get("consent", "")):
         raise Refusal("The consent text has changed since you opened the page. Check its contact under Design.")

@@ -20,7 +20,10 @@ _OF_RESPONSE = ("participant__label", "wave", "revision_id", "condition_id")
 
 
 def variables_of(study: Study) -> list[str]:
-    """A study that has conditions and no between-person variable has one, named `condition`."""
+    """The variables that get a column in the trial rows.
+
+    A study that has conditions and no between-person variable has one, named `condition`.
+    """
     flow = flow_of(study.revision_id)
     plain = flow.conditions and not flow.between_levels(None)
     return [columns.CONDITION] * bool(plain) + [variable.name for variable in flow.variables]

@@ -128,7 +128,7 @@ def is_staged(kind: str, name: str) -> bool:
 
 @lru_cache(maxsize=64)
 def cases_in(name: str) -> Cases:
-    """A table of cases, stored or staged. What a name holds never changes."""
+    """Read a table of cases, stored or staged. Its name is a digest of its content, so it can be cached."""
     for path in (Path(default_storage.path(name)), _staged(name)):
         with suppress(FileNotFoundError), path.open(encoding="utf-8-sig", newline="") as file:
             return Cases([*map(tidy, row)] for row in csv.reader(file))
@@ -163,6 +163,6 @@ def team_files(team: Team) -> set[str]:
 
 
 def discard_unused(team: Team, names: set[str]) -> None:
-    """Duplicated studies share files, so one goes only with the last revision that shows it."""
+    """Delete those of the files that no revision shows. Duplicated studies share their files."""
     for name in with_images(names) - team_files(team):
         transaction.on_commit(partial(default_storage.delete, name))

@@ -94,7 +94,7 @@ class Field:
 
     @property
     def answered_as(self) -> str:
-        """Two fields may share an id, and so a column, only if they agree on this."""
+        """What kind of answer it takes, in words. Two fields may share an id only if they agree on this."""
         raise NotImplementedError
 
     @property
@@ -106,7 +106,7 @@ class Field:
         return "; ".join(label for _, label in self.choices)
 
     def columns(self, options: tuple[str, ...]) -> list[Column]:
-        """`options` holds the values that this id has offered in any revision."""
+        """Its columns in the export. `options` holds the values that this id has offered in any revision."""
         raise NotImplementedError
 
     def from_cell(self, text: str) -> Any:
