@@ -1,8 +1,6 @@
 """Reports and data as files."""
 
 import uuid
-from io import BytesIO
-from pathlib import PurePath
 from typing import Any
 
 from django.http import FileResponse, Http404, HttpResponseBase
@@ -13,15 +11,13 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response as Answer
 
-from analysis.api.results import RUN_REPORTS, ResultsView
+from analysis.api.results import ResultsView
 from analysis.exports import delivery, files
 from analysis.exports.dataset import Choices
 from analysis.models.downloads import Download
-from analysis.reports.formats.files import chart_file, report_file
-from analysis.runs import runs
 from surveys.api.views.base import TeamView
 from surveys.api.views.responses import IdsQuery
-from surveys.models import AuditEntry, Role
+from surveys.models import Role
 
 FILE: Any = {(200, "*/*"): OpenApiResponse(OpenApiTypes.BINARY, "The file.")}
 
@@ -126,10 +122,6 @@ class RunFile(ResultsView):
     @extend_schema(operation_id="download_of_run", summary="Download one run's report, or a chart", responses=FILE)
     def get(self, request: Request, slug: str, number: int, name: str) -> FileResponse:
         """The run lists the names under `files`."""
-        document = runs.document_of(self.run())
-        file = report_file(document, PurePath(name).suffix) if name in RUN_REPORTS else chart_file(document, name)
-        if not file:
+        if not (file := delivery.of_run(self.run(), name, self.actor)):
             raise Http404
-        AuditEntry.record(self.study, self.actor, f"Downloaded {name} of run {number}.")
-        title = "-".join([slug, *["simulated"] * self.study.simulated, f"run-{number}", name])
-        return _sent(delivery.Delivery(title, file.content_type, BytesIO(file.content)))
+        return _sent(file)

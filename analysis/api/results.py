@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response as Answer
 
 from analysis.dataset.designs import has_results
+from analysis.exports.delivery import RUN_FILES
 from analysis.models.results import Run, Snapshot
 from analysis.runs import changes, runs
 from surveys import jobs
@@ -49,10 +50,7 @@ class RunDetailSerializer(RunSerializer, ResultsSerializer):
         return runs.data_changed(run)
 
     def get_files(self, run: Run) -> list[str]:
-        return [*RUN_REPORTS, *(f"{key}.{extension}" for key in run.document.charts for extension in ("svg", "png"))]
-
-
-RUN_REPORTS = ("report.pdf", "report.html", "tables.xlsx")
+        return [*RUN_FILES, *(f"{key}.{extension}" for key in run.document.charts for extension in ("svg", "png"))]
 
 
 class AnalysisSerializer(serializers.Serializer):

@@ -19,6 +19,8 @@ from analysis.exports.files import Offer
 from analysis.exports.preparation import KEPT, choices_of
 from analysis.filters.filter import Filter
 from analysis.models.downloads import Download
+from analysis.models.results import Run
+from analysis.reports.formats.files import File, chart_file
 from analysis.runs import runs
 from surveys import jobs
 from surveys.models import AuditEntry, Membership, Role, Study
@@ -27,6 +29,7 @@ from surveys.refusal import Refusal
 QUICK_RESPONSES = {"data.csv": 5000, "data.xlsx": 1000, "blocks.csv": 500, "trials.csv": 200}
 """Up to these sizes, a file takes less time to write than a worker would take to notice it."""
 ALWAYS_QUICK = ("codebook.csv", "blocks-codebook.csv", "trials-codebook.csv", "study.yaml")
+RUN_FILES = ("report.pdf", "report.html", "tables.xlsx", "results.json")
 FILTERED_KEPT = 10
 """For each person and study. Older ones make way."""
 GONE = "This file has expired, or was deleted because answers were erased. Ask for it again."
@@ -73,6 +76,19 @@ def collect(download: Download, user: Any) -> Delivery:
     except FileNotFoundError:
         raise Refusal(GONE) from None
     return _deliver(download.study, files.OFFERS[current.name], choices_of(current), user, content)
+
+
+def of_run(run: Run, name: str, user: Any) -> Delivery | None:
+    """One of `RUN_FILES` or a chart, with the figures of this run. The caller has checked that it is a researcher's."""
+    if name in RUN_FILES:
+        file: File | None = File(results.drawn(run, files.OFFERS[name].extension), files.OFFERS[name].content_type)
+    else:
+        file = chart_file(run.document, name)
+    if not file:
+        return None
+    AuditEntry.record(run.study, user, f"Downloaded {name} of run {run.number}.")
+    title = "-".join([run.study.slug, *["simulated"] * run.study.simulated, f"run-{run.number}", name])
+    return Delivery(title, file.content_type, io.BytesIO(file.content))
 
 
 def _stored_results(study: Study, offer: Offer, role: Role) -> bytes | None:

@@ -7,11 +7,13 @@ from typing import Any
 from django.db import models
 from django.dispatch import receiver
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from analysis.models.reports import StoredReport
 from analysis.psychometrics.results.scores import Gains, ScoreSummary
 from analysis.reports.document import OF_PEOPLE, Record
 from surveys import columns
+from surveys.definitions.settings import Analysis
 from surveys.models import Response, Study
 from surveys.models.studies import StudyPart
 from surveys.signals import erased
@@ -145,3 +147,20 @@ class Run(Snapshot):
 
     def __str__(self) -> str:
         return f"Run {self.number}"
+
+    @property
+    def settings_in_words(self) -> list[str]:
+        """Those that differ from the defaults. Which questions hold comments changes no figure, and is left out."""
+        fields = Analysis.model_fields
+        own = {name: value for name, value in self.settings.items() if name in fields.keys() - {"comments"}}
+        return [f"{fields[name].title}{_setting(name, value)}" for name, value in own.items()] or ["The defaults"]
+
+
+def _setting(name: str, value: Any) -> str:
+    if value is True:
+        return ""
+    if isinstance(value, dict):
+        return ": " + ", ".join(f"{key} {number:g}" for key, number in value.items())
+    if isinstance(value, list):
+        return ": " + (" minus " if name == "contrast" and len(value) == 2 else ", ").join(value)
+    return ": " + Truncator(str(value).replace("_", " ") if name == "compare" else value).chars(80)

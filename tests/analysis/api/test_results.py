@@ -6,7 +6,15 @@ from tests.factories import add_responses, make_study
 from tests.program import content, refusal
 from tests.worker import do_jobs, do_one_job, skip_pauses
 
-STARTS = {"pdf": b"%PDF", "html": b"<!", "json": b"{", "sav": b"$FL", "csv": b"\xef\xbb\xbf", "yaml": b"slug:"}
+STARTS = {
+    "json": b"{",
+    "pdf": b"%PDF",
+    "html": b"<!",
+    "json": b"{",
+    "sav": b"$FL",
+    "csv": b"\xef\xbb\xbf",
+    "yaml": b"slug:",
+}
 STARTS |= {"xlsx": b"PK", "zip": b"PK", "svg": b"<", "png": b"\x89PNG"}
 
 
@@ -21,7 +29,7 @@ def test_a_run_is_asked_for_read_pinned_and_downloaded(study, program):
 
     run = program.get(f"{here}/runs/1/").json()
     assert run["results"]["instruments"]["xeq"]["reliability"]["status"] == "ok"
-    for name in run["files"][:5]:
+    for name in run["files"][:6]:
         assert content(program.get(f"{here}/runs/1/files/{name}")).startswith(STARTS[name.rpartition(".")[2]])
     assert refusal(program.get(f"{here}/runs/1/files/data.csv")) == (404, "not_found")
     program.post(f"{here}/runs/1/pin/")
