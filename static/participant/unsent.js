@@ -1,5 +1,6 @@
 // Keeps what has been entered on a page until the tab shows another one. A page without `data-page` keeps nothing.
-{
+// A panel may be refused storage, and then keeps nothing either.
+try {
   const { page } = document.currentScript.dataset;
   const form = document.querySelector("main form");
   const kept = () => JSON.parse(sessionStorage.getItem("unsent")) ?? {};
@@ -22,4 +23,6 @@
     keep();
     for (const type of ["input", "change"]) form.addEventListener(type, keep);
   }
+} catch (error) {
+  if (error.name !== "SecurityError") throw error;
 }

@@ -95,6 +95,7 @@ SECTIONS = {
 NAVIGATION = {
     "steps": "Steps",
     **{name: section.title for name, section in SECTIONS.items()},
+    "product": "In your product",
     "translations": "Translations",
     "simulate": "Simulate",
     "history": "History",

@@ -102,7 +102,7 @@ def response_record(request: HttpRequest, study: Study, response_id: int) -> Htt
         **record_of(response),
         consent=pages.words_in(response.revision_id, response.language).long["consent"],
         timings=sorted(response.page_seconds.items(), key=lambda entry: order.get(entry[0], -1)),
-        waves=response.participant.responses.exclude(kind=Kind.STAGED).order_by("wave"),
+        waves=response.participant.responses.exclude(kind=Kind.STAGED).order_by("wave", "rating"),
         decision=DecisionForm(initial=vars(response)),
         pay_choices=Response.Pay.choices,
     )

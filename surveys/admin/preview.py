@@ -71,14 +71,14 @@ def draw(request: HttpRequest, response: Response, name: str, banner: dict[str, 
         return entry.draw_consent(request, setup_of(study), language, preview=banner)
     if name == "receipt":
         words = pages.words_in(response.revision_id, language)
-        return drawing.notice(words, "complete", text=words.long["debrief"], preview=banner)
+        return drawing.notice(words, "complete", text=words.long["debrief"], preview=banner, setup=setup_of(study))
     # A page's name stands for another step in another order or group, so its files' addresses name both.
     here = reverse("admin:preview", args=[study.pk, response.condition_id or 0])
     here += f"{response.order}-{response.group_id or 0}/"
     response.page = name
     if name == GROUP:
         response.group_id = None
-    return drawing.draw_page(response, here=here, preview=banner)
+    return drawing.draw_page(response, here=here, preview=banner, setup=setup_of(study))
 
 
 @study_page("preview_file", "preview/<int:condition_id>/<int:order>-<int:group>/<slug:kind>/")

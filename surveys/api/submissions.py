@@ -1,7 +1,7 @@
 """A team's own product brings a person: to be given a personal link, or with answers that it collected."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from surveys.api import answers, trials
 from surveys.api.refusals import Conflict, Invalid, withdrawn
-from surveys.fieldwork import enrolment, recruitment, retest
+from surveys.definitions.product import VERSION
+from surveys.fieldwork import context, enrolment, recruitment, repeats, retest
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import AuditEntry, Participant, Response, Status, Study
 from surveys.studies.setup import Setup, setup_of
@@ -28,6 +29,8 @@ class Submission:
     group: str = ""
     condition: str = ""
     language: str = ""
+    carried: Mapping[str, str] = field(default_factory=dict)
+    """From `carried`."""
     seconds: float | None = None
     finished_at: datetime | None = None
     blocks: Sequence[Mapping[str, Any]] = ()
@@ -43,6 +46,17 @@ def as_stored(study: Study, platform_id: str) -> str:
     if platform_id and not stored:
         raise Invalid({"platform_id": "An id has up to 100 letters, digits and any of _ @ . + | : = -"})
     return stored
+
+
+def carried(study: Study, version: str, values: Mapping[str, str]) -> dict[str, str]:
+    """The version and context values of a request, as a link would carry them."""
+    setup = setup_of(study)
+    if unknown := values.keys() - setup.context.keys():
+        listed = f"Choose from {', '.join(setup.context)}." if setup.context else "The study lists none."
+        raise Invalid({"context": f"'{min(unknown)[:40]}' is not a context name. {listed}"})
+    if version and VERSION not in context.names_of(setup):
+        raise Invalid({VERSION: "This study's conditions have versions of their own. Leave this out."})
+    return context.carried_in(setup, {**values, VERSION: version})
 
 
 def known_as(study: Study, platform_id: str, kind: str = "") -> QuerySet[Participant]:
@@ -73,11 +87,16 @@ def submit(study: Study, submission: Submission, actor: Any) -> Response:
         raise Conflict("not_open", "The study is not open, so it takes no responses. Open it first.")
     setup, finished_at = setup_of(study), submission.finished_at or timezone.now()
     person = _person(study, submission)
-    first = _first_wave(setup, person, submission.wave, finished_at)
+    before = _response_before(setup, person, submission.wave, finished_at)
     language = _chosen("language", submission.language or setup.flow.language, {n: n for n in setup.flow.languages})
-    placed: dict[str, Any] = _placement(setup, submission, person, first) | {"wave": submission.wave}
+    placed: dict[str, Any] = _placement(setup, submission, person, before) | {"wave": submission.wave}
+    fields = context.fields_for(setup, submission.carried)
     draft = Response(revision_id=study.revision_id, participant=person, **placed)
-    draft.answers = retest.carried_over(first, draft.flow) if first else {}
+    if before and submission.wave == 1:
+        draft.rating = fields["rating"] = before.rating + 1
+        draft.answers = repeats.carried_over(setup, before)
+    elif before:
+        draft.answers = retest.carried_over(before, draft.flow)
     status = answers.read(draft, submission.answers, submission.blocks)
     decided = trials.read(draft, submission.trials, complete=status == Status.COMPLETE)
     if not (decided or draft.answers or draft.all_blocks()):
@@ -88,7 +107,7 @@ def submit(study: Study, submission: Submission, actor: Any) -> Response:
     )
     started_at = finished_at - timedelta(seconds=submission.seconds or 0)
     try:
-        (response,) = record(study, [entry], Response.Source.API, language=language, started_at=started_at)
+        (response,) = record(study, [entry], Response.Source.API, language=language, started_at=started_at, **fields)
     except IntegrityError:
         raise Conflict("already_answered", _ANSWERED) from None
     AuditEntry.record(study, actor, f"Submitted the response of {response}.")
@@ -105,12 +124,16 @@ def _person(study: Study, submission: Submission) -> Participant:
     raise Invalid({"participant": "The study has nobody of this name. Your own id for a person goes in platform_id."})
 
 
-def _first_wave(setup: Setup, person: Participant, wave: int, finished_at: datetime) -> Response | None:
-    """The response that a later wave follows. Refuses a wave that the pages would not let this person take."""
+def _response_before(setup: Setup, person: Participant, wave: int, finished_at: datetime) -> Response | None:
+    """The one that a later wave or rating follows. Refuses what the pages would not let this person take."""
     # Erasure takes the same locks, so no wave can slip in beside a withdrawal.
-    earlier = {response.wave: response for response in person.responses.order_by("wave").select_for_update()}
+    earlier = {response.wave: response for response in person.responses.order_by("wave", "rating").select_for_update()}
     if any(response.status == Status.WITHDRAWN for response in earlier.values()):
         raise withdrawn()
+    if wave == 1 and wave in earlier and (again := repeats.allowed_from(setup, earlier[max(earlier)])):
+        if finished_at < again:
+            raise Conflict("already_answered", f"This person may rate again from {again:%Y-%m-%d %H:%M} UTC.")
+        return earlier[wave]
     if wave in earlier:
         raise Conflict("already_answered", _ANSWERED)
     if wave == 1:
@@ -137,7 +160,7 @@ def _check_entry(setup: Setup, person: Participant) -> None:
 
 
 def _placement(setup: Setup, submission: Submission, person: Participant, first: Response | None) -> dict[str, Any]:
-    """The group and the condition. A later wave keeps those of the first."""
+    """The group and the condition. A later wave or rating keeps those of the first."""
     settled = first.group_id if first else person.group_id
     groups = _among(setup.flow.group_ids, [settled] if first or settled else setup.flow.offered_groups)
     group_id = _chosen("group", submission.group, groups)
@@ -156,7 +179,7 @@ def _among(ids: Mapping[str, int], possible: Container[int | None]) -> dict[str,
     return {name: pk for name, pk in ids.items() if pk in possible}
 
 
-def _chosen(field: str, name: str, offered: Mapping[str, Any]) -> Any:
+def _chosen(key: str, name: str, offered: Mapping[str, Any]) -> Any:
     """What `name` stands for. With only one to choose from, it may be left out."""
     if not name and len(offered) <= 1:
         return next(iter(offered.values()), None)
@@ -164,4 +187,4 @@ def _chosen(field: str, name: str, offered: Mapping[str, Any]) -> Any:
         if known.casefold() == name.casefold():
             return value
     choices = ", ".join(f"'{known}'" for known in offered)
-    raise Invalid({field: f"Choose from {choices}." if offered else "There is none to choose here. Leave this out."})
+    raise Invalid({key: f"Choose from {choices}." if offered else "There is none to choose here. Leave this out."})

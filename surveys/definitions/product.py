@@ -7,11 +7,12 @@ from pydantic import AfterValidator, Field
 
 from surveys.definitions import platforms
 from surveys.definitions.settings import Recruitment, Retest
-from surveys.records import Name, first_repeat
+from surveys.records import Definition, Name, first_repeat
 
 VERSION = "version"
 """The name under which a link gives the system's version."""
-_LINK_PARAMETERS = {VERSION, "group", "lang", "pilot", "kiosk", "panel", "resume"}
+MAX_CONTEXT = 10
+_LINK_PARAMETERS = {VERSION, "id", "group", "lang", "pilot", "kiosk", "panel", "resume"}
 _ORIGIN = re.compile(r"(https?)://([a-z0-9-]+(?:\.[a-z0-9-]+)*)(:\d{1,5})?/?")
 
 
@@ -27,7 +28,7 @@ def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
     return values
 
 
-def _origin(address: str) -> str:
+def origin(address: str) -> str:
     """Spelled as browsers spell it, since it is compared with what they send."""
     if not (found := _ORIGIN.fullmatch(address.lower())):
         raise ValueError(f"'{address}' is not an origin. Write it as https://app.example.com, with no path and no *")
@@ -36,9 +37,17 @@ def _origin(address: str) -> str:
 
 
 _Values = Annotated[tuple[Name, ...], Field(min_length=1, max_length=100), AfterValidator(_distinct)]
-Context = Annotated[dict[Annotated[str, AfterValidator(_context_name)], _Values], Field(max_length=10)]
-Origins = Annotated[tuple[Annotated[Name, AfterValidator(_origin)], ...], Field(max_length=20)]
+_ContextName = Annotated[str, AfterValidator(_context_name)]
+Context = Annotated[dict[_ContextName, _Values], Field(max_length=MAX_CONTEXT)]
+Origins = Annotated[tuple[Annotated[Name, AfterValidator(origin)], ...], Field(max_length=20)]
 Days = Annotated[int, Field(ge=1, le=1000)]
+
+
+class ContextEntry(Definition):
+    """One name of a `Context`, as a form edits it."""
+
+    name: _ContextName
+    options: _Values
 
 
 def check_product(context: Context, rate_again_days: int | None, recruitment: Recruitment, retest: Retest) -> None:
@@ -48,5 +57,5 @@ def check_product(context: Context, rate_again_days: int | None, recruitment: Re
         raise ValueError(f"context: the link already uses '{min(taken)}' for something else, so choose another name")
     if rate_again_days and retest.waves > 1:
         raise ValueError("a study can have a retest or let people rate again, but not both")
-    if rate_again_days and platform.needs_id:
-        raise ValueError(f"people from {platform.name} are paid once, so they cannot rate again; use a retest instead")
+    if rate_again_days and (platform.needs_id or any(recruitment.codes.values())):
+        raise ValueError("rating again is unpaid, so it cannot go with a platform or its codes; use a retest instead")

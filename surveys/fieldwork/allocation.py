@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from surveys import jobs
 from surveys.definitions.study import FrozenFlow
-from surveys.fieldwork import careless
+from surveys.fieldwork import careless, context
 from surveys.models import Kind, PendingWork, Response, Tally, prepared, short_transactions
 from surveys.models.short_transactions import short_transaction
 from surveys.studies.setup import Setup
@@ -147,7 +147,7 @@ def allocate(setup: Setup, response: Response) -> bool:
     tally = choose(setup, vacant, tallies)
     _count(tally, 1)
     response.condition_id, response.order, response.holds_place = tally.condition_id, tally.order, True
-    response.system_version_id = setup.version_rated_in(tally.condition_id)
+    context.settle_version(setup, response)
     renew(setup, response)
     return True
 
@@ -160,7 +160,7 @@ def settle(responses: Iterable[Response], *, is_capped: bool = False) -> None:
     """Take or free the places of these locked responses of one study, as their state demands. The caller saves them."""
     changes: Counter[tuple[int, str, int | None, int | None, int]] = Counter()
     for response in responses:
-        allocated = response.wave == 1 and response.source == Response.Source.PAGE
+        allocated = response.is_first and response.source == Response.Source.PAGE
         deserved = allocated and (response.included or response.reserved_until is not None)
         if deserved and is_capped and not response.override and careless.is_instant(response):
             deserved = False

@@ -1,7 +1,8 @@
 """Letting someone in, once."""
 
 from base64 import urlsafe_b64encode
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from django.db import IntegrityError, transaction
 from django.db.models import BooleanField
@@ -9,7 +10,7 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from surveys.fieldwork import allocation, journey
+from surveys.fieldwork import allocation, context, journey
 from surveys.fieldwork.sittings import KEY_LENGTH
 from surveys.models import Kind, Participant, Response, Status, Study, prepared
 from surveys.models.teams import new_key
@@ -35,6 +36,9 @@ class Arrival:
     """See `Response.network`."""
     earlier_keys: tuple[str, ...] = ()
     """The participants that this browser has been, in any study."""
+    carried: Mapping[str, str] = field(default_factory=dict)
+    """The version and the context values, as the link gives them."""
+    rates_again: bool = False
 
 
 _KEY_BY_PLATFORM_ID = prepared.Query(
@@ -57,6 +61,8 @@ def known_key(setup: Setup, arrival: Arrival) -> str:
 
 def check_entry(setup: Setup, arrival: Arrival) -> None:
     """Raise `TurnedAway` unless a newcomer may consent now. Changes nothing."""
+    if arrival.rates_again:
+        return
     if arrival.kind == Kind.PILOT:
         if setup.study.state == Study.State.CLOSED or not (setup.flow.consent and setup.flow.asks_something):
             raise TurnedAway("closed")
@@ -147,6 +153,7 @@ def _begin(setup: Setup, participant: Participant, arrival: Arrival) -> None:
         network=arrival.network,
         consented_at=now,
         started_at=now,
+        **context.fields_for(setup, arrival.carried),
     )
     journey.advance(setup, response, now)
     if response.status == Status.STUDY_FULL:

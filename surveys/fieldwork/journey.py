@@ -13,7 +13,7 @@ from surveys.definitions import platforms
 from surveys.definitions.kinds.field import Field, read_answers
 from surveys.definitions.route import BEFORE_ALLOCATION, next_stop
 from surveys.definitions.when import GROUP
-from surveys.fieldwork import allocation, careless, pages, recruitment, sittings, trials
+from surveys.fieldwork import allocation, careless, context, pages, recruitment, sittings, trials
 from surveys.fieldwork.pages import Page
 from surveys.fieldwork.sittings import Sitting
 from surveys.jobs.scheduling import CLOCKS_AGREE_WITHIN
@@ -43,7 +43,7 @@ class PageErrors:
 
 def marker(response: Response) -> str:
     """Names the page in its own form, so that a replay of an earlier one can be told apart."""
-    return f"{response.wave}.{response.page}" + ".again" * is_second_try(response)
+    return f"{max(response.wave, response.rating)}.{response.page}" + ".again" * is_second_try(response)
 
 
 def is_second_try(response: Response) -> bool:
@@ -59,17 +59,21 @@ def _first_try(page: str) -> str:
 def shown_fields(response: Response, page: Page) -> list[Field]:
     if page.stimulus and page.stimulus.search_interface:
         return search_answer.fields(page.stimulus, response, pages.words_in(response.revision_id, response.language))
-    return page.arranged(f"{response.participant.key} {response.wave}")
+    return page.arranged(f"{response.participant.key} {max(response.wave, response.rating)}")
 
 
 @transaction.atomic
-def submit(link: str, posted: Mapping[str, Sequence[str]]) -> Sitting | PageErrors | None:
+def submit(
+    link: str, posted: Mapping[str, Sequence[str]], query: Mapping[str, str] = {}
+) -> Sitting | PageErrors | None:
     """Store the page that the person is on, and give where they now are. A post for any other page changes nothing."""
     sitting = sittings.find(link, lock=True)
     if sitting is None or (response := sitting.response) is None or not response.page:
         return None
     if marker(response) not in posted.get("page", [marker(response)]):
         return None
+    if (carried := context.carried_in(sitting.setup, query)) and _has_rated_nothing(response):
+        context.replace(sitting.setup, response, carried)
     now, page = timezone.now(), pages.page_at(response, response.route[response.page])
     fields = shown_fields(response, page)
     elapsed = now - (response.page_started_at or now)
@@ -110,6 +114,14 @@ def submit(link: str, posted: Mapping[str, Sequence[str]]) -> Sitting | PageErro
     if page.items or response.status != Status.STARTED:
         prepared.insert(PendingWork(study_id=response.study_id, response_id=response.pk))
     return sitting
+
+
+def _has_rated_nothing(response: Response) -> bool:
+    """Someone who consented during one release and answers during the next is rating the next."""
+    passed = response.route.stops[: response.route.places[response.page]]
+    return response.wave == 1 and not any(
+        stop.ask or stop.trial for stop in passed if stop.name not in BEFORE_ALLOCATION
+    )
 
 
 def _store_page(response: Response, page: Page, answers: dict[str, Any], order: list[str], spent: float) -> None:
@@ -155,7 +167,7 @@ def advance(setup: Setup, response: Response, now: datetime) -> None:
     # Someone who has answered everything has finished, however late.
     if following and limit and now > response.started_at + timedelta(minutes=limit):
         return _leave(setup, response, Status.TIMED_OUT, now)
-    unplaced = response.wave == 1 and response.page in ("", *BEFORE_ALLOCATION)
+    unplaced = response.is_first and response.page in ("", *BEFORE_ALLOCATION)
     if unplaced and following not in BEFORE_ALLOCATION:
         if not allocation.allocate(setup, response):
             return _leave(setup, response, Status.STUDY_FULL, now)
@@ -180,7 +192,7 @@ def _leave(setup: Setup, response: Response, status: Status, now: datetime) -> N
         response.seconds = round(max((now - response.started_at).total_seconds(), 0), 3)
     if recruitment.is_recruited(setup.recruitment, response.participant):
         response.code = platforms.code_for(setup.recruitment, recruitment.way_out(response))
-    if status == Status.COMPLETE and not response.code:
+    if status == Status.COMPLETE and not response.code and response.rating == 1:
         response.code = new_code()
     careless.judge(response, setup)
     allocation.settle([response], is_capped=setup.is_capped)

@@ -20,8 +20,8 @@ def has_finished(response: Response) -> bool:
 
 
 def recruited(study: Study, wave: int) -> QuerySet[Response]:
-    """Everyone who came through the pages, pilots included: they are paid too."""
-    responses = Response.objects.filter(study=study, wave=wave, source=Response.Source.PAGE)
+    """Everyone who came through the pages, pilots included: they are paid too. Rating again is not paid."""
+    responses = Response.objects.filter(study=study, wave=wave, rating=1, source=Response.Source.PAGE)
     return responses.select_related("participant").order_by(F("finished_at").asc(nulls_last=True), "pk")
 
 

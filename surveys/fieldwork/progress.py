@@ -9,6 +9,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from surveys.fieldwork.careless import REASONS
+from surveys.fieldwork.repeats import one_each
 from surveys.models import Response, Status, Study
 from surveys.studies.setup import setup_of
 
@@ -29,7 +30,7 @@ COUNTED_LIVE = 2000
 
 @dataclass
 class Progress:
-    """First-wave responses. Each is counted in `started` and in exactly one other field."""
+    """People, by their first wave. Each is counted in `started` and in exactly one other field."""
 
     started: int = 0
     in_progress: int = 0
@@ -66,7 +67,7 @@ def progress(study: Study) -> tuple[Progress, dict[str, Progress]]:
     names = dict(study.conditions.values_list("pk", "name"))
     total, by_condition = Progress(), {name: Progress() for name in names.values()}
     rows = (
-        Response.objects.filter(study=study, kind=study.main_kind, wave=1)
+        one_each(Response.objects.filter(study=study, kind=study.main_kind, wave=1), study)
         .values_list("condition_id", "status", "exclusion")
         .annotate(everyone=Count("pk"), active=Count("pk", filter=recently_active(study)))
     )

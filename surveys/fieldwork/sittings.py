@@ -26,7 +26,7 @@ class Sitting:
 
 def _latest_response(*, lock: bool) -> prepared.Query:
     def build() -> QuerySet[Any, Any]:
-        responses = Response.objects.filter(participant__key="?").order_by("-wave")
+        responses = Response.objects.filter(participant__key="?").order_by("-wave", "-rating")
         columns = [f"participant__{name}" for name in prepared.columns_of(Participant)]
         columns += [*prepared.columns_of(Response), "study__edition"]
         # Naming the table locks it alone: the study's row must stay free for everyone else.

@@ -25,7 +25,7 @@ from surveys.signals import erased
 from surveys.studies.setup import setup_of
 
 _KEPT = (
-    *("id", "study_id", "participant_id", "wave", "kind", "source", "batch_id", "revision_id", "language"),
+    *("id", "study_id", "participant_id", "wave", "rating", "kind", "source", "batch_id", "revision_id", "language"),
     *("started_at", "submission_id", "code", "pay_status"),
 )
 """What pays a person and keeps them from entering again. Any other field, a future one too, is erased."""
@@ -35,8 +35,8 @@ PURGED = "Purged contact details and platform ids"
 
 @transaction.atomic
 def erase(participant: Participant, actor: Any) -> None:
-    """Remove a person's answers, scores, events and contact details from every wave."""
-    responses = participant.responses.exclude(status=Status.WITHDRAWN).order_by("wave").select_for_update()
+    """Remove a person's answers, scores, events and contact details from every wave and rating."""
+    responses = participant.responses.exclude(status=Status.WITHDRAWN).order_by("wave", "rating").select_for_update()
     # A wave may have started while the first one's lock was awaited, so read again once it is held.
     if not list(responses) or not (locked := list(responses.all())):
         return

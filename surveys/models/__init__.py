@@ -8,13 +8,14 @@ from surveys.models.participants import Block, Kind, Participant, PendingWork, R
 from surveys.models.simulations import Simulation
 from surveys.models.studies import Condition, Revision, StakeholderGroup, Study
 from surveys.models.systems import System, SystemVersion
-from surveys.models.teams import Membership, Role, Team, TeamInvite, TeamOwned
+from surveys.models.teams import Brand, Membership, Role, Team, TeamInvite, TeamOwned
 from surveys.models.tokens import *  # noqa: F403
 from surveys.models.trials import Trial
 
 __all__ = [
     "AuditEntry",
     "Block",
+    "Brand",
     "Condition",
     "Contact",
     "Instrument",

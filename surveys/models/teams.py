@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from django.conf import settings
@@ -49,6 +50,23 @@ class Team(TeamOwned):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Brand(TeamOwned):
+    """How the team's participant pages look. Change it through `surveys.accounts.brands`."""
+
+    team = models.OneToOneField(Team, models.CASCADE, related_name="+")
+    colour = models.CharField(max_length=7, blank=True)
+    logo = models.BinaryField(default=b"")
+    """A small PNG."""
+    logo_digest = models.CharField(max_length=32, blank=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"The look of {self.team}"
+
+    @cached_property
+    def logo_address(self) -> str:
+        return self.logo_digest and reverse("logo", args=[self.logo_digest])
 
 
 class Membership(TeamOwned):

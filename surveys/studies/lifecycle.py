@@ -19,6 +19,7 @@ from surveys.definitions.translation import carried_over
 from surveys.models import AuditEntry, Participant, PendingWork, Response, Study, Team, short_transactions
 from surveys.models.bulk import delete_rows
 from surveys.models.interaction import Collection
+from surveys.models.participants import REPEATED
 from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
 from surveys.signals import erased
@@ -93,6 +94,8 @@ def _store(
 ) -> None:
     """An earlier version may have opened the study with `old_faults`. They block no edit."""
     definition = case_tables.with_counts(definition)
+    if definition.retest.waves > 1 and study.responses.filter(REPEATED).exists():
+        raise Refusal("People have rated again in this study, so it cannot have a retest. Duplicate it for that.")
     storage.write(study, definition, renamed)
     if study.state == Study.State.OPEN:
         _refuse([fault for fault in obstacles(study.team, definition) if fault not in old_faults])

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from surveys.definitions.design import Condition, Group
 from surveys.definitions.settings import Allocation, Analysis, Recruitment, Retest, Rules
 from surveys.definitions.study import FrozenFlow, StudyDefinition
-from surveys.models import Study, prepared
+from surveys.models import Brand, Study, prepared
 from surveys.models.studies import flow_of
 
 
@@ -23,6 +23,7 @@ class Setup:
     own_versions: dict[int | None, int | None]
     """The id of each condition's own system version."""
     excluded_studies: frozenset[int]
+    brand: Brand | None
     context: dict[str, tuple[str, ...]]
     rate_again_days: int | None
     panel_origins: tuple[str, ...]
@@ -66,6 +67,7 @@ def setup_at(study_id: int, edition: uuid.UUID) -> Setup:
         conditions={flow.condition_ids[condition.name]: condition for condition in definition.conditions},
         own_versions=dict(study.conditions.values_list("pk", "system_version_id")),
         excluded_studies=frozenset(study.excludes.values_list("pk", flat=True)),
+        brand=Brand.objects.filter(team=study.team_id).select_related("team").defer("logo").first(),
         context=definition.context,
         rate_again_days=definition.rate_again_days,
         panel_origins=definition.panel_origins,

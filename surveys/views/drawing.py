@@ -21,15 +21,18 @@ from surveys.fieldwork import journey, pages
 from surveys.models import Response
 from surveys.stimuli import search_answer
 from surveys.stimuli.access import task_address
+from surveys.studies.setup import Setup
+from surveys.views import branding, framing
 from surveys.views.markdown import to_html
 from surveys.views.trials import trial_context
 
-POLICY = (
-    "default-src 'none'; style-src 'self'; script-src 'self'; media-src 'self'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'; img-src 'self' data:"
+_POLICY = (
+    "default-src 'none'; style-src 'self'{style}; script-src 'self'; media-src 'self'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors {ancestors}; img-src 'self' data:"
 )
+_NOBODY = "'none'"
 _HEADERS = {
-    "Content-Security-Policy": POLICY,
+    "Content-Security-Policy": _POLICY.format(style="", ancestors=_NOBODY),
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -68,6 +71,8 @@ def participant_view(view: View) -> View:
             answer = try_again(request)
         for name, value in _HEADERS.items():
             answer.headers.setdefault(name, value)
+        if "frame-ancestors http" in answer.headers["Content-Security-Policy"]:
+            del answer.headers["X-Frame-Options"]  # It cannot name a site.
         return answer
 
     return serve
@@ -76,7 +81,8 @@ def participant_view(view: View) -> View:
 def try_again(request: HttpRequest) -> HttpResponse:
     """For when the database is down. The page holds what was posted, and can post it again."""
     posted = [(name, value) for name, values in request.POST.lists() for value in values]
-    return notice(plain_words(request), "retry", status=503, retry=request.method, posted=posted)
+    origins = framing.posted_origins(request)
+    return notice(plain_words(request), "retry", status=503, retry=request.method, posted=posted, origins=origins)
 
 
 def page_language(words: Words) -> dict[str, Any]:
@@ -85,8 +91,19 @@ def page_language(words: Words) -> dict[str, Any]:
     return {"t": words.phrases, "study_title": words.long["title"], "language": words.language, "rtl": rtl}
 
 
-def draw(template: str, words: Words, *, status: int = 200, **context: Any) -> HttpResponse:
-    """`text` is the researcher's Markdown. Its images and `frame` are the only third parties a page may contact."""
+def draw(template: str, words: Words, *, status: int = 200, setup: Setup | None = None, **context: Any) -> HttpResponse:
+    """`text` is the researcher's Markdown. Its images and `frame` are the only third parties a page may contact.
+
+    `setup` gives the page its team's look, and the `origins` that may show it in a panel.
+    """
+    origins, style = setup.panel_origins if setup and "preview" not in context else context.get("origins", ()), ""
+    if origins:
+        context["panel"] = {"field": framing.FIELD, "origins": framing.signed(origins)}
+        context.setdefault("state", template)
+    if brand := setup and setup.brand:
+        context["logo"] = brand.logo_digest and brand
+        if brand.colour:
+            context["brand_style"], style = branding.style_for(brand.colour)
     context["text"] = to_html(context.get("text", ""))
     context |= page_language(words)
     texts = [
@@ -94,7 +111,8 @@ def draw(template: str, words: Words, *, status: int = 200, **context: Any) -> H
         context.get("trial", {}).get("explanation", ""),
         *(each["text"] for each in context.get("reread", ())),
     ]
-    policy = POLICY + (" https:" if any("<img" in text for text in texts) else "")
+    policy = _POLICY.format(style=style and f" {style}", ancestors=" ".join(origins) or _NOBODY)
+    policy += " https:" if any("<img" in text for text in texts) else ""
     if frame := context.get("frame"):
         # A policy that named the system's host would also stop its redirects, to www or to a sign-in page.
         policy += "; frame-src 'self'" if frame.startswith("/") else "; frame-src http: https:"
@@ -107,7 +125,8 @@ def draw(template: str, words: Words, *, status: int = 200, **context: Any) -> H
 
 
 def notice(words: Words, name: str, **context: Any) -> HttpResponse:
-    return draw("notice", words, heading=words.phrase(f"{name}_title"), message=words.phrase(f"{name}_text"), **context)
+    heading, message = words.phrase(f"{name}_title"), words.phrase(f"{name}_text")
+    return draw("notice", words, heading=heading, message=message, state=name, **context)
 
 
 def draw_page(

@@ -1,5 +1,6 @@
 """The study's public link: who is arriving, and their consent."""
 
+import re
 from collections import Counter
 from ipaddress import IPv6Address
 from secrets import compare_digest
@@ -16,7 +17,7 @@ from django.utils.translation import get_language_info
 
 from surveys.definitions import platforms
 from surveys.definitions.translation import language_in
-from surveys.fieldwork import enrolment, pages, recruitment, sittings
+from surveys.fieldwork import context, enrolment, pages, recruitment, sittings
 from surveys.fieldwork.enrolment import Arrival, TurnedAway
 from surveys.models import Kind, Status
 from surveys.models.teams import new_key
@@ -26,6 +27,7 @@ from surveys.views.drawing import draw, notice, participant_view
 
 KIOSK_COOKIE = "kiosk"
 _COOKIE_PREFIX = "participant-"
+_PERSONAL_LINK = re.compile(r"[A-Za-z0-9_-]{44}")
 _enrolments: dict[int, Counter[str]] = {}
 """By hour and address. They are counted in memory, so that no address is ever stored."""
 
@@ -49,13 +51,17 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _resumed(setup: Setup, arrival: Arrival, link: str) -> HttpResponse:
-    """Someone who has been here before may have come under a new submission, so that goes along."""
-    submission = urlencode({platforms.platform_of(setup.recruitment).submission_parameter: arrival.submission_id})
-    return HttpResponseRedirect(f"/p/{link}/{'?' + submission if arrival.submission_id else ''}", status=303)
+    """Someone who has been here before may have come under a new submission or version, so that goes along."""
+    query = dict(arrival.carried)
+    if arrival.submission_id:
+        query[platforms.platform_of(setup.recruitment).submission_parameter] = arrival.submission_id
+    return HttpResponseRedirect(f"/p/{link}/{'?' + urlencode(query) if query else ''}", status=303)
 
 
 def arrival_of(request: HttpRequest, setup: Setup) -> Arrival:
     study, query = setup.study, links.query_of(request)
+    if "panel" in query and "id" in query:
+        query[recruitment.id_parameter(setup.recruitment).lower()] = query["id"]
     typed = {recruitment.id_parameter(setup.recruitment): request.POST.get("platform_id", "")}
     person = recruitment.platform_id(setup.recruitment, query)
     if not recruitment.is_well_formed(setup.recruitment, person):
@@ -70,6 +76,7 @@ def arrival_of(request: HttpRequest, setup: Setup) -> Arrival:
         group_id=next(
             (pk for pk, group in setup.flow.offered_groups.items() if group.name.casefold() == wanted_group), None
         ),
+        carried=context.carried_in(setup, query),
         network=_network(request, setup) if setup.is_capped else None,
         earlier_keys=tuple(
             link[: sittings.KEY_LENGTH] for name, link in request.COOKIES.items() if name.startswith(_COOKIE_PREFIX)
@@ -107,18 +114,21 @@ def _cookie_name(setup: Setup, arrival: Arrival) -> str:
 
 def _earlier_link(request: HttpRequest, setup: Setup, arrival: Arrival) -> str:
     """Where someone who has been here before left off. The platform id outranks the browser, which may be shared."""
-    remembered = "" if arrival.at_kiosk else request.COOKIES.get(_cookie_name(setup, arrival), "")
+    # A panel may get no cookies, so the page around it keeps the link.
+    kept = request.GET.get("resume", "") or request.COOKIES.get(_cookie_name(setup, arrival), "")
+    remembered = kept if _PERSONAL_LINK.fullmatch(kept) and not arrival.at_kiosk else ""
     sitting = sittings.find(remembered) if remembered else None
-    if sitting and sitting.is_personal(remembered) and sitting.participant.study_id == setup.study.pk:
+    person = sitting.participant if sitting and sitting.is_personal(remembered) else None
+    if sitting and person and (person.study_id, person.kind) == (setup.study.pk, arrival.kind):
         # Pilots and demonstrations are meant to be tried more than once.
         resumes = arrival.kind == Kind.REAL or (sitting.response and sitting.response.status == Status.STARTED)
-        if arrival.platform_id == sitting.participant.platform_id != "" or (resumes and not arrival.platform_id):
+        if arrival.platform_id == person.platform_id != "" or (resumes and not arrival.platform_id):
             return remembered
     # On a post, enrolment tells a replay, which has earned the personal link, from someone who only knows the id.
     return enrolment.known_key(setup, arrival) if request.method != "POST" else ""
 
 
-def ask_consent(request: HttpRequest, setup: Setup, arrival: Arrival) -> HttpResponse | None:
+def ask_consent(request: HttpRequest, setup: Setup, arrival: Arrival, **footer: Any) -> HttpResponse | None:
     """The page to show instead of enrolling, unless this request gives consent to the current text."""
     words, platform = (
         pages.words_in(setup.study.revision_id, arrival.language),
@@ -137,14 +147,14 @@ def ask_consent(request: HttpRequest, setup: Setup, arrival: Arrival) -> HttpRes
         elif needs_id:
             problem = words.phrase("id_invalid" if typed.strip() else "id_needed", platform=platform.name)
         else:
-            return notice(words, "busy", status=429) if _over_the_limit(request) else None
+            return notice(words, "busy", status=429, setup=setup) if _over_the_limit(request) else None
     try:
         enrolment.check_entry(setup, arrival)
     except TurnedAway as refusal:
         return receipts.turned_away(setup, arrival, refusal.args[0])
     id_label = words.phrase("your_id", platform=platform.name) if needs_id or "platform_id" in request.POST else ""
     return draw_consent(
-        request, setup, arrival.language, notice=problem, id_label=id_label, typed_id=typed, ticket=new_key()
+        request, setup, arrival.language, notice=problem, id_label=id_label, typed_id=typed, ticket=new_key(), **footer
     )
 
 
@@ -153,16 +163,17 @@ def consent_version(setup: Setup, language: str) -> str:
     return f"{crc32(pages.words_in(setup.study.revision_id, language).long['consent'].encode()):x}"
 
 
-def draw_consent(request: HttpRequest, setup: Setup, language: str, **context: Any) -> HttpResponse:
+def draw_consent(request: HttpRequest, setup: Setup, language: str, **shown: Any) -> HttpResponse:
     words, flow, offered = pages.words_in(setup.study.revision_id, language), setup.flow, setup.flow.offered_languages
     if len(offered) > 1:
-        context["languages"] = [
+        shown["languages"] = [
             (code, _language_name(code), urlencode(links.query_of(request) | {"lang": code})) for code in offered
         ]
     timing = [("duration", flow.minutes), ("time_limit", flow.time_limit_minutes)]
-    context["timing"] = " ".join(words.phrase(name, minutes=minutes) for name, minutes in timing if minutes)
+    shown["setup"] = setup
+    shown["timing"] = " ".join(words.phrase(name, minutes=minutes) for name, minutes in timing if minutes)
     marker = consent_version(setup, language)
-    return draw("consent", words, heading=words.long["title"], text=words.long["consent"], marker=marker, **context)
+    return draw("consent", words, heading=words.long["title"], text=words.long["consent"], marker=marker, **shown)
 
 
 def _language_name(code: str) -> str:

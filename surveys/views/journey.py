@@ -8,12 +8,14 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 
 from surveys.definitions.route import STIMULUS
+from surveys.definitions.translation import language_in
 from surveys.fieldwork import (
     enrolment,
     invitations,
     journey,
     pages,
     recruitment,
+    repeats,
     retest,
     sittings,
     submissions,
@@ -44,7 +46,10 @@ def current(request: HttpRequest, link: str) -> HttpResponse:
         return _consent(request, sitting)
     person = sitting.participant
     if person.at_kiosk and not person.platform_id and not _links(request, sitting, link)["personal_link"]:
-        return notice(pages.words_in(sitting.response.revision_id, sitting.response.language), "kiosk_over")
+        words = pages.words_in(sitting.response.revision_id, sitting.response.language)
+        return notice(words, "kiosk_over", setup=sitting.setup)
+    if repeats.is_due(sitting.setup, sitting.response) and request.POST.get("consent") != "no":
+        return _rate_again(request, sitting, sitting.response, link)
     window = retest.next_window(sitting)
     submission = recruitment.submission_id(sitting.setup.recruitment, query_of(request))
     if window and window.is_open and posting:
@@ -56,7 +61,7 @@ def current(request: HttpRequest, link: str) -> HttpResponse:
         return draw("retest", words, heading=words.phrase("retest_title"), marker=_START, **links)
     if not (payable := submissions.arrive(sitting, submission)):
         return receipts.nothing_due(sitting, response, **links)
-    if posting:
+    if posting and not repeats.is_due(sitting.setup, response):
         return _back_to(link)
     if response.source != Response.Source.PAGE and response.status != Status.WITHDRAWN:
         return notice(pages.words_in(response.revision_id, response.language), "known", **links)
@@ -76,10 +81,11 @@ def _back_to(link: str) -> HttpResponse:
 
 
 def _links(request: HttpRequest, sitting: Sitting, link: str) -> dict[str, Any]:
-    """This page's address, and the link that can withdraw if the request has shown that it knows it."""
+    """The study, this page's address, and the link that can withdraw if the request has shown that it knows it."""
     proof = request.COOKIES.get(entry.KIOSK_COOKIE, "") if sitting.participant.at_kiosk else ""
     known = next((candidate for candidate in (link, proof) if sitting.is_personal(candidate)), "")
     return {
+        "setup": sitting.setup,
         "here": f"/p/{link}/",
         "personal_link": known and f"{settings.CLARIMETER_URL}/p/{known}/",
         "cannot_withdraw": not known and sitting.response and sitting.response.status != Status.WITHDRAWN,
@@ -88,7 +94,7 @@ def _links(request: HttpRequest, sitting: Sitting, link: str) -> dict[str, Any]:
 
 def _submit(request: HttpRequest, link: str) -> HttpResponse:
     posted = dict(request.POST.lists())
-    match journey.submit(link, posted):
+    match journey.submit(link, posted, query_of(request)):
         case journey.PageErrors(sitting, message, problems) if sitting.response:
             return draw_page(sitting.response, posted, problems, notice=message, **_links(request, sitting, link))
         case Sitting(response=Response() as response) as sitting if _is_amid_trials(response):
@@ -119,6 +125,18 @@ def _consent(request: HttpRequest, sitting: Sitting) -> HttpResponse:
     return HttpResponseRedirect(request.path, status=303)
 
 
+def _rate_again(request: HttpRequest, sitting: Sitting, latest: Response, link: str) -> HttpResponse:
+    """Each rating has its own consent, so opening the link starts none."""
+    language = language_in(sitting.setup.flow.offered_languages, query_of(request).get("lang", latest.language))
+    arrival = replace(entry.arrival_of(request, sitting.setup), language=language, invited=True, rates_again=True)
+    footer = _links(request, sitting, link)
+    del footer["setup"]
+    if interruption := entry.ask_consent(request, sitting.setup, arrival, **footer):
+        return interruption
+    repeats.start(sitting, language, arrival.carried)
+    return _back_to(link)
+
+
 def _personal(request: HttpRequest, link: str) -> tuple[Sitting, Response]:
     sitting = _found(link)
     if sitting.response is None or not _links(request, sitting, link)["personal_link"]:
@@ -126,14 +144,16 @@ def _personal(request: HttpRequest, link: str) -> tuple[Sitting, Response]:
     return sitting, sitting.response
 
 
-def _confirm(response: Response, link: str, heading: str, message: str, button: str = "") -> HttpResponse:
+def _confirm(
+    sitting: Sitting, response: Response, link: str, heading: str, message: str, button: str = ""
+) -> HttpResponse:
     words = pages.words_in(response.revision_id, response.language)
     texts = {
         "heading": words.phrase(heading),
         "message": words.phrase(message),
         "button": button and words.phrase(button),
     }
-    return draw("confirm", words, back=f"/p/{link}/", **texts)  # type: ignore[arg-type]
+    return draw("confirm", words, back=f"/p/{link}/", setup=sitting.setup, **texts)  # type: ignore[arg-type]
 
 
 @participant_view
@@ -142,7 +162,7 @@ def withdraw(request: HttpRequest, link: str) -> HttpResponse:
     if request.method == "POST":
         withdrawal.erase(sitting.participant, "the participant")
     elif response.status != Status.WITHDRAWN:
-        return _confirm(response, link, "withdraw", "withdraw_text", "withdraw_confirm")
+        return _confirm(sitting, response, link, "withdraw", "withdraw_text", "withdraw_confirm")
     return _back_to(link)
 
 
@@ -150,9 +170,9 @@ def withdraw(request: HttpRequest, link: str) -> HttpResponse:
 def opt_out(request: HttpRequest, link: str) -> HttpResponse:
     sitting, response = _personal(request, link)
     if request.method != "POST":
-        return _confirm(response, link, "opt_out", "opt_out_text", "opt_out")
+        return _confirm(sitting, response, link, "opt_out", "opt_out_text", "opt_out")
     invitations.opt_out(sitting.participant)
-    return _confirm(response, link, "opt_out", "opted_out")
+    return _confirm(sitting, response, link, "opt_out", "opted_out")
 
 
 @participant_view

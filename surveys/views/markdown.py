@@ -9,4 +9,6 @@ from surveys.definitions.markdown import as_html
 
 @lru_cache(maxsize=512)
 def to_html(text: str) -> SafeString:
-    return SafeString(as_html(text))
+    """A wide table scrolls in a box of its own, which the keyboard can reach."""
+    html = as_html(text).replace("<table>", '<div class="table" tabindex="0"><table>')
+    return SafeString(html.replace("</table>", "</table></div>"))

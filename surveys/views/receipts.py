@@ -12,7 +12,7 @@ from django.utils.encoding import iri_to_uri
 from surveys.definitions import platforms
 from surveys.definitions.settings import WayOut
 from surveys.definitions.words import Words
-from surveys.fieldwork import invitations, pages, recruitment, retest
+from surveys.fieldwork import invitations, pages, recruitment, repeats, retest
 from surveys.fieldwork.enrolment import Arrival
 from surveys.fieldwork.sittings import Sitting
 from surveys.models import Contact, Response, Status
@@ -30,15 +30,15 @@ def time_zones() -> list[str]:
 def turned_away(setup: Setup, arrival: Arrival, way: str) -> HttpResponse:
     """For someone of whom nothing is stored."""
     if way == "closed" and setup.study.state == setup.study.State.DRAFT:
-        return notice(plain_words(), "closed", status=404)
+        return notice(plain_words(), "closed", status=404, setup=setup)
     words = pages.words_in(setup.study.revision_id, arrival.language)
     if arrival.at_kiosk:
-        return notice(words, way, kiosk=setup.study.kiosk_link)
+        return notice(words, way, kiosk=setup.study.kiosk_link, setup=setup)
     # To the platform, a study that closed under someone's feet is a full one.
     way_back = platforms.exit_for(
         setup.recruitment, cast(WayOut, way.replace("closed", "study_full")), arrival.platform_id
     )
-    return _leaving(setup, words, way, way_back, automatic=way != "closed")
+    return _leaving(words, way, way_back, automatic=way != "closed", setup=setup)
 
 
 def receipt(sitting: Sitting, response: Response, personal_link: str, **context: Any) -> HttpResponse:
@@ -52,6 +52,8 @@ def receipt(sitting: Sitting, response: Response, personal_link: str, **context:
         )
     if response.status == Status.COMPLETE:
         context = {"text": words.long["debrief"], **_next_wave(sitting, words, personal=bool(personal_link))} | context
+    if (again := repeats.allowed_from(setup, response)) and again > timezone.now():
+        context["again"] = words.phrase("rate_again", date=retest.in_zone(again, "UTC"))
     if _lacks_its_submission(sitting, response):
         context["unfiled"] = words.phrase("start_there", platform=platforms.platform_of(setup.recruitment).name)
     if response.status != Status.WITHDRAWN:
@@ -60,7 +62,7 @@ def receipt(sitting: Sitting, response: Response, personal_link: str, **context:
         context["kiosk"] = setup.study.kiosk_link
     just_finished = bool(response.finished_at and timezone.now() - response.finished_at < timedelta(minutes=1))
     more_to_do = context.get("text") or context.get("unfiled") or (context.get("zones") and not context["contact"])
-    return _leaving(setup, words, response.status, way_back, automatic=just_finished and not more_to_do, **context)
+    return _leaving(words, response.status, way_back, automatic=just_finished and not more_to_do, **context)
 
 
 def _lacks_its_submission(sitting: Sitting, response: Response) -> bool:
@@ -103,7 +105,7 @@ def _next_wave(sitting: Sitting, words: Words, *, personal: bool) -> dict[str, A
 
 
 def _leaving(
-    setup: Setup, words: Words, name: str, way_back: platforms.Exit, *, automatic: bool, **context: Any
+    words: Words, name: str, way_back: platforms.Exit, *, automatic: bool, setup: Setup, **context: Any
 ) -> HttpResponse:
     platform = platforms.platform_of(setup.recruitment)
     automatic = automatic and bool(way_back.address)
@@ -113,7 +115,7 @@ def _leaving(
         )
     elif platform.return_address and not way_back.code:
         context["by_hand"] = words.phrase("return_by_hand", platform=platform.name)
-    answer = notice(words, name, way_back=way_back, automatic=automatic, **context)
+    answer = notice(words, name, way_back=way_back, automatic=automatic, setup=setup, **context)
     if automatic:
         answer["Refresh"] = f"{SECONDS_BEFORE_RETURN}; url={iri_to_uri(way_back.address)}"
     return answer

@@ -28,14 +28,15 @@ from surveys.stimuli import collections, events, results, tokens
 from surveys.stimuli.collections import Corpus, Topic
 from surveys.stimuli.events import Report
 from surveys.stimuli.search_answer import draw_topic
+from surveys.studies.setup import setup_of
 from surveys.views.drawing import page_language, plain_words, try_again
 
 MAX_QUERY = 200
+_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; "
-        "frame-ancestors 'self'"
-    ),
+    "Content-Security-Policy": _POLICY,
     "X-Frame-Options": "SAMEORIGIN",
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
@@ -79,18 +80,21 @@ def _task(token: str) -> _Task:
 @csrf_exempt  # The token is the only credential.
 @require_http_methods(["GET", "HEAD", "POST"])
 def search_task(request: HttpRequest, token: str) -> HttpResponse:
-    page = _page(request, token)
+    page, origins = _page(request, token)
     for name, value in _HEADERS.items():
         page.headers[name] = value
+    page.headers["Content-Security-Policy"] = " ".join([_POLICY, *origins])
     return page
 
 
-def _page(request: HttpRequest, token: str) -> HttpResponse:
+def _page(request: HttpRequest, token: str) -> tuple[HttpResponse, tuple[str, ...]]:
+    """With the sites whose panels may hold the page around this one."""
     try:
         task = _task(token)
-        return _act(request, task) if request.method == "POST" else _show(request, task, request.GET)
+        page = _act(request, task) if request.method == "POST" else _show(request, task, request.GET)
+        return page, setup_of(task.response.study).panel_origins if task.response else ()
     except (OperationalError, InterfaceError):
-        return try_again(request)
+        return try_again(request), ()
     except BadSignature:
         reason, status = "unknown_title", 404
     except events.TaskOver:
@@ -99,7 +103,7 @@ def _page(request: HttpRequest, token: str) -> HttpResponse:
         reason, status = "search_missing", 410
     words = plain_words(request)
     context = page_language(words) | {"reason": words.phrase(reason)}
-    return render(request, "interaction/closed.html", context, status=status)
+    return render(request, "interaction/closed.html", context, status=status), ()
 
 
 def _act(request: HttpRequest, task: _Task) -> HttpResponse:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.utils import timezone
+from django.utils.http import urlencode
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -55,6 +56,10 @@ def _name(about: str) -> serializers.CharField:
 class PersonSerializer(Strict):
     platform_id = _name("Your own id for the person. One id is one participant.")
     group = _name("Their stakeholder group.")
+    version = _name("The version of the study's system that they used. By default, the study's own.")
+    context = serializers.DictField(  # type: ignore[assignment]
+        child=serializers.CharField(max_length=100), required=False, help_text="By the study's context names."
+    )
 
 
 class GivenBlockSerializer(Strict):
@@ -90,12 +95,15 @@ class SubmissionSerializer(PersonSerializer):
 
 
 class LinkSerializer(serializers.Serializer):
-    participant = serializers.CharField(source="label")
-    link = serializers.CharField(source="personal_link", help_text="Give it to this person alone. It can withdraw.")
+    participant = serializers.CharField()
+    link = serializers.CharField(help_text="Give it to this person alone. It can withdraw.")
 
 
 class CollectingView(ResponseView):
     takes_body = True
+
+    def carried(self, asked: dict[str, Any]) -> dict[str, str]:
+        return submissions.carried(self.study, asked.get("version", ""), asked.get("context", {}))
 
     def once(self, asked: dict[str, Any], make: Callable[[], Any]) -> tuple[Any, dict[str, str]]:
         """What the request made, and the headers to answer with."""
@@ -131,10 +139,16 @@ class Responses(CollectingView):
         """The study must be open, and the answers are checked as its pages check them.
 
         Screening questions, the quiz and attention checks may be left out, and are judged if given.
+        A version or context value that the study does not list is stored under `unlisted` until it does.
+        Where the study lets people rate again, a further response of one person is their next `rating`.
         """
         study, asked = self.study, SubmissionSerializer.read(request.data)
-        submission = submissions.Submission(**{name: asked[name] for name in asked if name != "consent"})
-        response, headers = self.once(asked, lambda: submissions.submit(study, submission, self.actor))
+        given = {name: asked[name] for name in asked if name not in ("consent", "version", "context")}
+
+        def make() -> Any:
+            return submissions.submit(study, submissions.Submission(**given, carried=self.carried(asked)), self.actor)
+
+        response, headers = self.once(asked, make)
         headers["Location"] = self.address("response", slug, response.pk)
         return Answer(self.get_serializer(response).data, 201, headers=headers)
 
@@ -150,11 +164,16 @@ class Links(CollectingView):
         examples=[OpenApiExample("A user", {"platform_id": "user-1043"}, request_only=True)],
     )
     def post(self, request: Request, slug: str) -> Answer:
-        """One `platform_id` always gets the same link. The person takes no place until they consent."""
+        """One `platform_id` always gets the same link, followed by any version and context.
+
+        The person takes no place until they consent.
+        """
         study, asked = self.study, PersonSerializer.read(request.data)
+        query = urlencode(self.carried(asked))
 
         def make() -> Any:
-            return submissions.personal_link(study, self.actor, **asked)
+            return submissions.personal_link(study, self.actor, asked.get("platform_id", ""), asked.get("group", ""))
 
         person, headers = self.once(asked, make) if KEY in request.headers else (make(), {})
-        return Answer(LinkSerializer(person).data, 201, headers=headers)
+        link = person.personal_link + (f"?{query}" if query else "")
+        return Answer({"participant": person.label, "link": link}, 201, headers=headers)

@@ -40,6 +40,9 @@ class RowSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     participant = serializers.CharField(source="participant.label")
     wave = serializers.IntegerField()
+    rating = serializers.IntegerField(help_text="2 and up when the person rated again. A figure counts their latest.")
+    version = serializers.CharField(source="system_version.name", allow_null=True, help_text="The one that was rated.")
+    context = serializers.DictField(child=serializers.CharField())  # type: ignore[assignment]
     kind = serializers.ChoiceField([Kind.REAL.value, Kind.PILOT.value, Kind.SIMULATED.value])
     group = serializers.SerializerMethodField()
     condition = serializers.SerializerMethodField()
@@ -79,6 +82,9 @@ class ResponseSerializer(RowSerializer):
     flags = serializers.DictField(child=serializers.CharField(), help_text="Signs of careless answering, by rule.")
     source = serializers.ChoiceField(Response.Source.values)  # type: ignore[assignment]
     language = serializers.CharField()
+    unlisted = serializers.DictField(
+        child=serializers.CharField(), help_text="A version or context values that the study does not list yet."
+    )
     answers = serializers.JSONField(help_text="By item or question id, as given: no item is reversed.")
     blocks = BlockSerializer(source="all_blocks", many=True, help_text="The answers to what was repeated.")
     trials = TrialSerializer(many=True, help_text="The decisions, in the order met.")
@@ -108,7 +114,7 @@ class ResponseView(TeamView):
         return {"setup": setup_of(self.study), "platform_ids": self.platform_ids}
 
     def responses(self) -> QuerySet[Response]:
-        return self.study.responses.exclude(kind=Kind.STAGED).select_related("participant")
+        return self.study.responses.exclude(kind=Kind.STAGED).select_related("participant", "system_version")
 
     def chosen(self) -> QuerySet[Response]:
         asked = dict(self.query)

@@ -95,11 +95,14 @@ start_there: Für die Vergütung brauchen Sie auf {platform} eine Teilnahme an d
 next_participant: Nächste Person
 kiosk_over_title: Diese Sitzung ist beendet
 kiosk_over_text: Dieser Computer wird gemeinsam genutzt, daher werden die Seiten geschlossen, sobald die nächste Person beginnt. Mit Ihrem persönlichen Link kommen Sie zurück. Falls Sie gerade erst begonnen haben, erlauben Sie Cookies oder fragen Sie die Studienleitung.
+personal_link_summary: Ihr persönlicher Link und der Widerruf
 personal_link: Bewahren Sie diesen persönlichen Link auf. Damit kehren Sie hierher zurück und können jederzeit widerrufen.
 withdraw: Teilnahme widerrufen
 withdraw_elsewhere: Um Ihre Teilnahme zu widerrufen, nutzen Sie den persönlichen Link aus dem Browser, in dem Sie begonnen haben. Oder bitten Sie die Studienleitung, Ihre Antworten zu löschen, und nennen Sie die ID, mit der Sie teilgenommen haben.
 withdraw_text: Dadurch werden alle Ihre Antworten und Kontaktdaten unwiderruflich gelöscht. Es bleibt nur, was für Ihre Vergütung und zum Ausschluss einer zweiten Teilnahme nötig ist.
 withdraw_confirm: Meine Antworten löschen
+close: Schließen
+rate_again: Ab {date} können Sie erneut Ihre Meinung abgeben.
 cancel: Zurück
 retest_title: Willkommen zurück
 retest_text: Der nächste Teil dieser Studie ist bereit. Sie sehen dasselbe Material noch einmal und beantworten einige Fragen.

@@ -95,11 +95,14 @@ start_there: To be paid, you need a submission for this part on {platform}. If y
 next_participant: Next participant
 kiosk_over_title: This session is over
 kiosk_over_text: This computer is shared, so its pages are closed once the next person begins. To come back, use your personal link. If you have only just begun, allow cookies or ask the researcher.
+personal_link_summary: Your personal link, and how to withdraw
 personal_link: Keep this personal link. It brings you back here, and lets you withdraw at any time.
 withdraw: Withdraw from this study
 withdraw_elsewhere: To withdraw from this study, use the personal link that was shown in the browser where you began. Or ask the researcher to erase your answers, and give the ID with which you took part.
 withdraw_text: This erases all your answers and contact details, and cannot be undone. Only what is needed to pay you and to prevent a second entry is kept.
 withdraw_confirm: Erase my answers
+close: Close
+rate_again: You can give your views again from {date}.
 cancel: Go back
 retest_title: Welcome back
 retest_text: The next part of this study is ready. You will see the same material again, and answer some questions.

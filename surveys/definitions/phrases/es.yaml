@@ -95,11 +95,14 @@ start_there: Para recibir el pago, necesita una participación en esta parte en 
 next_participant: Siguiente participante
 kiosk_over_title: Esta sesión ha terminado
 kiosk_over_text: Este equipo es compartido, por lo que sus páginas se cierran cuando empieza la siguiente persona. Para volver, use su enlace personal. Si acaba de empezar, permita las cookies o consulte al equipo de investigación.
+personal_link_summary: Su enlace personal y cómo retirarse
 personal_link: Guarde este enlace personal. Le trae de vuelta aquí y le permite retirarse en cualquier momento.
 withdraw: Retirarme de este estudio
 withdraw_elsewhere: Para retirarse de este estudio, use el enlace personal que se mostró en el navegador donde empezó. O pida al equipo de investigación que borre sus respuestas, indicando el ID con el que participó.
 withdraw_text: Esto borra todas sus respuestas y sus datos de contacto, y no se puede deshacer. Solo se conserva lo necesario para pagarle y evitar una segunda participación.
 withdraw_confirm: Borrar mis respuestas
+close: Cerrar
+rate_again: Podrá volver a dar su opinión a partir del {date}.
 cancel: Volver
 retest_title: Gracias por volver
 retest_text: La siguiente parte de este estudio está lista. Verá de nuevo el mismo material y responderá a algunas preguntas.

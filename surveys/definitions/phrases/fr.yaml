@@ -95,11 +95,14 @@ start_there: Pour recevoir votre paiement, il vous faut une participation à cet
 next_participant: Personne suivante
 kiosk_over_title: Cette session est terminée
 kiosk_over_text: Cet ordinateur est partagé, et ses pages sont donc fermées dès que la personne suivante commence. Pour revenir, utilisez votre lien personnel. Si vous venez de commencer, autorisez les cookies ou adressez-vous à l’équipe de recherche.
+personal_link_summary: Votre lien personnel, et comment vous retirer
 personal_link: Conservez ce lien personnel. Il vous ramène ici et vous permet de vous retirer à tout moment.
 withdraw: Me retirer de cette étude
 withdraw_elsewhere: Pour vous retirer de cette étude, utilisez le lien personnel affiché dans le navigateur où vous avez commencé. Vous pouvez aussi demander à l’équipe de recherche d’effacer vos réponses, en indiquant l’identifiant avec lequel vous avez participé.
 withdraw_text: Cette action efface définitivement toutes vos réponses et vos coordonnées. Seul est conservé ce qui est nécessaire pour vous payer et empêcher une seconde participation.
 withdraw_confirm: Effacer mes réponses
+close: Fermer
+rate_again: Vous pourrez de nouveau donner votre avis à partir du {date}.
 cancel: Retour
 retest_title: Merci de revenir
 retest_text: La partie suivante de cette étude est prête. Vous reverrez le même contenu et répondrez à quelques questions.

@@ -95,11 +95,14 @@ start_there: Para receber o pagamento, você precisa de uma participação nesta
 next_participant: Próximo participante
 kiosk_over_title: Esta sessão terminou
 kiosk_over_text: Este computador é compartilhado, por isso as páginas são fechadas quando a próxima pessoa começa. Para voltar, use seu link pessoal. Se você acabou de começar, permita os cookies ou fale com a equipe de pesquisa.
+personal_link_summary: Seu link pessoal e como desistir
 personal_link: Guarde este link pessoal. Ele traz você de volta aqui e permite desistir a qualquer momento.
 withdraw: Desistir deste estudo
 withdraw_elsewhere: Para desistir deste estudo, use o link pessoal mostrado no navegador em que você começou. Ou peça à equipe de pesquisa que apague suas respostas, informando o ID com que você participou.
 withdraw_text: Isso apaga todas as suas respostas e seus dados de contato, e não pode ser desfeito. Só é mantido o necessário para pagar você e impedir uma segunda participação.
 withdraw_confirm: Apagar minhas respostas
+close: Fechar
+rate_again: Você poderá dar sua opinião novamente a partir de {date}.
 cancel: Voltar
 retest_title: Que bom ter você de volta
 retest_text: A próxima parte deste estudo está pronta. Você verá o mesmo material novamente e responderá a algumas perguntas.

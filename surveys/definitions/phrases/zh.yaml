@@ -95,11 +95,14 @@ start_there: 要领取报酬，您需要在 {platform} 上有这一部分的任�
 next_participant: 下一位参与者
 kiosk_over_title: 本次会话已结束
 kiosk_over_text: 这是一台共用电脑，下一位参与者开始后，之前的页面即会关闭。如需返回，请使用您的个人链接。如果您刚刚开始，请允许使用 Cookie 或询问研究人员。
+personal_link_summary: 您的个人链接及退出方式
 personal_link: 请保存此个人链接。您可以通过它回到这里，也可以随时退出研究。
 withdraw: 退出本研究
 withdraw_elsewhere: 如需退出本研究，请使用您开始作答时所用浏览器中显示的个人链接；或请研究人员删除您的回答，并提供您参加时使用的 ID。
 withdraw_text: 此操作将删除您的所有回答和联系方式，且无法撤销。我们只保留支付报酬和防止重复参加所需的信息。
 withdraw_confirm: 删除我的回答
+close: 关闭
+rate_again: 您可以从 {date} 起再次评价。
 cancel: 返回
 retest_title: 欢迎回来
 retest_text: 本研究的下一部分已准备就绪。您将再次看到相同的材料，并回答一些问题。

@@ -43,6 +43,7 @@ def test_a_response_is_stored_as_it_was_sent(study, program):
         **{"id": stored.pk, "participant": stored.participant.label, "wave": 1, "kind": "real", "source": "api"},
         **{"group": None, "condition": "Praised", "language": "en", "answers": XEQ, "seconds": 90},
         **{"status": "complete", "included": True, "exclusion": "", "flags": {}, "blocks": [], "trials": []},
+        **{"rating": 1, "version": None, "context": {}, "unlisted": {}},
         **{"started_at": "2026-03-01T12:28:30Z", "finished_at": "2026-03-01T12:30:00Z"},
     }
     assert AuditEntry.objects.filter(what=f"Submitted the response of {stored.participant.label}, wave 1.").exists()

@@ -51,6 +51,7 @@ def test_every_page_passes_axe_and_fits_a_phone(live_server, browser):
         with page.expect_navigation():
             page.locator("form button").first.click()
     assert_accessible(page)
+    page.get_by_text("Your personal link").click()
     page.get_by_role("link", name="Withdraw").click()
     assert_accessible(page)
     assert not [text for text in complaints if "Content Security Policy" in text and "connect-src" not in text]
@@ -95,6 +96,7 @@ def test_an_unsent_page_keeps_its_answers_and_never_lends_them_to_the_next_round
     page.go_back()
     assert entered() == ("Two\nlines", True)
     page.context.set_offline(False)
+    page.get_by_text("Your personal link").click()
     press("link", "Withdraw")
     press("link", "Go back") if scripts else page.go_back()
     assert entered() == ("Two\nlines", True)
