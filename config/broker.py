@@ -21,7 +21,9 @@ class Channel(virtual.Channel):
         return Path(self.connection.client.transport_options["folder"], queue)
 
     def _waiting(self, queue: str) -> list[Path]:
-        return list(self._folder(queue).glob("*.json"))
+        with suppress(FileNotFoundError), os.scandir(self._folder(queue)) as entries:
+            return [Path(entry) for entry in entries if entry.name.endswith(".json")]
+        return []
 
     def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
         """Tasks are safe to repeat, so a message replaces a waiting one for the same task and arguments."""

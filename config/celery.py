@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import ssl
 import time
 from typing import Any
@@ -47,6 +48,7 @@ class Scheduler(beat.Scheduler):
                 self.called_at[queue] = time.monotonic()
 
 
+os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's system checks would run again in every process.
 app = Celery("clarimeter")
 app.conf.update(
     task_default_queue="quick",

@@ -21,7 +21,7 @@ from analysis.models.results import Score, ScoringState
 from analysis.runs import changes
 from surveys import jobs
 from surveys.instruments.scoring import Formulas, formulas
-from surveys.models import Block, Kind, PendingWork, Response, Status, Study
+from surveys.models import Block, Kind, PendingWork, Response, Status, Study, prepared
 from surveys.studies.history import History, scale_versions
 from surveys.studies.setup import setup_at
 
@@ -69,9 +69,15 @@ def _studies_behind() -> QuerySet[Study]:
     return Study.objects.filter(Q(pk__in=PendingWork.objects.values("study_id")) | Q(pk__in=sweeping))
 
 
-@jobs.kind(
-    "scoring", Study, queue="quick", every=1, find=_studies_behind, attempts=None, time_limit=timedelta(minutes=5)
-)
+_ANY_BEHIND = prepared.Query(lambda: _studies_behind().values_list("pk")[:1])
+
+
+def _to_score() -> QuerySet[Study]:
+    """The scheduler asks every second, and mostly there is nothing."""
+    return _studies_behind() if _ANY_BEHIND.rows() else Study.objects.none()
+
+
+@jobs.kind("scoring", Study, queue="quick", every=1, find=_to_score, attempts=None, time_limit=timedelta(minutes=5))
 def _score(study: Study, _lease: jobs.Lease) -> datetime | None:
     """One step at a time, so that a large study lets others have their turn."""
     return timezone.now() if step(study.pk) else None

@@ -13,7 +13,7 @@ from django.core.cache import cache
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-INTERVAL_SECONDS = 10
+INTERVAL_SECONDS = 20
 LONGEST_SILENCE = timedelta(minutes=1)
 
 

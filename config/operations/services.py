@@ -1,21 +1,24 @@
 """The three kinds of process: web, worker and beat. `serve` and a hosted installation run the same ones."""
 
-import gc
 import os
 import socket
+import sys
 import uuid
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from filelock import BaseFileLock, FileLock, Timeout
 
-from config.operations import heartbeats
-from config.operations.supervision import Service, end_with_parent, supervise
+from config.operations import heartbeats, shrinking
+from config.operations.supervision import REPLACE_ME, START_METHOD, Service, end_with_parent, prepare_to_fork, supervise
 from surveys.refusal import Refusal
+
+_WORKERS_MODULES = ("config.celery", "celery.apps.beat", "celery.apps.worker", "celery.worker.consumer")
 
 
 def _serve_lock() -> BaseFileLock:
@@ -55,25 +58,32 @@ def is_running() -> bool:
     return False
 
 
-def web(host: str, port: int) -> Service:
-    return Service("web server", partial(_run_web, host, port))
+def web(host: str, port: int, *, shrinks: bool = False) -> Service:
+    return Service("web server", partial(_run_web, host, port, shrinks))
 
 
-def workers(queues: Sequence[str]) -> list[Service]:
+def workers(queues: Sequence[str], *, shrinks: bool = False) -> list[Service]:
     """One process for each queue, so that a long task in one never holds up another."""
-    return [Service(f"{queue} worker", partial(_run_worker, queue)) for queue in queues]
+    for module in _WORKERS_MODULES:
+        import_module(module)  # Here, so that the processes share them.
+    return [Service(f"{queue} worker", partial(_run_worker, queue, shrinks)) for queue in queues]
 
 
 def beat() -> Service:
     return Service("scheduler", _run_beat)
 
 
-def _run_web(host: str, port: int) -> None:
+def _run_web(host: str, port: int, shrinks: bool) -> None:
     from granian import Granian
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
+    from granian.server.mp import WorkerProcess
 
-    Granian(
+    # Granian has no setting for this. Left to itself, it has each process load a copy of its own, of 100 MB.
+    WorkerProcess._spawn_method = START_METHOD
+    import_module("config.wsgi")
+    prepare_to_fork()
+    server = Granian(
         "config.wsgi:application",
         address=host,
         port=port,
@@ -85,36 +95,43 @@ def _run_web(host: str, port: int) -> None:
         backlog=4096,
         backpressure_timeout=10_000,
         respawn_failed_workers=True,
-        respawn_interval=0,
+        respawn_interval=1,  # A new process listens for this long before the one that it replaces stops.
         workers_kill_timeout=3,
         log_level=LogLevels.error,
         log_dictconfig=settings.LOGGING,
-    ).serve(target_loader=_load_application, wrap_loader=False)
+    )
+    if shrinks:
+        shrinking.when_grown_and_idle(lambda: shrinking.has_visitors(port) or server.signal_handler_reload())
+    server.serve(target_loader=_load_application, wrap_loader=False)
 
 
 def _load_application() -> Any:
     end_with_parent()
     from config.wsgi import application
 
-    # What is loaded by now lasts as long as the process, so the collector need not keep scanning it.
-    gc.freeze()
     return application
 
 
-def _run_worker(queue: str) -> None:
+def _run_worker(queue: str, shrinks: bool) -> None:
+    from celery.worker import state
+
     from config.celery import app
 
     # Celery warns against root because of pickled messages, and these are JSON.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     if queue == "heavy" and hasattr(os, "nice"):
         os.nice(5)  # On a busy machine, participants come first.
+    if shrinks:  # Celery finishes any job first.
+        shrinking.when_grown_and_idle(partial(setattr, state, "should_stop", REPLACE_ME))
     heartbeats.start(queue)
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
-    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.start(["--quiet", "--skip-checks", "worker", "--pool=solo", f"--queues={queue}", f"--hostname={name}", *alone])
+    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    worker = app.Worker(hostname=name, queues=[queue], pool="solo", quiet=True, **alone)
+    worker.start()
+    sys.exit(worker.exitcode)
 
 
 def _run_beat() -> None:
     from config.celery import app
 
-    app.start(["--quiet", "--skip-checks", "beat"])
+    app.Beat(quiet=True).run()

@@ -1,20 +1,30 @@
-"""Child processes that are restarted when they die, and that end with their parent however it ends."""
+"""Child processes that are restarted when they die, and that end with their parent however it ends.
 
+On Linux they are forked, so they share the memory of all that their parent has imported.
+"""
+
+import gc
 import logging
 import multiprocessing
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
 from threading import Thread
+from typing import Literal
 
 import django
 from django.db import connections
 
 GRACE_SECONDS = 4
 PAUSE_SECONDS = 1
+REPLACE_ME = 75
+"""The exit status of a process that is well, and ends only to give back its memory."""
+START_METHOD: Literal["fork", "spawn"] = "fork" if sys.platform == "linux" else "spawn"
 
 logger = logging.getLogger(__name__)
 
@@ -29,8 +39,8 @@ class Service:
 
 def supervise(services: Sequence[Service]) -> None:
     """Keep the services running until Ctrl-C or SIGTERM, which end this process too."""
-    _release_database()
-    running: dict[multiprocessing.Process, Service] = {}
+    prepare_to_fork()
+    running: dict[BaseProcess, Service] = {}
     _on_stop(signal.default_int_handler)
     try:
         for service in services:
@@ -44,6 +54,15 @@ def supervise(services: Sequence[Service]) -> None:
     finally:
         _on_stop(signal.SIG_IGN)
         _stop(list(running))
+
+
+def prepare_to_fork() -> None:
+    """A child must not share its parent's connections, but should go on sharing its memory."""
+    for connection in connections.all(initialized_only=True):
+        connection.close()
+        if hasattr(connection, "close_pool"):
+            connection.close_pool()
+    gc.freeze()  # The collector writes to each object that it scans, which would copy it into the child.
 
 
 def end_with_parent() -> None:
@@ -62,16 +81,8 @@ def _on_stop(handler: Callable[..., object] | signal.Handlers) -> None:
         signal.signal(number, handler)
 
 
-def _release_database() -> None:
-    """A forked child must not share its parent's connections."""
-    for connection in connections.all(initialized_only=True):
-        connection.close()
-        if hasattr(connection, "close_pool"):
-            connection.close_pool()
-
-
-def _start(service: Service) -> multiprocessing.Process:
-    process = multiprocessing.Process(target=_run, args=[service], name=service.name)
+def _start(service: Service) -> BaseProcess:
+    process = multiprocessing.get_context(START_METHOD).Process(target=_run, args=[service], name=service.name)
     process.start()
     return process
 
@@ -85,16 +96,18 @@ def _run(service: Service) -> None:
     service.run()
 
 
-def _replace_dead(running: dict[multiprocessing.Process, Service]) -> None:
+def _replace_dead(running: dict[BaseProcess, Service]) -> None:
     for process in [process for process in running if not process.is_alive()]:
         service = running.pop(process)
-        if service.restarts:
+        if not service.restarts:
+            continue
+        if process.exitcode != REPLACE_ME:
             logger.warning("The %s ended with status %s. Restarting it.", service.name, process.exitcode)
             time.sleep(PAUSE_SECONDS)
-            running[_start(service)] = service
+        running[_start(service)] = service
 
 
-def _stop(processes: Sequence[multiprocessing.Process]) -> None:
+def _stop(processes: Sequence[BaseProcess]) -> None:
     """Work that is cut short is still due in the database, so nothing needs long to finish."""
     for process in processes:
         process.terminate()

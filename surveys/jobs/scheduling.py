@@ -9,9 +9,11 @@ from django.utils import timezone
 
 from surveys.jobs import leases
 from surveys.jobs.kinds import KINDS, JobKind
-from surveys.models import Job, Study
+from surveys.models import Job, Study, prepared
 
 CLOCKS_AGREE_WITHIN = timedelta(seconds=5)
+_ANY_TIMED_JOB = prepared.Query(lambda: Job.objects.filter(due_at__isnull=False).values_list("pk")[:1])
+"""Building a query costs more than running it, so an idle scheduler asks this one and builds no other."""
 
 
 class Timetable:
@@ -21,7 +23,8 @@ class Timetable:
         self._next: dict[str, float] = {}
 
     def add_due_jobs(self) -> None:
-        _follow_clock()
+        if _ANY_TIMED_JOB.rows():
+            _follow_clock()
         for kind in KINDS.values():
             if kind.every and time.monotonic() >= self._next.get(kind.name, 0):
                 self._next[kind.name] = time.monotonic() + kind.every
@@ -30,13 +33,16 @@ class Timetable:
 
 def waiting() -> dict[str, timedelta]:
     """For each queue with a job that could start now, how long the oldest has been due."""
+    if not _ANY_TIMED_JOB.rows():
+        return {}
     oldest = leases.ready().values_list("queue").annotate(Min("due_at"))
     return {queue: timezone.now() - due_at for queue, due_at in oldest}
 
 
 def _add(kind: JobKind) -> None:
     if kind.model and kind.find:
-        records = kind.find()
+        if (records := kind.find()).query.is_empty():
+            return
         has_job = Job.objects.filter(kind=kind.name, key=Cast(OuterRef("pk"), CharField()))
         found = list(records.filter(~Exists(has_job)).order_by("pk").values_list("pk", records.model.team_path))
     else:

@@ -13,7 +13,7 @@ from django.core.management import BaseCommand
 
 from config.broker import QUEUES
 from config.operations import addresses, services
-from config.operations.supervision import Service, supervise
+from config.operations.supervision import START_METHOD, Service, supervise
 
 
 class Command(BaseCommand):
@@ -47,7 +47,9 @@ class Command(BaseCommand):
         if demo:
             supervise([Service("demo", partial(_seed, team.pk), restarts=False)])
         announcer = Service("announcer", partial(_announce, host, port), restarts=False)
-        supervise([services.web(host, port), *services.workers(list(QUEUES)), services.beat(), announcer])
+        shrinks = START_METHOD == "fork"  # Elsewhere a new process takes seconds to load.
+        workers = services.workers(list(QUEUES), shrinks=shrinks)
+        supervise([services.web(host, port, shrinks=shrinks), *workers, services.beat(), announcer])
 
 
 def _announce(host: str, port: int) -> None:

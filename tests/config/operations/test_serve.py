@@ -10,11 +10,20 @@ import pytest
 import requests
 
 from config.operations import addresses
+from tests.installation import MANAGE
 
 UNFINISHED_FORM = (
     b"Host: 127.0.0.1\r\nCookie: csrftoken=" + b"a" * 32 + b"\r\n"
     b"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 100\r\n\r\nlogin="
 )
+ALWAYS_GROWN_AND_IDLE = f"""
+import sys
+sys.path.insert(0, {str(MANAGE.parent)!r})
+from config import entry
+from config.operations import shrinking
+shrinking.IDLE_SECONDS, shrinking.IDLE_CPU_SECONDS, shrinking.GROWTH_BYTES = 1, 100, -1e9
+entry.main()
+"""
 
 
 def eventually(condition):
@@ -53,7 +62,7 @@ def serve(installation, port):
         server.communicate()
 
 
-def test_serve_heals_itself_and_leaves_nothing_behind(installation, serve, port):
+def test_serve_heals_itself_and_leaves_nothing_behind(installation, serve, port, tmp_path):
     def heartbeats():
         with closing(sqlite3.connect(installation.folder / "clarimeter.sqlite3")) as database:
             return database.execute(
@@ -88,10 +97,22 @@ def test_serve_heals_itself_and_leaves_nothing_behind(installation, serve, port)
     assert str(installation.folder) in first
     assert re.search(r"Password: \w{20}\n", first)
 
+    installation.manage = tmp_path / "manage.py"
+    installation.manage.write_text(ALWAYS_GROWN_AND_IDLE)
     server = serve()
-    family = psutil.Process(server.pid).children(recursive=True)
+    supervisor = psutil.Process(server.pid)
+    family = supervisor.children(recursive=True)
+    # All are replaced but the scheduler and the web server's own supervisor.
+    eventually(lambda: sum(map(is_running, family)) == 2)
+    assert requests.get(f"http://127.0.0.1:{port}/healthz").text == "ok\n"
+    family = supervisor.children(recursive=True)
+    for process in family:  # Only a fork shares its parent's memory, and it keeps its command line.
+        with suppress(psutil.NoSuchProcess):
+            assert process.cmdline() in (supervisor.cmdline(), [])
     server.terminate()
-    assert "Password" not in server.communicate()[0]
+    second, log = server.communicate()
+    assert "Password" not in second
+    assert "Restarting" not in log
     assert server.returncode == 0
     eventually(lambda: not any(map(is_running, family)))
 
