@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -12,6 +13,17 @@ from tests.racing import Race
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+class SkipWithoutPlaywright:
+    """Python asks this for a module that it found nowhere else."""
+
+    def find_spec(self, name, *_):
+        if name in ("playwright", "axe_playwright_python"):
+            pytest.skip("needs Playwright: run `uv sync --all-groups`", allow_module_level=True)
+
+
+sys.meta_path.append(SkipWithoutPlaywright())
 
 
 @pytest.fixture
