@@ -76,5 +76,5 @@ def curate(study: Study, actor: str) -> None:
     comments = finding.comments_of(study)
     for tag, texts in _COMPLAINTS.values():
         curating.tag_all(study, comments.filter(text__in=texts), tag, actor)
-    for commonest in finding.count_tags(comments)[:1]:
+    for commonest in finding.count_tags(study, comments)[:1]:
         curating.change(comments.filter(tags__name=commonest.name).earliest("pk"), actor, quoted=True)

@@ -90,7 +90,7 @@ def _listing(request: HttpRequest, study: Study, found: QuerySet[Comment], asked
     ids.count = totals["total"]
     page = ids.get_page(request.GET.get("page"))
     by_id = finding.in_full(study.comments.all()).in_bulk(list(page))
-    terms, tags = terms_of(asked["search"]), finding.count_tags(found)
+    terms, tags = terms_of(asked["search"]), finding.count_tags(study, found)
     cards = [_card(by_id[pk], terms) for pk in page if pk in by_id]
     return totals | {"page": page, "cards": cards, "tags": tags, "tag_names": curating.tag_names(study)}
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import lru_cache
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -26,7 +27,7 @@ from surveys.studies.revisions import fields_in
 Answers = Mapping[str, Any]
 _ONLY_AN_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_FROM_RATINGS = ("score", "rated_low")
+_CHANGEABLE = ("score", "rated_low", "written_at")
 
 
 class _Part(NamedTuple):
@@ -58,35 +59,35 @@ def collect(study: Study, response_ids: Collection[int]) -> None:
     stored = {
         (each.response_id, each.block, each.question): each
         for each in Comment.objects.filter(response__in=response_ids).only(
-            "response", "block", "question", "text", *_FROM_RATINGS
+            "response", "block", "question", "text", *_CHANGEABLE
         )
     }
     new, changed = [], []
-    for response_id, revision_id, parts in _parts(response_ids):
+    for response_id, revision_id, finished_at, parts in _parts(response_ids):
         for part, key, text in _texts(parts, revision_id, asked):
-            ratings = _ratings(part, parts, revision_id, scale)
+            facts = _ratings(part, parts, revision_id, scale) | {"written_at": finished_at}
             place = (response_id, part.position, key)
             if place in stored and stored[place].text == text:
                 comment = stored.pop(place)
-                if any(getattr(comment, name) != value for name, value in ratings.items()):
-                    vars(comment).update(ratings)
+                if any(getattr(comment, name) != value for name, value in facts.items()):
+                    vars(comment).update(facts)
                     changed.append(comment)
             elif key in wanted:
                 where = {"response_id": response_id, "block": part.position, "question": key, "levels": part.levels}
-                new.append(where | ratings | {"text": text, "searchable": searchable(text)})
+                new.append(where | facts | {"text": text, "searchable": searchable(text)})
     Comment.objects.filter(pk__in=[each.pk for each in stored.values()]).delete()
-    Comment.objects.bulk_update(changed, _FROM_RATINGS)
+    Comment.objects.bulk_update(changed, _CHANGEABLE)
     prepare_insert(Comment(study_id=study.pk), new)()
 
 
-def _parts(response_ids: Collection[int]) -> Iterator[tuple[int, UUID, list[_Part]]]:
+def _parts(response_ids: Collection[int]) -> Iterator[tuple[int, UUID, datetime | None, list[_Part]]]:
     blocks = defaultdict(list)
     rows = Block.objects.filter(response__in=response_ids).order_by("position")
     for response_id, *block in rows.values_list("response_id", *_Part._fields):
         blocks[response_id].append(_Part(*block))
     responses = Response.objects.filter(pk__in=response_ids).order_by("pk")
-    for pk, revision_id, answers in responses.values_list("pk", "revision_id", "answers"):
-        yield pk, revision_id, [_Part(0, {}, answers), *blocks[pk]]
+    for pk, revision_id, finished_at, answers in responses.values_list("pk", "revision_id", "finished_at", "answers"):
+        yield pk, revision_id, finished_at, [_Part(0, {}, answers), *blocks[pk]]
 
 
 def _texts(parts: list[_Part], revision_id: UUID, keys: Collection[str]) -> Iterator[tuple[_Part, str, str]]:

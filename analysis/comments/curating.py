@@ -27,7 +27,7 @@ GONE = "That comment is gone: its answers were erased, or its question no longer
 
 
 def tag_names(study: Study) -> list[str]:
-    return sorted(set(_tags_of(study).order_by().values_list("name", flat=True).distinct()), key=folded)
+    return sorted(study.comment_tags.values_list("name", flat=True).distinct(), key=folded)
 
 
 def spelled(study: Study, name: str) -> str:
@@ -51,7 +51,7 @@ def change(
     for name in remove_tags:
         comment.tags.filter(name=spelled(comment.study, name)).delete()
     for name in add_tags:
-        comment.tags.get_or_create(name=_checked(comment.study, name))
+        comment.tags.get_or_create(study_id=comment.study_id, name=_checked(comment.study, name))
     if quoted is not None and stored.filter(quoted=not quoted).update(quoted=quoted):
         _note_quote(comment, quoted, actor)
 
@@ -71,7 +71,7 @@ def tag_all(study: Study, comments: QuerySet[Comment], name: str, actor: Any) ->
     for some in batches(comments.exclude(tags__name=name)):
         with short_transaction():
             _lock(some)
-            tags = [CommentTag(comment_id=pk, name=name) for pk in some.values_list("pk", flat=True)]
+            tags = [CommentTag(study=study, comment_id=pk, name=name) for pk in some.values_list("pk", flat=True)]
             added += len(CommentTag.objects.bulk_create(tags, ignore_conflicts=True))
     if added:
         AuditEntry.record(study, actor, f"Tagged {counted(added, 'comment')} '{name}'.")
@@ -83,7 +83,7 @@ def rename_tag(study: Study, old: str, new: str, actor: Any) -> str:
     """Under the name of another tag, the two become one. Returns the name that it has now."""
     old, new = spelled(study, old), _valid(new)
     new = new if folded(new) == folded(old) else spelled(study, new)
-    tags = _tags_of(study).filter(name=old)
+    tags = study.comment_tags.filter(name=old)
     if new != old and tags.exists():
         tags.filter(Exists(CommentTag.objects.filter(comment=OuterRef("comment"), name=new))).delete()
         tags.update(name=new)
@@ -94,7 +94,7 @@ def rename_tag(study: Study, old: str, new: str, actor: Any) -> str:
 @transaction.atomic
 def remove_tag(study: Study, name: str, actor: Any) -> None:
     name = spelled(study, name)
-    if removed := _tags_of(study).filter(name=name).delete()[0]:
+    if removed := study.comment_tags.filter(name=name).delete()[0]:
         AuditEntry.record(study, actor, f"Removed the tag '{name}' from {counted(removed, 'comment')}.")
 
 
@@ -107,10 +107,6 @@ def choose_questions(study: Study, wanted: Collection[str], among: Collection[st
     if changes:
         edit.data.setdefault("analysis", {})["comments"] = setup_of(study).analysis.comments | changes
         lifecycle.revise(study, edit, actor, "Changed which questions hold comments.")
-
-
-def _tags_of(study: Study) -> QuerySet[CommentTag]:
-    return CommentTag.objects.filter(comment__study=study)
 
 
 def _valid(name: str) -> str:

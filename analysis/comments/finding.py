@@ -22,7 +22,7 @@ from surveys.tables.words import folded
 
 LONGEST_SEARCH, MOST_TERMS = 200, 12
 ORDERS = {
-    "newest": (F("response__finished_at").desc(), "-pk"),
+    "newest": ("-written_at", "-pk"),
     "lowest": (F("score").asc(nulls_last=True), "-pk"),
     "highest": (F("score").desc(nulls_last=True), "-pk"),
 }
@@ -87,9 +87,11 @@ class TagCount(NamedTuple):
     """The mean over those comments."""
 
 
-def count_tags(comments: QuerySet[Comment]) -> list[TagCount]:
+def count_tags(study: Study, comments: QuerySet[Comment]) -> list[TagCount]:
     """The commonest first."""
-    tagged = comments.filter(tags__isnull=False).values_list("tags__name").annotate(Count("pk"), Avg("score"))
+    # Starting from the tags spares a pass over all the comments, most of which have none.
+    tags = study.comment_tags.filter(Exists(comments.filter(pk=OuterRef("comment"))))
+    tagged = tags.values_list("name").annotate(Count("pk"), Avg("comment__score"))
     return sorted(map(TagCount._make, tagged), key=lambda each: (-each.comments, folded(each.name)))
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from django.db.models import QuerySet
+from django.db.models.lookups import In
 
 from analysis.comments import finding
 from analysis.comments.questions import comment_questions, score_name, wording_for
+from analysis.filters.stored_answers import TextOf
 from analysis.models.comments import Comment
 from analysis.models.publications import Publication
 from analysis.reports.document import (
@@ -24,6 +26,7 @@ from analysis.reports.document import (
 )
 from surveys.models import Study, SystemVersion
 from surveys.sentences import counted
+from surveys.studies.setup import setup_of
 
 MOST_LISTED = 200
 PER_FIX = 2
@@ -98,7 +101,11 @@ def _of_version(comments: QuerySet[Comment], study: Study, name: str) -> QuerySe
     if not name:
         return comments
     versions = SystemVersion.objects.filter(system__team=study.team_id).select_related("system")
-    named = [each.pk for each in versions if name in (each.name, str(each))]
+    named = [each for each in versions if name in (each.name, str(each))]
+    # Where each person rates several versions, a block's level names the version.
+    for variable in setup_of(study).flow.variables:
+        if variable.within and (levels := [each.name for each in named if each.name in variable.levels]):
+            return comments.filter(In(TextOf("levels", variable.name), levels))
     return comments.filter(response__system_version__in=named)
 
 
@@ -110,7 +117,7 @@ def _listed(study: Study, comments: QuerySet[Comment], total: int) -> Iterator[B
     else:
         extent = f"{counted(total, 'comment')} in all. A report lists up to {MOST_LISTED}."
     yield Paragraph(text=f"{extent} They may identify people, so take care whom you send this report.", small=True)
-    if tags := finding.count_tags(comments):
+    if tags := finding.count_tags(study, comments):
         rows = [(each.name, Number(value=each.comments, decimals=0), _score(each.score)) for each in tags]
         yield _table("Comments by tag", ("Tag", "Comments", "Mean score"), rows)
     by_question: dict[str, list[Comment]] = {}

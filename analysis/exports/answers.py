@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
+from analysis.exports.tags import tag_column
 from analysis.exports.variables import Variable
 from surveys import columns
 from surveys.definitions.kinds.field import Column
@@ -49,6 +50,8 @@ def _answers(history: History, key: str, wide: bool) -> Iterator[Variable]:
     for levels in history.blocks_of(key) if wide else [{}]:
         for column, offered_in in _columns(history, key):
             yield _in_block(column, levels, _answer(key, column.cell, levels, offered_in))
+        for column, read in tag_column(history.study, key, levels):
+            yield _in_block(column, levels, read)
 
 
 def _columns(history: History, key: str) -> Iterator[tuple[Column, set[UUID] | None]]:

@@ -4,7 +4,6 @@ from django.db import models
 
 from surveys.models import Response, Study
 from surveys.models.studies import StudyPart
-from surveys.models.teams import TeamOwned
 
 __all__ = ["Comment", "CommentTag"]
 
@@ -17,6 +16,8 @@ class Comment(StudyPart):
     question = models.CharField(max_length=100)
     block = models.PositiveSmallIntegerField(default=0)
     """The position of the block in which it was written, or 0 for a question that is asked once."""
+    written_at = models.DateTimeField(null=True)
+    """When its response was finished. It stands here too, so that an index can give the newest first."""
     quoted = models.BooleanField(default=False)
     """Chosen by a researcher, and so allowed in a published report."""
     score = models.FloatField(null=True)
@@ -31,7 +32,10 @@ class Comment(StudyPart):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["response", "block", "question"], name="one_comment_per_answer")]
-        indexes = [models.Index(fields=["study"], condition=models.Q(quoted=True), name="quotes")]
+        indexes = [
+            models.Index(fields=["study"], condition=models.Q(quoted=True), name="quotes"),
+            models.Index(fields=["study", "written_at", "id"], name="comments_by_date"),
+        ]
 
     def __str__(self) -> str:
         return f"Comment {self.pk}"
@@ -52,15 +56,15 @@ class Comment(StudyPart):
         return [str(fact) for fact in (*facts, response.wave > 1 and f"wave {response.wave}") if fact]
 
 
-class CommentTag(TeamOwned):
-    team_path = "comment__study__team"
-
+class CommentTag(StudyPart):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="comment_tags", db_index=False)
     comment = models.ForeignKey(Comment, models.CASCADE, related_name="tags", db_index=False)
     name = models.CharField(max_length=40)
 
     class Meta:
         ordering = ["name"]
         constraints = [models.UniqueConstraint(fields=["comment", "name"], name="one_tag_per_name")]
+        indexes = [models.Index(fields=["study", "name", "comment"], name="tags_by_study")]
 
     def __str__(self) -> str:
         return self.name

@@ -125,6 +125,7 @@ def _study(source: Source, by_person: ByPerson) -> Iterator[Outline]:
     yield from experiment.outlines(source, by_person)
     for position, scale in enumerate(source.scales):
         yield from _scores(source, scale, position)
+    yield Outline("questions", "Your own questions", "scores", source.questions)
     yield Outline("engagement", "Task engagement", "scores", participants.engagement(source))
     for position, scale in enumerate(source.scales):
         if scale.results.validated:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from analysis.api import downloads, publications, results, scores, systems
+from analysis.api import comments, downloads, publications, results, scores, systems
 from config.api import reference
 from surveys.api.views import collecting, imports, responses, studies
 
@@ -17,6 +17,9 @@ _of_a_study = [
     path("responses/<int:id>/erase/", responses.Erasure.as_view()),
     path("results/", results.Results.as_view()),
     path("scores/", scores.Scores.as_view()),
+    path("comments/", comments.Comments.as_view()),
+    path("comments/tags/", comments.CommentTags.as_view()),
+    path("comments/<int:id>/", comments.OneComment.as_view()),
     path("runs/", results.Runs.as_view()),
     path("analysis/", results.Analysis.as_view(), name="analysis"),
     path("runs/<int:number>/", results.OneRun.as_view()),

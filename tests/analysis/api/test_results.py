@@ -6,15 +6,7 @@ from tests.factories import add_responses, make_study
 from tests.program import content, refusal
 from tests.worker import do_jobs, do_one_job, skip_pauses
 
-STARTS = {
-    "json": b"{",
-    "pdf": b"%PDF",
-    "html": b"<!",
-    "json": b"{",
-    "sav": b"$FL",
-    "csv": b"\xef\xbb\xbf",
-    "yaml": b"slug:",
-}
+STARTS = {"pdf": b"%PDF", "html": b"<!", "json": b"{", "sav": b"$FL", "csv": b"\xef\xbb\xbf", "yaml": b"slug:"}
 STARTS |= {"xlsx": b"PK", "zip": b"PK", "svg": b"<", "png": b"\x89PNG"}
 
 

@@ -83,7 +83,7 @@ def test_who_someone_is_is_no_comment(team, imported):
 
 def test_tags_and_quotes_outlast_rescoring_and_setting_a_question_aside(study):
     comment = write(study, "Too slow")
-    comment.tags.create(name="speed")
+    comment.tags.create(study=study, name="speed")
     for wanted in (False, True):
         edit_study(study, analysis={"comments": {"note": wanted}})
         PendingWork.objects.create(study=study, response_id=comment.response_id)
@@ -103,10 +103,10 @@ def test_only_people_who_count_are_heard(study):
 
 def test_an_erasure_takes_the_comment_without_waiting_for_a_worker(study):
     gone, kept = write(study, "Gone"), write(study, "Kept")
-    gone.tags.create(name="speed")
+    gone.tags.create(study=study, name="speed")
     withdrawal.erase(gone.response.participant, "test")
     assert (texts(Comment.objects.all()), CommentTag.objects.count()) == (["Kept"], 0)
-    kept.tags.create(name="speed")
+    kept.tags.create(study=study, name="speed")
     lifecycle.delete_study(study, "test")
     assert (Comment.objects.count(), CommentTag.objects.count()) == (0, 0)
 
