@@ -86,7 +86,7 @@ def simulate(case: Case, people: int, studies: int) -> Outcome:
 if __name__ == "__main__":
     for name, case in CASES.items():
         for people in (10, 30, 100):
-            found = simulate(case, people, 4000)
+            found = simulate(case, people, 2000)
             print(
                 f"{name}, {people} people: bias {found.bias:+.2%} of the range (SE {found.bias_se:.2%}), "
                 f"coverage {found.coverage:.1%}, interval {found.widening:.2f} times as wide"

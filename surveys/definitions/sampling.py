@@ -1,6 +1,7 @@
 """Which items of a short form one person is asked."""
 
 import random
+from functools import lru_cache
 
 from surveys.instruments.schema import Instrument
 
@@ -15,6 +16,11 @@ def items_for(instrument: Instrument, seed: object, turn: int) -> list[str]:
     for number, pool in enumerate(instrument.pools):
         size = min(instrument.sample or len(pool), len(pool))
         round_, seat = divmod(turn, len(pool))
-        shuffled = random.Random(f"{seed} {instrument.name} {number} {round_}").sample(pool, len(pool))
-        places += [shuffled[(seat * size + step) % len(pool)] for step in range(size)]
+        shuffled = _shuffled(f"{seed} {instrument.name} {number} {round_}", len(pool))
+        places += [pool[shuffled[(seat * size + step) % len(pool)]] for step in range(size)]
     return [instrument.item_ids[place] for place in sorted(places)]
+
+
+@lru_cache(maxsize=256)
+def _shuffled(seed: str, size: int) -> list[int]:
+    return random.Random(seed).sample(range(size), size)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from surveys import columns
-from surveys.definitions import consistency, outcomes, platforms, short_form
+from surveys.definitions import consistency, outcomes, platforms, shorthand
 from surveys.definitions.design import (
     MAX_CONDITIONS,
     MAX_GROUPS,
@@ -199,8 +199,8 @@ class Flow(Definition):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_short_form(cls, data: Any) -> Any:
-        return short_form.expand(data) if isinstance(data, dict) else data
+    def _from_shorthand(cls, data: Any) -> Any:
+        return shorthand.expand(data) if isinstance(data, dict) else data
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -216,9 +216,9 @@ class FrozenFlow(Flow):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_short_form(cls, data: Any) -> Any:
-        """Only version 0.1.0 stored revisions in the short form, and its every quiz was a recall test."""
-        return short_form.expand({"quiz_recall": True} | data) if isinstance(data, dict) else data
+    def _from_shorthand(cls, data: Any) -> Any:
+        """Only version 0.1.0 stored revisions in shorthand, and its every quiz was a recall test."""
+        return shorthand.expand({"quiz_recall": True} | data) if isinstance(data, dict) else data
 
     @cached_property
     def group_by_id(self) -> dict[int | None, Group]:

@@ -24,6 +24,7 @@ from surveys.studies.setup import Setup
 
 _PROGRESS = (
     *("page", "answers", "shown", "page_seconds", "page_started_at", "group", "condition", "order", "system_version"),
+    "turn",
     *("holds_place", "reserved_until", "network", "status", "finished_at", "seconds", "code", *careless.VERDICT_FIELDS),
 )
 _CLOCK_SET_BACK = "(clock set back)"
@@ -174,10 +175,19 @@ def advance(setup: Setup, response: Response, now: datetime) -> None:
         following = _next_page(response)
     if not following:
         return _leave(setup, response, Status.COMPLETE, now)
+    if response.flow.has_short_form and response.turn is None and following not in BEFORE_ALLOCATION:
+        response.turn = _next_turn(response.study_id)
     response.page, response.page_started_at = following, now
     if response.holds_place:
         allocation.renew(setup, response)
     return None
+
+
+def _next_turn(study_id: int) -> int:
+    """Two people who arrive at the same instant may share a turn, which only makes the deal a little less even."""
+    dealt = Response.objects.filter(study_id=study_id, turn__isnull=False)
+    last = dealt.order_by("-turn").values_list("turn", flat=True).first()
+    return 0 if last is None else last + 1
 
 
 def _next_page(response: Response) -> str:

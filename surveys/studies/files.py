@@ -12,7 +12,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from surveys.definitions.short_form import shorten
+from surveys.definitions.shorthand import shorten
 from surveys.definitions.steps import all_steps
 from surveys.definitions.study import Flow, StudyDefinition
 from surveys.definitions.translation import texts

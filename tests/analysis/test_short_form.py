@@ -28,11 +28,12 @@ from tests.visitor import arrive
 
 XEQ = builtin("xeq")
 FOUR = {"xeq_1": 4, "xeq_2": 4, "xeq_3": 4, "xeq_5": 4}
+BLANK = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"/>'
 
 
 @pytest.fixture(autouse=True)
 def undrawn(monkeypatch):
-    monkeypatch.setattr("analysis.reports.outline.to_svg", lambda *_: "<svg></svg>")
+    monkeypatch.setattr("analysis.reports.outline.to_svg", lambda *_: BLANK)
 
 
 def short_study(team, name="xeq", **keys):

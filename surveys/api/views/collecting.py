@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from uuid import uuid4
 
 from django.utils import timezone
 from django.utils.http import urlencode
@@ -14,8 +15,10 @@ from rest_framework.response import Response as Answer
 
 from surveys.api import idempotency, submissions
 from surveys.api.refusals import Invalid
-from surveys.api.views.base import Strict
+from surveys.api.views.base import Strict, TeamView
 from surveys.api.views.responses import ResponseSerializer, ResponsesQuery, ResponseView
+from surveys.definitions.sampling import items_for
+from surveys.studies.setup import setup_of
 
 KEY, KEY_PATTERN = "Idempotency-Key", r"^[!-~]{1,255}$"
 CLOCK_DRIFT = timedelta(minutes=5)
@@ -151,6 +154,21 @@ class Responses(CollectingView):
         response, headers = self.once(asked, make)
         headers["Location"] = self.address("response", slug, response.pk)
         return Answer(self.get_serializer(response).data, 201, headers=headers)
+
+
+class SampleSerializer(serializers.Serializer):
+    items = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()), help_text="By instrument, the ids to ask."
+    )
+
+
+@extend_schema(tags=["Responses"])
+class Sample(TeamView):
+    @extend_schema(operation_id="draw_sample", summary="Draw one person's items", responses=SampleSerializer)
+    def get(self, request: Request, slug: str) -> Answer:
+        """For a short form that your product shows. Each call is a new random draw, and stores nothing."""
+        asked = filter(None, (page.scored for page in setup_of(self.study).flow.questionnaires))
+        return Answer({"items": {each.name: items_for(each, uuid4(), 0) for each in asked}})
 
 
 @extend_schema(tags=["Responses"])

@@ -12,7 +12,7 @@ from rest_framework.response import Response as Answer
 
 from surveys.api.bodies import Json, Yaml
 from surveys.api.views.base import TeamView
-from surveys.definitions.short_form import SHORT_KEYS
+from surveys.definitions.shorthand import SHORT_KEYS
 from surveys.definitions.study import StudyDefinition
 from surveys.fieldwork.progress import recent_progress
 from surveys.instruments import catalogue, schema
@@ -36,7 +36,7 @@ INSTRUMENT_EXAMPLE = {
 
 
 def _file_of(record: type[Definition], example: dict[str, Any], short: tuple[str, ...] = ()) -> dict[str, Any]:
-    """Only the keys: the files allow short forms, which the records' own schemas would forbid."""
+    """Only the keys: the files allow shorthand, which the records' own schemas would forbid."""
     keys = {
         "type": "object",
         "properties": {name: {} for name in (*record.model_fields, *short)},

@@ -14,7 +14,7 @@ def overview(study):
     return reverse("admin:overview", args=[study.pk])
 
 
-def test_the_short_form_makes_a_study_that_opens(owner_client):
+def test_a_few_inputs_make_a_study_that_opens(owner_client):
     about = {"title": "Loan assistant", "consent": "We store answers.", "groups": "Staff\r\nPublic"}
     conditions = {"condition-0-name": "Clear", "condition-0-text": "Because…", "condition-1-name": "Vague"}
     assert not Form(owner_client, NEW).send(about | conditions)

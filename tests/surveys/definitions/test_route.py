@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from surveys.definitions.design import williams_square
 from surveys.definitions.route import Arm, route_of, walk
-from surveys.definitions.short_form import shorten
+from surveys.definitions.shorthand import shorten
 from surveys.definitions.study import Flow, FrozenFlow
 from surveys.refusal import Refusal
 

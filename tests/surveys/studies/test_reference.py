@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from surveys.definitions.short_form import SHORT_KEYS
+from surveys.definitions.shorthand import SHORT_KEYS
 from surveys.definitions.study import StudyDefinition
 from surveys.instruments import catalogue, schema
 from surveys.records import read_yaml

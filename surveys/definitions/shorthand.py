@@ -1,4 +1,4 @@
-"""The study file's short form: a stimulus in each condition, a quiz and questionnaires. It becomes steps when read."""
+"""The study file's shorthand: a stimulus in each condition, a quiz and questionnaires. It becomes steps when read."""
 
 from contextlib import suppress
 from typing import Annotated, Any
@@ -22,7 +22,7 @@ class _Shown(Definition):
     stimulus: Stimulus = Stimulus()
 
 
-class ShortForm(Definition):
+class Shorthand(Definition):
     """A study file without steps. It is checked as written, so that a message names a place in the user's file."""
 
     model_config = ConfigDict(extra="ignore")
@@ -43,7 +43,7 @@ def expand(data: dict[str, Any]) -> dict[str, Any]:
             {"name": name, **(own if isinstance(own, dict) else {"levels": own})} for name, own in variables.items()
         ]
         data = data | {"variables": listed}
-    short = ShortForm.model_validate(data)
+    short = Shorthand.model_validate(data)
     if short.steps and short.questionnaires:
         raise ValueError("give either questionnaires or steps, not both: a questionnaire is a step with 'ask'")
     shown = [
@@ -63,7 +63,7 @@ def expand(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def shorten(data: dict[str, Any]) -> dict[str, Any]:
-    """A study's data as its file gives it: in the short form, wherever that can say it all. `data` is changed."""
+    """A study's data as its file gives it: in shorthand, wherever that can say it all. `data` is changed."""
     pages = [step["ask"] for step in all_steps(data.get("steps")) if isinstance(step.get("ask"), dict)]
     for question in (*data.get("screening", ()), *(each for page in pages for each in page.get("questions", ()))):
         when = question.pop("when", {})
