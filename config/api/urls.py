@@ -11,6 +11,7 @@ _of_a_study = [
     path("open/", studies.Opening.as_view()),
     path("close/", studies.Closing.as_view()),
     path("progress/", studies.Progress.as_view()),
+    path("sample/", collecting.Sample.as_view()),
     path("links/", collecting.Links.as_view()),
     path("responses/", collecting.Responses.as_view()),
     path("responses/<int:id>/", responses.OneResponse.as_view(), name="response"),
