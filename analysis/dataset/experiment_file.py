@@ -25,7 +25,7 @@ from surveys.records import Definition, first_repeat
 from surveys.refusal import Refusal
 from surveys.tables import labels
 from surveys.tables.table import Column
-from surveys.tables.words import folded, letters, listed, quoted
+from surveys.tables.words import first_few, folded, letters, quoted
 
 TRIAL_COLUMNS = (CASE, *DECISIONS, *EXTRAS, POSITION)
 MOST_CHOICES = 10
@@ -66,7 +66,7 @@ def read_rows(content: bytes, instruments: Sequence[Instrument], options: Option
     changes: dict[str, Any] = {"items": {name: each for name, each in options.items.items() if name not in renamed}}
     if changes["items"] and not instruments:
         stray = quoted(next(iter(changes["items"])))
-        raise Refusal(f"--item names {stray}, which is none of the columns of trials: {listed(TRIAL_COLUMNS)}.")
+        raise Refusal(f"--item names {stray}, which is none of the columns of trials: {first_few(TRIAL_COLUMNS)}.")
     other_columns = (*layout.headers, *renamed.values())
     options = options.model_copy(update=changes)
     return read_responses(content, instruments, options, other_columns=other_columns, trials=layout.trials)
@@ -213,7 +213,8 @@ class _File:
         for name, own in seen.items() if kind != "numbers" else ():
             if len(own) > 1 and len(seen["final"]) > 1 and own.isdisjoint(seen["final"]):
                 raise Refusal(
-                    f"'{name}' holds {listed(sorted(own), 3)}, but 'final' holds {listed(sorted(seen['final']), 3)}. "
+                    f"'{name}' holds {first_few(sorted(own), 3)}, "
+                    f"but 'final' holds {first_few(sorted(seen['final']), 3)}. "
                     "Each of these columns must hold the option itself, written in the same way."
                 )
         return kind == "numbers"

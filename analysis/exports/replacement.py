@@ -10,11 +10,15 @@ from tempfile import TemporaryDirectory
 from surveys.refusal import Refusal
 
 
+def check_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise Refusal(f"There is no folder '{path.parent}' to write '{path.name}' in. Create it, or choose another.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a draft in a scratch folder on the same disk. It becomes `path` only if the block ends well."""
-    if not path.parent.is_dir():
-        raise Refusal(f"There is no folder '{path.parent}' to write '{path.name}' in. Create it, or choose another.")
+    check_folder(path)
     try:
         with TemporaryDirectory(prefix=".draft-", dir=path.parent) as scratch:
             yield (draft := Path(scratch, "draft"))

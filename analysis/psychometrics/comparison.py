@@ -13,12 +13,12 @@ from analysis.psychometrics import means, short_form
 from analysis.psychometrics.association import rankable, signed_rank
 from analysis.psychometrics.discriminant import lda
 from analysis.psychometrics.mixed import mixed_model
-from analysis.psychometrics.moments import listed
 from analysis.psychometrics.results.base import ChiSquare, Difference, Interval, SignedRank, Skipped, Summary, TTest
 from analysis.psychometrics.results.comparison import Anova, Comparison, GamesHowell, MannWhitney
 from analysis.psychometrics.sample import MAX_GROUPS, Grouping, Sample
 from analysis.psychometrics.scores import limits, too_many_groups
 from surveys import columns
+from surveys.sentences import in_quotes
 
 SMALL_GROUP = 10
 MAX_GAMES_HOWELL = 20
@@ -31,7 +31,7 @@ def comparison(sample: Sample) -> Comparison | Skipped:
     if len(grouping.names) > MAX_GROUPS:
         return Skipped(reason=too_many_groups(grouping.column))
     if sample.plan.contrast and not sample.contrast:
-        asked, found = listed(sample.plan.contrast), listed(grouping.names)
+        asked, found = in_quotes(sample.plan.contrast), in_quotes(grouping.names)
         return Skipped(reason=f"{asked} are not two groups of '{grouping.column}', which has {found}.")
     formula = sample.formulas.system if sample.weighted or sample.instrument.sample else sample.formulas.person
     everyone = sample.apply(formula)
@@ -40,7 +40,7 @@ def comparison(sample: Sample) -> Comparison | Skipped:
     compared = sample.contrast or grouping.names
     cautions = []
     if small := [name for name in compared if groups[name].n < SMALL_GROUP]:
-        cautions.append(f"Fewer than {SMALL_GROUP} people are in {listed(small)}. Treat the tests as provisional.")
+        cautions.append(f"Fewer than {SMALL_GROUP} people are in {in_quotes(small)}. Treat the tests as provisional.")
     several: dict[str, Any] = {}
     if len(groups) > 2:
         testable = {name: values for name, values in scores.items() if len(values) > 1}
@@ -50,7 +50,7 @@ def comparison(sample: Sample) -> Comparison | Skipped:
             "games_howell": games_howell(testable),
         }
         if alone := [name for name in groups if name not in testable]:
-            cautions.append(f"Games-Howell leaves out groups of one person: {listed(alone)}.")
+            cautions.append(f"Games-Howell leaves out groups of one person: {in_quotes(alone)}.")
         if len(testable) > MAX_GAMES_HOWELL:
             cautions.append(f"Games-Howell tests are given for at most {MAX_GAMES_HOWELL} groups.")
     return Comparison(
@@ -110,7 +110,7 @@ def welch_anova(scores: dict[str, np.ndarray]) -> Anova | Skipped:
     """Welch's (1951) F, which weights each group by n / s², as R's `oneway.test`. It is of all the groups or none."""
     if flat := [name for name, values in scores.items() if not means.summarise(values).sd]:
         return Skipped(
-            reason=f"Welch's ANOVA needs scores that vary in every group, and in {listed(flat)} they do not."
+            reason=f"Welch's ANOVA needs scores that vary in every group, and in {in_quotes(flat)} they do not."
         )
     test = pingouin.welch_anova(_long(scores), dv="score", between="group").iloc[0]
     return Anova(f=test["F"], df1=test["ddof1"], df2=test["ddof2"], p=test["p_unc"])

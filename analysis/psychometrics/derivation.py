@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.psychometrics.answering import pair_rates
 from analysis.psychometrics.cfa.candidates import cfa
 from analysis.psychometrics.efa import efa, extract
-from analysis.psychometrics.moments import Moments, listed
+from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.plan import Choices, Plan
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.development import Derivation, Dropped
@@ -20,6 +20,7 @@ from analysis.psychometrics.weighting import weighted_instrument
 from surveys.instruments.schema import Instrument
 from surveys.records import first_repeat
 from surveys.refusal import Refusal
+from surveys.sentences import in_quotes
 
 EXPLORED_SHARE = 200 / 459
 MIN_LOADING = 0.4
@@ -56,7 +57,7 @@ def _derive(frame: pd.DataFrame, pool: Instrument, plan: Plan, choices: Choices)
         return Skipped(reason=f"Pruning left {len(kept.ids)} items. {final.reason}")
     factors = _factors(final, pool, choices.factor_names)
     if thin := [name for name, ids in factors.items() if len(ids) < MIN_ITEMS]:
-        return Skipped(reason=f"Fewer than {MIN_ITEMS} items load mainly on {listed(thin)}. Ask for fewer factors.")
+        return Skipped(reason=f"Fewer than {MIN_ITEMS} items load mainly on {in_quotes(thin)}. Ask for fewer factors.")
     confirmed = cfa(held_out.subset(kept.ids), factors)
     instrument, notes = weighted_instrument(pool, factors, confirmed, choices)
     if isinstance(instrument, Instrument) and any(item.reverse for item in instrument.items):

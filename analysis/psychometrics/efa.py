@@ -7,11 +7,12 @@ import numpy as np
 from scipy import special
 from statsmodels.multivariate.factor import Factor
 
-from analysis.psychometrics.moments import Moments, correlations, listed, small_sample
+from analysis.psychometrics.moments import Moments, correlations, small_sample
 from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.polychorics import Polychorics
 from analysis.psychometrics.results.base import ChiSquare, Skipped
 from analysis.psychometrics.results.structure import Efa
+from surveys.sentences import in_quotes
 
 RECOMMENDED = 150
 PROMAX_POWER = 4
@@ -93,7 +94,7 @@ def extract(answers: Moments | Polychorics, count: int) -> tuple[np.ndarray, np.
     unrotated, settled = principal_axes(answers.correlation, count)
     communalities = (unrotated**2).sum(axis=1)
     if improper := [item_id for item_id, value in zip(answers.ids, communalities, strict=True) if value > 1]:
-        return Skipped(reason=f"The factors explain over 100% of {listed(improper)} (a Heywood case). {advice}")
+        return Skipped(reason=f"The factors explain over 100% of {in_quotes(improper)} (a Heywood case). {advice}")
     if not settled or (unrotated**2).sum(axis=0).min() < 1e-6:
         return Skipped(reason=f"Principal axis factoring found no stable solution. {advice}")
     return communalities, *promax(unrotated)

@@ -14,11 +14,11 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from analysis.psychometrics.moments import listed
 from analysis.psychometrics.results.effects import MAX_CELLS, MAX_COVARIATES, MAX_VARIABLES, Design
 from analysis.psychometrics.sample import Grouping, counted_rows
 from surveys import columns
 from surveys.refusal import Refusal
+from surveys.sentences import in_quotes
 
 POSITION = "position"
 CASE = "case"
@@ -99,7 +99,7 @@ class _Rows:
         for kind in (self.design.between, self.design.within):
             if (cells := prod(len(self.groupings[name].names) for name in kind)) > MAX_CELLS:
                 raise Refusal(
-                    f"The levels of {listed(kind)} make {cells:,} conditions, and the limit is {MAX_CELLS}. "
+                    f"The levels of {in_quotes(kind)} make {cells:,} conditions, and the limit is {MAX_CELLS}. "
                     "A number such as age is a covariate, not a variable."
                 )
 
@@ -188,7 +188,7 @@ class Blocks(_Rows):
         places = pd.Series(self.person * MAX_CELLS + self.block)
         if (again := places.duplicated().to_numpy() & (self.block >= 0)).any():
             who = self.counted[columns.PARTICIPANT].iloc[again.argmax()]
-            under = f" under the same {listed(self.design.within)}" if self.design.within else ""
+            under = f" under the same {in_quotes(self.design.within)}" if self.design.within else ""
             raise Refusal(f"Participant '{who}' has several rows{under}. Name every within-person variable.")
 
     def each_level(self) -> dict[str, pd.DataFrame]:

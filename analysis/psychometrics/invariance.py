@@ -11,7 +11,7 @@ from scipy import special
 from analysis.psychometrics import means
 from analysis.psychometrics.cfa.estimation import UNSETTLED
 from analysis.psychometrics.cfa.groups import GroupFit, GroupModel
-from analysis.psychometrics.moments import Moments, listed
+from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.reliability import consistency
 from analysis.psychometrics.results.base import ChiSquare, Difference, Skipped
 from analysis.psychometrics.results.invariance import (
@@ -31,6 +31,7 @@ from analysis.psychometrics.sample import Grouping, Sample
 from surveys import columns
 from surveys.instruments.scoring import system_without
 from surveys.refusal import Refusal
+from surveys.sentences import in_quotes
 
 MAX_GROUP_ITEMS = 800
 """Groups × items: 44 groups for an 18-item scale. The time of a fit grows with its cube."""
@@ -67,7 +68,7 @@ def invariance(sample: Sample, grouping: Grouping) -> Invariance | NotChecked:
     if correlated and not ladder.trusted:
         correlated, ladder = False, _Ladder.of({"General": ids}, groups)
     if loose := [item_id for item_id in ids if item_id not in ladder.model.loading_cell]:
-        cautions.append(f"The check leaves out what belongs to no dimension: {listed(loose)}.")
+        cautions.append(f"The check leaves out what belongs to no dimension: {in_quotes(loose)}.")
     configural = ladder.steps["configural"]
     if isinstance(configural, Step) and configural.status == "ok" and configural.cfi < POOR_CFI:
         cautions.append(
@@ -108,7 +109,7 @@ def _why_not(groups: Mapping[str, Moments]) -> str | None:
     p = len(next(iter(groups.values())).ids)
     if len(groups) * p > MAX_GROUP_ITEMS:
         return f"With {p} items, the check takes at most {MAX_GROUP_ITEMS // p} groups, and there are {len(groups)}."
-    reasons = (f"In {listed([name])}: {why}" for name, moments in groups.items() if (why := moments.why_singular()))
+    reasons = (f"In {in_quotes([name])}: {why}" for name, moments in groups.items() if (why := moments.why_singular()))
     return next(reasons, None)
 
 
@@ -153,7 +154,7 @@ def _step(fit: GroupFit | None, names: Collection[str], before: Step | NotConver
     if not fit:
         return UNSETTLED
     faults = (
-        f"In {listed([name])}: {each.fault}" for name, each in zip(names, fit.matrices, strict=True) if each.fault
+        f"In {in_quotes([name])}: {each.fault}" for name, each in zip(names, fit.matrices, strict=True) if each.fault
     )
     fault, found = next(faults, None), fit.indices()
     step = Step(**dict(found), status="inadmissible" if fault else "ok", reason=fault)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis.psychometrics.means import NOISE
-from surveys import sentences
+from surveys.sentences import in_quotes
 
 FEWEST_FOR_FACTORS = 50
 _SINGULAR = 1e-8
@@ -62,12 +62,12 @@ class Moments:
         if self.n <= len(self.ids):
             return f"A factor model needs more people than items, and there are {self.n} for {len(self.ids)}."
         if self.constant:
-            return f"Everyone gave the same answer to {listed(self.constant)}, so no factor model can be fitted."
+            return f"Everyone gave the same answer to {in_quotes(self.constant)}, so no factor model can be fitted."
         values, vectors = np.linalg.eigh(self.correlation)
         if values[0] > _SINGULAR:
             return None
         involved = np.abs(vectors[:, values <= _SINGULAR]).max(axis=1) > 1e-4
-        names = listed([item_id for item_id, tied in zip(self.ids, involved, strict=True) if tied])
+        names = in_quotes([item_id for item_id, tied in zip(self.ids, involved, strict=True) if tied])
         return f"The answers to {names} repeat or follow exactly from one another, so no factor model can be fitted."
 
     def why_not_factored(self) -> str | None:
@@ -80,11 +80,6 @@ def correlations(covariance: np.ndarray) -> np.ndarray:
     """Of one covariance matrix, or a stack of them."""
     sd = np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1))
     return covariance / sd[..., :, None] / sd[..., None, :]
-
-
-def listed(names: Sequence[str]) -> str:
-    """Names for a sentence: 'a', 'b' and 'c'."""
-    return sentences.listed([f"'{name}'" for name in names])
 
 
 def small_sample(n: int, recommended: int) -> list[str]:

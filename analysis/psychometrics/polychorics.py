@@ -12,8 +12,9 @@ from math import pi, sqrt
 import numpy as np
 from scipy import special
 
-from analysis.psychometrics.moments import Moments, listed
+from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.results.base import Skipped
+from surveys.sentences import in_quotes
 
 MAX_ITEMS = 100
 MAX_ANSWERS = 12
@@ -75,17 +76,18 @@ def polychorics(moments: Moments) -> Polychorics | Skipped:
     if n <= len(ids):
         return Skipped(reason=f"Ordinal figures need more people than items, and there are {n} for {len(ids)}.")
     if moments.constant:
-        return Skipped(reason=f"Everyone gave the same answer to {listed(moments.constant)}, so it has no order.")
+        return Skipped(reason=f"Everyone gave the same answer to {in_quotes(moments.constant)}, so it has no order.")
     chosen = [np.unique(moments.centred[row]) for row in moments.rows]
     if fine := [item_id for item_id, own in zip(ids, chosen, strict=True) if len(own) > MAX_ANSWERS]:
         return Skipped(
-            reason=f"Ordinal figures are for at most {MAX_ANSWERS} different answers, and {listed(fine[:1])} has more."
+            reason=f"Ordinal figures are for at most {MAX_ANSWERS} different answers, "
+            f"and {in_quotes(fine[:1])} has more."
         )
     codes = np.array([own.searchsorted(moments.centred[row]) for row, own in zip(moments.rows, chosen, strict=True)])
     tables = _Tables(codes)
     r, settled = tables.estimate(moments.correlation[tables.a, tables.b])
     if (doubtful := np.flatnonzero(~settled | (np.abs(r) > _NEARLY_PERFECT))).size:
-        pair = listed([ids[tables.a[doubtful[0]]], ids[tables.b[doubtful[0]]]])
+        pair = in_quotes([ids[tables.a[doubtful[0]]], ids[tables.b[doubtful[0]]]])
         return Skipped(
             reason=f"The polychoric correlation of {pair} cannot be estimated: their answers are nearly in step, or "
             "some are too rare."

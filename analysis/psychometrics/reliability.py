@@ -10,7 +10,7 @@ from analysis.psychometrics.cfa.estimation import Solution, estimate
 from analysis.psychometrics.cfa.estimators import MaximumLikelihood, WeightedLeastSquares
 from analysis.psychometrics.means import NOISE
 from analysis.psychometrics.model_syntax import complete, measured_by
-from analysis.psychometrics.moments import Moments, listed, small_sample
+from analysis.psychometrics.moments import Moments, small_sample
 from analysis.psychometrics.polychorics import Polychorics
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.consistency import (
@@ -21,6 +21,7 @@ from analysis.psychometrics.results.consistency import (
     Reliability,
 )
 from analysis.psychometrics.results.structure import NotConverged
+from surveys.sentences import in_quotes
 
 RECOMMENDED = 30
 
@@ -66,10 +67,10 @@ def consistency(moments: Moments, polychorics: Polychorics | Skipped | None = No
     items = {item_id: _item(covariance, place) for place, item_id in enumerate(varying.ids)}
     cautions = []
     if moments.constant:
-        cautions.append(f"Left out, because everyone gave the same answer: {listed(moments.constant)}.")
+        cautions.append(f"Left out, because everyone gave the same answer: {in_quotes(moments.constant)}.")
     if against := [item_id for item_id, item in items.items() if (item.item_rest or 0) < 0]:
         cautions.append(
-            f"Check the reverse key of {listed(against)}: the correlation with the other items is negative."
+            f"Check the reverse key of {in_quotes(against)}: the correlation with the other items is negative."
         )
     total = omega(varying)
     undefined = ItemReliability(item_total=None, item_rest=None, alpha_if_deleted=None)
@@ -134,4 +135,4 @@ def _item(covariance: np.ndarray, place: int) -> ItemReliability:
 def _twins(moments: Moments) -> list[str]:
     twinned = (moments.correlation > 1 - NOISE).sum(axis=0) > 1
     names = [item_id for item_id, twin in zip(moments.ids, twinned, strict=True) if twin]
-    return [f"The answers to {listed(names)} correlate perfectly, which inflates alpha."] if names else []
+    return [f"The answers to {in_quotes(names)} correlate perfectly, which inflates alpha."] if names else []

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from analysis.psychometrics.cfa.candidates import admissible
-from analysis.psychometrics.moments import listed
 from analysis.psychometrics.plan import Choices
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.structure import Cfa, CfaModel, SkippedCfa
 from surveys.instruments.schema import Instrument
+from surveys.sentences import in_quotes
 
 WEAK_FACTOR = 0.4
 
@@ -38,7 +38,7 @@ def weighted_instrument(
     reverse = {item_id: direction * value < 0 for item_id, value in signed.items()}
     if turned := [item.id for item in items if reverse[item.id] != item.reverse]:
         cautions.append(
-            f"The key of {listed(turned)} differs from the pool's. Check that high scores mean what they should."
+            f"The key of {in_quotes(turned)} differs from the pool's. Check that high scores mean what they should."
         )
     name = choices.name or f"{pool.name[:90]}-derived"
     definition = pool.restricted(set(homes)) | {
@@ -65,7 +65,7 @@ def _general_loadings(model: CfaModel, names: list[str]) -> tuple[dict[str, floa
     if above := {path.indicator: path.standardised or 0 for path in model.paths if path.factor not in names}:
         weak = [name for name, value in above.items() if abs(value) < WEAK_FACTOR]
         return above, [
-            f"The factors share little ({listed(weak)}), so read their scores, not the total."
+            f"The factors share little ({in_quotes(weak)}), so read their scores, not the total."
         ] if weak else []
     matrix = np.eye(len(names))
     matrix[np.triu_indices(len(names), 1)] = [each.standardised for each in model.covariances]

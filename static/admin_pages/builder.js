@@ -85,13 +85,13 @@ function followOutline() {
   document.addEventListener("click", (event) => {
     choose(event.target.closest(".cm-step"));
     const showing = event.target.closest("[data-show]");
-    for (const menu of document.querySelectorAll(".cm-more[open]")) menu.open = menu.contains(event.target) && !showing;
+    for (const menu of document.querySelectorAll(".cm-step-menu[open]")) menu.open = menu.contains(event.target) && !showing;
     if (!showing) return;
     event.preventDefault();
     pane.focus();
   });
   document.addEventListener("keydown", (event) => {
-    const menu = document.querySelector(".cm-more[open]");
+    const menu = document.querySelector(".cm-step-menu[open]");
     if (event.key !== "Escape" || !menu) return;
     menu.open = false;
     menu.querySelector("summary").focus();

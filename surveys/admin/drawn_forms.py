@@ -154,7 +154,7 @@ def _title(name: str) -> str:
     return capfirst(" ".join(str(int(word[:6]) + 1) if word.isdecimal() else word for word in words))
 
 
-def listed(typed: Values) -> list[tuple[str, str]]:
+def under_titles(typed: Values) -> list[tuple[str, str]]:
     """Typed values under titles, for a person to copy."""
     texts = ((name, "\n".join(values)) for name, values in typed.items() if not name.endswith(_ROW_MARKS))
     return [(_title(name), text) for name, text in texts if text.strip()]

@@ -23,7 +23,7 @@ from django.template.response import TemplateResponse
 from django.utils.datastructures import MultiValueDict
 from django.views.csrf import csrf_failure as plain_csrf_failure
 
-from surveys.admin.drawn_forms import CSRF, DrawnForm, DrawnPage, Stamp, Values, listed
+from surveys.admin.drawn_forms import CSRF, DrawnForm, DrawnPage, Stamp, Values, under_titles
 from surveys.refusal import Refusal
 
 View = Callable[[HttpRequest], HttpResponseBase]
@@ -153,7 +153,7 @@ def _draw_again(view: View, request: HttpRequest, stamp: Stamp, problem: str) ->
     if form := page.find(stamp.form):
         newer = [form.in_words(name) for name in _overwritten(request, stamp, form)]
         left = form.refill(left, stamp)
-    notice = _notice(request, problem=problem, newer=newer, typed=listed(left))
+    notice = _notice(request, problem=problem, newer=newer, typed=under_titles(left))
     response.content = page.stamped(form.stamp() for form in page.forms).replace(_MAIN, _MAIN + notice, 1)
     return response
 
@@ -161,7 +161,12 @@ def _draw_again(view: View, request: HttpRequest, stamp: Stamp, problem: str) ->
 def _keep(request: HttpRequest, stamp: Stamp, problem: str, status: int) -> HttpResponse:
     """For when the form's own page is out of reach. It shows nothing but what the browser sent."""
     sent = [(name, value) for name, values in request.POST.lists() if name != CSRF for value in values]
-    context = {"problem": problem, "sent": sent, "typed": listed(_typed(request, stamp)), "files": _files(request)}
+    context = {
+        "problem": problem,
+        "sent": sent,
+        "typed": under_titles(_typed(request, stamp)),
+        "files": _files(request),
+    }
     return render(request, "admin/kept.html", context | {"signed_out": not request.user.is_active}, status=status)
 
 

@@ -13,7 +13,7 @@ from surveys.importing.summary import Problem, Value
 from surveys.instruments.schema import Instrument, Item
 from surveys.tables import labels
 from surveys.tables.table import Column
-from surveys.tables.words import folded, listed, number, quoted
+from surveys.tables.words import first_few, folded, number, quoted
 
 MAX_LISTED_VALUES = 250
 MAX_VALUES, MAX_CHARACTERS = 1000, 100_000
@@ -226,7 +226,7 @@ class Decoder:
         if faults:
             row, header, text, why = min(faults, key=lambda fault: fault[0])
             others = [value.text for value in values if not value.understood and value.text != text]
-            also = f" Also not understood: {listed(others, 5)}." if others else ""
+            also = f" Also not understood: {first_few(others, 5)}." if others else ""
             codes = {number(value.text) for value in values if value.point is not None or not value.understood}
             if len(codes) == size and None not in codes:
                 also += f" The file has {size} codes for {size} points, so check what each of them stands for."

@@ -17,7 +17,7 @@ from surveys.models.studies import route_in
 from surveys.sentences import counted
 from surveys.studies import uploads
 from surveys.tables.table import Column
-from surveys.tables.words import folded, listed, number, quoted
+from surveys.tables.words import first_few, folded, number, quoted
 
 TITLES = {
     "case": "Case, in a file of trials",
@@ -117,5 +117,5 @@ def _decision(case: Case, text: str) -> str | float | None:
         return options.get(folded(text))
     if not options and number(text) is not None:
         return number_in(folded(text).replace("−", "-"))
-    allowed = f"one of {listed(list(options.values()))}" if options else "a number"
+    allowed = f"one of {first_few(list(options.values()))}" if options else "a number"
     raise _Fault(f"has the decision {quoted(text)}, which is not {allowed}")

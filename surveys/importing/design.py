@@ -11,7 +11,7 @@ from surveys.importing.reader import Reading
 from surveys.importing.summary import Problem
 from surveys.models import Study
 from surveys.studies.setup import setup_of
-from surveys.tables.words import folded, listed
+from surveys.tables.words import first_few, folded
 
 MAX_NAMES = 50
 
@@ -65,6 +65,6 @@ def _announce(plan: Plan, kind: str, names: list[str], present: int) -> None:
         plan.summary.problems.append(Problem(cause=cause, fix="Choose another column."))
     elif names:
         plan.summary.notes.append(
-            f"The study gains the {kind}{'s' if names[1:] else ''} {listed(names)}, "
+            f"The study gains the {kind}{'s' if names[1:] else ''} {first_few(names)}, "
             "which will not be offered to people who take part through its link."
         )

@@ -10,7 +10,7 @@ from surveys.importing.options import Options
 from surveys.importing.summary import Choice, Problem
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Instrument, Item
-from surveys.tables.words import folded, listed
+from surveys.tables.words import first_few, folded
 
 FEWEST_ROWS = 5
 OPPOSED = -0.3
@@ -84,5 +84,5 @@ def _question(instrument: Instrument, mapping: Mapping, items: list[Item], why: 
         turned = "The file holds the answers already reversed" if items[0].reverse else "The numbers run the other way"
         straight = "The numbers are as people gave them"
     choices = [Choice(label=turned, options={"reverse": ids}), Choice(label=straight, options={"as_is": ids})]
-    headers = listed([mapping.columns[item_id].name for item_id in ids], 5)
+    headers = first_few([mapping.columns[item_id].name for item_id in ids], 5)
     return Problem(cause=f"Column{'s' * (len(ids) > 1)} {headers} {why}", choices=choices)

@@ -32,7 +32,7 @@ from surveys.models import Kind, Response, Status, Study, SystemVersion
 from surveys.studies.setup import setup_of
 from surveys.tables import labels
 from surveys.tables.table import Column
-from surveys.tables.words import folded, letters, listed, one_line, quoted, words
+from surveys.tables.words import first_few, folded, letters, one_line, quoted, words
 
 Parse = Callable[[str], Any]
 _VERSION_HEADERS = (columns.VERSION, "version")
@@ -95,7 +95,7 @@ def find_columns(
             summary.kept_columns.append(column.name)
     if summary.kept_columns:
         summary.notes.append(
-            f"The study gains text questions that nobody is asked, for {listed(summary.kept_columns)}."
+            f"The study gains text questions that nobody is asked, for {first_few(summary.kept_columns)}."
         )
     if not summary.own_export:
         summary.left_behind = [each.name for each in table.columns if each.name not in used and any(each.texts)]
@@ -181,7 +181,7 @@ def _read(responses: Responses, options: Options, key: str, column: Column, pars
         row = responses.numbers[responses.cells(column).index(unread[0])]
         choices = [Choice(label="The column can be left behind", options={"items": {key: ""}})]
         if len(unread) <= 3:
-            choices.insert(0, Choice(label=f"{listed(unread)} can count as no answer", options={"missing": unread}))
+            choices.insert(0, Choice(label=f"{first_few(unread)} can count as no answer", options={"missing": unread}))
         cause = f"Column {quoted(column.name)} is read for {key}, but in row {row} {quoted(unread[0])} is not {what}."
         responses.plan.summary.problems.append(Problem(cause=cause, choices=choices, fix="Or correct the file."))
     return values
@@ -238,8 +238,8 @@ def _add_conditions(responses: Responses, between: Mapping[str, Column]) -> None
             continue
         if len(fitting := by_levels.get(tuple(levels), [])) != 1:
             cause = (
-                f"Row {row.numbers[0]} has {listed([level or '' for level in levels])} under "
-                f"{listed([column.name for column in between.values()])}, "
+                f"Row {row.numbers[0]} has {first_few([level or '' for level in levels])} under "
+                f"{first_few([column.name for column in between.values()])}, "
                 "which is not exactly one of the study's conditions."
             )
             leave = Choice(label="The levels can be left behind", options={"items": dict.fromkeys(between, "")})

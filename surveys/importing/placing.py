@@ -14,7 +14,7 @@ from surveys.importing.reader import Reading
 from surveys.importing.summary import Problem
 from surveys.models import Status
 from surveys.tables.table import Column
-from surveys.tables.words import folded, listed, number, quoted, words
+from surveys.tables.words import first_few, folded, number, quoted, words
 
 
 class Responses:
@@ -129,7 +129,7 @@ class Responses:
             ]
             if len(fitting) == 1:
                 return fitting[0]
-            known = listed([", ".join(dict(each).values()) for each in blocks])
+            known = first_few([", ".join(dict(each).values()) for each in blocks])
             if given:
                 cause = f"The file has {key} under {quoted(', '.join(given))}, but the study asks it under {known}."
                 self._stop(

@@ -19,7 +19,7 @@ from surveys.instruments.schema import Instrument
 from surveys.refusal import Refusal
 from surveys.tables.files import Source
 from surveys.tables.table import Column, Heading, Table, load_table
-from surveys.tables.words import folded, letters, listed, quoted
+from surveys.tables.words import first_few, folded, letters, quoted
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,7 @@ def _describe(table: Table, options: Options) -> Summary:
             "The file is not Unicode, so it was read as Windows-1252. If any name looks wrong, save it as CSV UTF-8."
         )
     if len(table.sheets) > 1 and not options.sheet and not summary.own_export:
-        cause = f"Several sheets hold answers: {listed(table.sheets)}."
+        cause = f"Several sheets hold answers: {first_few(table.sheets)}."
         summary.problems.append(Problem(cause=cause, fix="Choose one with --sheet.", on_screen="Choose one."))
     return summary
 
@@ -187,11 +187,11 @@ def _blocks(
         if len(places) == len(before.rows) and not (in_study_design or summary.own_export):
             is_free = options.condition is None and not roles.usual_columns(table, "condition")
             options = options.model_copy(update={"condition": level.name}) if is_free else options
-            how = f"the conditions {listed(level.values[:-1])}" if is_free else "one"
+            how = f"the conditions {first_few(level.values[:-1])}" if is_free else "one"
             summary.notes.append(f"{what}, and nobody answered more than one copy. They are read as {how}.")
         elif all(before.find(header) for header in headers):
             headers.append(level.name)
-            summary.notes.append(f"{what}, and is read as the within-person blocks {listed(level.values[:-1], 12)}.")
+            summary.notes.append(f"{what}, and is read as the within-person blocks {first_few(level.values[:-1], 12)}.")
     within = []
     for header in headers:
         if not (column := selection.table.find(header)):
@@ -292,7 +292,7 @@ def _waves(column: Column, options: Options, selection: rows.Selection, for_stud
         summary.problems.append(Problem(cause=cause, fix="Choose a column of waves such as 1, 2 or pre, post."))
     elif (numbers := roles.wave_numbers(names, options.waves, as_numbered=for_study or summary.own_export)) is None:
         summary.waves = names
-        cause = f"The order of the waves in {quoted(column.name)} is not clear: {listed(names)}."
+        cause = f"The order of the waves in {quoted(column.name)} is not clear: {first_few(names)}."
         fix, on_screen = (
             "List them all, earliest first, with --waves.",
             "Correct it below, or check again to accept it.",

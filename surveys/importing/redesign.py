@@ -17,7 +17,7 @@ from surveys.refusal import Refusal
 from surveys.studies import storage
 from surveys.studies.setup import setup_of
 from surveys.tables.table import Column
-from surveys.tables.words import folded, listed, words
+from surveys.tables.words import first_few, folded, words
 
 _KEYS = ("steps", "variables", "primary")
 
@@ -37,7 +37,7 @@ def fitted(study: Study, responses: Responses, asked: Sequence[Instrument], foun
     if not (widened or repeated or plan.new_questions):
         return flow
     what = [f"{name} on {each.lowest}–{each.highest}" for name, each in widened.items()]
-    what += [f"{each.name} under each level of {listed(plan.summary.within)}" for each in repeated]
+    what += [f"{each.name} under each level of {first_few(plan.summary.within)}" for each in repeated]
     answered = study.responses.exclude(kind__in=[Kind.PILOT, Kind.STAGED]).exists()
     if what and (answered or (repeated and any(leaf.within for leaf in flow.leaves))):
         why = "it has responses" if answered else "it has within-person variables of its own"

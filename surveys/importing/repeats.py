@@ -13,7 +13,7 @@ from surveys.importing import roles
 from surveys.importing.rows import Selection
 from surveys.importing.summary import Choice, Problem
 from surveys.tables.table import Column
-from surveys.tables.words import letters, listed, quoted
+from surveys.tables.words import first_few, letters, quoted
 
 FEWEST_PEOPLE = 5
 """For a column that only its values make look like people."""
@@ -137,7 +137,7 @@ def _designs(
 def _question(cause: str, column: Column, person: Column | None, designs: Sequence[Sequence[Column]]) -> Problem:
     choices = [
         Choice(
-            label=f"The same people answered under each level of {listed(names)}",
+            label=f"The same people answered under each level of {first_few(names)}",
             options={"id": column.name, "within": names},
         )
         for names in ([each.name for each in design] for design in designs)

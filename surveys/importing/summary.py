@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from surveys.importing.options import as_flags
 from surveys.sentences import counted
-from surveys.tables.words import listed, one_line, quoted
+from surveys.tables.words import first_few, one_line, quoted
 
 Method = Literal["choice", "wording", "id", "name", "number"]
 
@@ -195,10 +195,10 @@ class Summary(BaseModel):
         if len(self.waves) > 1:
             lines.append(f"Waves, earliest first: {', '.join(map(quoted, self.waves))}")
         if self.within:
-            lines.append(f"Within people: {listed(self.within)}")
+            lines.append(f"Within people: {first_few(self.within)}")
         for instrument in self.instruments:
             lines += instrument.lines()
         lines += [f"{other.key} is read from {quoted(other.header)}" for other in self.others if other.header]
         if self.left_behind:
-            lines.append(f"Left behind: {listed(self.left_behind, 60)}")
+            lines.append(f"Left behind: {first_few(self.left_behind, 60)}")
         return "\n".join([*lines, *self.notes, *map(str, self.problems)])

@@ -13,7 +13,7 @@ import pandas as pd
 from surveys.refusal import Refusal
 from surveys.tables import labels, limits
 from surveys.tables.files import Row, Sheet, Source, read_sheets
-from surveys.tables.words import folded, letters, listed, number, quoted, tidy, words
+from surveys.tables.words import first_few, folded, letters, number, quoted, tidy, words
 
 Heading = tuple[str, ...]
 """A column's header cells that are not empty, its name first."""
@@ -127,7 +127,7 @@ def load_table(source: Source, score: Score, sheet_name: str | None = None) -> T
         ):
             best = rank, sheet, row
     if best is None and scores:
-        raise Refusal(f"There is no sheet {quoted(sheet_name or '')}. Choose from {listed(list(scores))}.")
+        raise Refusal(f"There is no sheet {quoted(sheet_name or '')}. Choose from {first_few(list(scores))}.")
     if best is None:
         raise Refusal("The file is empty.")
     (points, *_), sheet, row = best

@@ -52,5 +52,6 @@ def quoted(text: str, length: int = 80) -> str:
     return f"'{line}'" if len(line) <= length else f"'{line[: length // 4]}…{line[-length * 3 // 4 :]}'"
 
 
-def listed(texts: Sequence[str], most: int = 8) -> str:
+def first_few(texts: Sequence[str], most: int = 8) -> str:
+    """A file's texts for a message: quoted, shortened, and no more than `most` of them."""
     return ", ".join(quoted(text, 30) for text in texts[:most]) + (", …" if len(texts) > most else "")

@@ -17,7 +17,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.core.management.base import BaseCommand
 
-from analysis.exports.replacement import replacing
+from analysis.exports.replacement import check_folder, replacing
 from analysis.psychometrics.plan import DEFAULT_SEED
 from surveys.importing.options import add_reading_arguments, options_from_arguments
 from surveys.refusal import Refusal
@@ -115,10 +115,7 @@ def _check_outputs(options: dict[str, Any]) -> None:
     for option, path, extensions in targets:
         if path.suffix.lower() not in extensions:
             raise Refusal(f"{option} writes {', '.join(extensions)}. Give '{path}' one of those endings.")
-        if not path.parent.is_dir():
-            raise Refusal(
-                f"There is no folder '{path.parent}' to write '{path.name}' in. Create it, or choose another."
-            )
+        check_folder(path)
         if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
             raise Refusal(f"{option} would write over '{path}', which this command reads. Choose another name.")
 

@@ -14,7 +14,7 @@ from analysis.psychometrics.cfa import indices
 from analysis.psychometrics.cfa.models import fit_model, fit_ordinal
 from analysis.psychometrics.means import NOISE
 from analysis.psychometrics.model_syntax import Model, Parameter, Variable, complete, measured_by
-from analysis.psychometrics.moments import Moments, listed, small_sample
+from analysis.psychometrics.moments import Moments, small_sample
 from analysis.psychometrics.polychorics import Polychorics
 from analysis.psychometrics.results.base import ChiSquare, Skipped
 from analysis.psychometrics.results.structure import (
@@ -33,6 +33,7 @@ from analysis.psychometrics.results.structure import (
     UnsettledModel,
 )
 from surveys.instruments.schema import Instrument
+from surveys.sentences import in_quotes
 
 RECOMMENDED = 200
 
@@ -66,7 +67,7 @@ def cfa(
     fitted = {name: _beside(by_likelihood[name], ordinal[name]) for name in models}
     cautions = small_sample(moments.n, RECOMMENDED)
     if len(factors) > 1 and (loose := [each for each in moments.ids if not any(each in f for f in factors.values())]):
-        cautions.append(f"Only the one-factor model covers {listed(loose)}, so its fit cannot be compared.")
+        cautions.append(f"Only the one-factor model covers {in_quotes(loose)}, so its fit cannot be compared.")
     return Cfa(
         cautions=tuple(cautions),
         n=moments.n,

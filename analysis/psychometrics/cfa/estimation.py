@@ -12,9 +12,9 @@ from analysis.psychometrics.cfa.fitting import SINGULAR, Problem
 from analysis.psychometrics.cfa.starts import Start, all_starts, with_firm_markers
 from analysis.psychometrics.cfa.table import Table
 from analysis.psychometrics.model_syntax import Model
-from analysis.psychometrics.moments import listed
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.structure import NotConverged
+from surveys.sentences import in_quotes
 
 UNSETTLED = NotConverged(reason="The estimates did not settle. The model may not suit these data, or need more people.")
 UNIDENTIFIED = Skipped(reason="This model is not identified: different estimates would fit equally well.")
@@ -58,7 +58,8 @@ class Matrices:
         p, variances = len(self.model.items), self.residual.diagonal()
         if names := [item.name for item, value in zip(self.model.items, variances, strict=False) if value < 0]:
             return (
-                f"The model gives {listed(names)} a negative error variance (a Heywood case), so it cannot be trusted."
+                f"The model gives {in_quotes(names)} a negative error variance (a Heywood case), "
+                "so it cannot be trusted."
             )
         if np.linalg.eigvalsh(self.residual[:p, :p])[0] < -SINGULAR:
             return "The model's errors correlate beyond ±1 (a Heywood case), so it cannot be trusted."
@@ -67,7 +68,7 @@ class Matrices:
         if self.implied.diagonal()[p:].min() <= 0:
             return "The model gives a factor a negative variance (a Heywood case), so it cannot be trusted."
         if names := [each.name for each, value in zip(self.model.factors, variances[p:], strict=True) if value < 0]:
-            return f"The model explains over 100% of {listed(names)} (a Heywood case), so it cannot be trusted."
+            return f"The model explains over 100% of {in_quotes(names)} (a Heywood case), so it cannot be trusted."
         return (
             "These dimensions cannot be told apart here: the model needs impossibly high correlations among them "
             "(a Heywood case). Read the one-factor model instead."

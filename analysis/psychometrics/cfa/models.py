@@ -8,7 +8,7 @@ from analysis.psychometrics.cfa import indices
 from analysis.psychometrics.cfa.estimation import Matrices, Solution, estimate
 from analysis.psychometrics.cfa.estimators import MaximumLikelihood, WeightedLeastSquares
 from analysis.psychometrics.model_syntax import Model
-from analysis.psychometrics.moments import Moments, listed
+from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.polychorics import Polychorics
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.structure import (
@@ -22,6 +22,7 @@ from analysis.psychometrics.results.structure import (
     Path,
     RobustFit,
 )
+from surveys.sentences import in_quotes
 
 _SATURATED = "The model has no degrees of freedom left, so it fits any data."
 
@@ -49,7 +50,7 @@ def fit_ordinal(model: Model, polychorics: Polychorics) -> AnyOrdinal:
     variances = [each for each in model.parameters if each.left == each.right and not each.left.latent]
     if held := [each.left.name for each in variances if each.fixed is not None or each.label]:
         return Skipped(
-            reason=f"An ordinal model cannot set the error variance of {listed(held)}, as a constraint or a factor "
+            reason=f"An ordinal model cannot set the error variance of {in_quotes(held)}, as a constraint or a factor "
             "with one item does."
         )
     solution = estimate(model, WeightedLeastSquares, polychorics)

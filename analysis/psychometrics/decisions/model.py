@@ -9,11 +9,11 @@ from scipy import special
 from analysis.psychometrics.decisions import laplace
 from analysis.psychometrics.effects.conditions import in_control
 from analysis.psychometrics.frames import CASE, Trials, combined, level_keys
-from analysis.psychometrics.moments import listed
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.decisions import Coefficient, CrossedModel, Spread
 from analysis.psychometrics.sample import Grouping
 from analysis.psychometrics.threads import one_thread
+from surveys.sentences import in_quotes
 
 MAX_WORK = 5 * 10**9
 """People × cases × the fewer of the two, which each step of the search multiplies out."""
@@ -110,9 +110,9 @@ def _why_not(rows: ModelRows) -> str | None:
     for each in rows.variables:
         shares = np.bincount(each.codes, rows.right) / np.bincount(each.codes)
         if certain := [level for level, share in zip(each.names, shares, strict=True) if share in (0, 1)]:
-            return f"Under {listed(certain)} the decisions are all right or all wrong, so the odds have no estimate."
+            return f"Under {in_quotes(certain)} the decisions are all right or all wrong, so the odds have no estimate."
         if alone := [level for level in each.names if not np.ptp(rows.person[each.member(level)])]:
-            return f"Only one person decided under {listed(alone)}. A test needs at least two."
+            return f"Only one person decided under {in_quotes(alone)}. A test needs at least two."
     design = rows.design
     if np.linalg.matrix_rank(design.T @ design) < design.shape[1]:
         return "Some levels occur only together, so their effects cannot be told apart."

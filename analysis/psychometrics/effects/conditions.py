@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from analysis.psychometrics.frames import People, combined
-from analysis.psychometrics.moments import listed
 from analysis.psychometrics.sample import Grouping
+from surveys.sentences import in_quotes
 
 
 def complete(people: People) -> People:
@@ -65,9 +65,9 @@ def too_thin(people: People) -> str | None:
     names = list(map(", ".join, product(*(each.names for each in people.between))))
     sizes = np.bincount(combined(people.between, people.n), minlength=len(names))
     if empty := [name for name, size in zip(names, sizes, strict=True) if not size]:
-        return f"Nobody with complete data is in {listed(empty)}, so the variables' effects cannot be told apart."
+        return f"Nobody with complete data is in {in_quotes(empty)}, so the variables' effects cannot be told apart."
     if people.n < 2:
         return "One person's data cannot show an effect."
     if alone := [name for name, size in zip(names, sizes, strict=True) if size == 1]:
-        return f"Only one person with complete data is in {listed(alone)}. A test needs two in each condition."
+        return f"Only one person with complete data is in {in_quotes(alone)}. A test needs two in each condition."
     return None

@@ -14,10 +14,10 @@ from analysis.psychometrics import means
 from analysis.psychometrics.effects import conditions
 from analysis.psychometrics.effects.linear import Fit, LinearModel
 from analysis.psychometrics.frames import People, level_keys
-from analysis.psychometrics.moments import listed
 from analysis.psychometrics.results.base import Skipped, Summary
 from analysis.psychometrics.results.effects import CellSummary, Effects, Interaction, Mean, Measure, Pair, Term
 from analysis.psychometrics.threads import one_thread
+from surveys.sentences import in_quotes
 
 SMALL_CONDITION = 10
 UNEQUAL_SPREAD = 3
@@ -85,7 +85,7 @@ def _fitted(people: People) -> Fit | Skipped:
         return Skipped(reason="There are too few people for so many conditions and covariates.")
     if model.collinear:
         return Skipped(
-            reason=f"Among the covariates ({listed(list(people.covariates))}), one does not vary within conditions, "
+            reason=f"Among the covariates ({in_quotes(list(people.covariates))}), one does not vary within conditions, "
             "or follows from the others. Leave it out."
         )
     fit = model.fit()
@@ -133,7 +133,7 @@ def _cautions(everyone: People, usable: People, fit: Fit) -> Iterator[str]:
     tested = fit.model.people
     for variable, levels in everyone.levels.items():
         if lost := [level for level in levels if level not in usable.levels[variable]]:
-            yield f"Nobody has complete data under {listed(lost)} of '{variable}', so the tests leave that out."
+            yield f"Nobody has complete data under {in_quotes(lost)} of '{variable}', so the tests leave that out."
         if variable not in tested.levels:
             yield f"'{variable}' has only one level here, so it is not tested."
     if (fewest := fit.model.sizes.min()) < SMALL_CONDITION:
