@@ -80,4 +80,4 @@ def do_jobs(queue: str) -> None:
 
 @signals.setup_logging.connect
 def keep_django_logging(**_: Any) -> None:
-    """With a receiver here, Celery leaves the handler that keeps links out of the log."""
+    """Stop Celery from replacing the log handler, which masks links. Any receiver of this signal does that."""

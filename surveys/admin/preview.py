@@ -27,7 +27,7 @@ def group_for(setup: Setup, condition_id: int | None, wish: str = "") -> int | N
 
 
 def walker(study: Study, arm: Arm, group_id: int | None, revision_id: UUID | None) -> Response:
-    """An unsaved response."""
+    """An unsaved response, with which a preview walks through the pages."""
     return Response(
         study=study,
         participant=Participant(study=study, key=KEY),

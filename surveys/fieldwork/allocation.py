@@ -63,7 +63,9 @@ def vacancies(setup: Setup, flow: FrozenFlow, tallies: Sequence[Tally], group_id
 
 
 def choose(setup: Setup, vacant: Sequence[Tally], tallies: Sequence[Tally]) -> Tally:
-    """First a condition, by its weight, and then the order that has been used least in it.
+    """Choose an arm among the vacant ones.
+
+    First a condition, by its weight, and then the order that has been used least in it.
 
     Every one of `tallies` counts towards its condition, even an order that the study no longer uses.
     """
@@ -157,7 +159,7 @@ def renew(setup: Setup, response: Response) -> None:
 
 
 def settle(responses: Iterable[Response], *, is_capped: bool = False) -> None:
-    """Take or free the places of these locked responses of one study, as their state demands. The caller saves them."""
+    """Update the tallies for these locked responses of one study, taking or freeing places. The caller saves them."""
     changes: Counter[tuple[int, str, int | None, int | None, int]] = Counter()
     for response in responses:
         allocated = response.is_first and response.source == Response.Source.PAGE

@@ -89,7 +89,9 @@ def _took_an_excluded_study(setup: Setup, arrival: Arrival) -> bool:
 
 
 def enrol(setup: Setup, arrival: Arrival, ticket: str) -> str:
-    """Record consent and start the first wave. Returns the link that this browser has earned.
+    """Record consent and start the first wave.
+
+    Returns the personal link, or only its key to someone who entered before.
 
     The link is derived from `ticket`, a random value in the consent form, so posting that form twice enrols once.
     """

@@ -43,7 +43,7 @@ class PageErrors:
 
 
 def marker(response: Response) -> str:
-    """Names the page in its own form, so that a replay of an earlier one can be told apart."""
+    """The value by which a form names its page, so that a repeated post of an earlier page can be ignored."""
     return f"{max(response.wave, response.rating)}.{response.page}" + ".again" * is_second_try(response)
 
 

@@ -33,7 +33,7 @@ def awaiting_approval(setup: Setup, wave: int) -> QuerySet[Response]:
 
 
 def finished_but_returned(study: Study, wave: int) -> QuerySet[Response]:
-    """They did the work, but the platform will not approve their submission."""
+    """The people who finished, but whose submission the platform will not approve."""
     return recruited(study, wave).filter(FINISHED, pay_status=Response.Pay.RETURNED)
 
 
@@ -72,7 +72,10 @@ def grounds_for_rejection(setup: Setup, wave: int) -> list[tuple[Response, str]]
 
 @transaction.atomic
 def approve(study: Study, response_ids: Iterable[int], actor: Any) -> int:
-    """A decision made since the list was drawn, in another tab or by a colleague, stands."""
+    """Mark responses as approved.
+
+    A decision made since the list was drawn, in another tab or by a colleague, stands.
+    """
     undecided = short_transactions.locked(
         study.responses.filter(pk__in=response_ids, pay_status=Response.Pay.UNDECIDED)
     )
