@@ -32,7 +32,7 @@ class StudyDesign:
 
     @cached_property
     def flows(self) -> list[FrozenFlow]:
-        """Of the revisions that matter, the last answered first."""
+        """The flows of the revisions that people answered, the latest first."""
         return [flow_of(revision.pk) for revision in self.history.answered]
 
     @cached_property
@@ -51,13 +51,13 @@ class StudyDesign:
 
     @cached_property
     def is_experiment(self) -> bool:
-        """A study with nothing but conditions and scales is not one: its groups are simply compared."""
+        """Whether it is analysed as an experiment. With only conditions and scales, its groups are simply compared."""
         chosen = self.setup.analysis.covariates or self.primary_question
         return bool(self.setup.flow.variables or self.has_blocks or self.has_trials or chosen)
 
     @cached_property
     def levels(self) -> dict[str, tuple[str, ...]]:
-        """By variable, in the order written. A control's name stands for its level of each."""
+        """Each variable's levels, in the order written. A control's name stands for its level of each."""
         flow, conditions = self.setup.flow, self.setup.conditions.values()
         controls = {
             name: [flow.between_levels(each)[name] for each in conditions] for name in flow.between_levels(None)
@@ -68,7 +68,10 @@ class StudyDesign:
 
     @cached_property
     def between(self) -> tuple[str, ...]:
-        """The conditions are one variable where none is named, or where more are crossed than a model can take."""
+        """The between-person variables of the model.
+
+        The conditions are one variable where none is named, or where more are crossed than a model can take.
+        """
         named, variables = tuple(self.setup.flow.between_levels(None)), self.setup.flow.levels
         if named and len(variables) <= MAX_VARIABLES and prod(len(self.levels[name]) for name in named) <= MAX_CELLS:
             return named
@@ -122,7 +125,7 @@ class StudyDesign:
         return tuple(name for name, key in self.questions.items() if key in rated)
 
     def is_outcome(self, instrument: Instrument) -> bool:
-        """Nothing that the study varies can have changed a scale that is asked once, before any of it."""
+        """Whether the variables could affect this scale. They cannot if it is asked once, before any of them."""
         name = instrument.name.casefold()
         later = instrument.item_ids[0] in outcomes.after_treatment(self.flow_of_scale(instrument))
         is_covariate = name in map(str.casefold, self.setup.analysis.covariates)
@@ -155,7 +158,7 @@ class StudyDesign:
 
 
 def result_key(question: str) -> str:
-    """A question's id, unless a score, a measure or a column of trials has that name."""
+    """The key of a question in the results: its id, marked if a score, measure or trial column has that name."""
     return f"{question} (question)" if question in (SCORE, NUMERIC, *MEASURES, *columns.TRIAL) else question
 
 

@@ -27,7 +27,10 @@ Scores = Callable[[Instrument], Iterable[tuple[str, str, Formula]]]
 
 
 def items(history: History, *, wide: bool = True) -> Iterator[Variable]:
-    """With `wide`, here and below, whatever is repeated has its columns once for each block."""
+    """The columns of the scales' items.
+
+    With `wide`, here and below, whatever is repeated has its columns once for each block.
+    """
     own = {*_questions(history), *_checks(history)}
     return (variable for key in history.fields if key not in own for variable in _answers(history, key, wide))
 

@@ -22,7 +22,7 @@ SHORTEST_CODE = 4
 
 
 def stimuli(study: Study) -> list[str]:
-    """Each name is a place in storage, and the path from the study file."""
+    """The study's stimulus files. Each name is both a place in storage and the path from the study file."""
     return sorted(uploads.with_images(setup_of(study).flow.files))
 
 
@@ -34,7 +34,7 @@ def stimulus_files(names: Iterable[str]) -> Iterator[tuple[str, Path]]:
 
 
 def add_publishable(archive: zipfile.ZipFile, study: Study) -> None:
-    """The study file and each earlier revision, without what would let a reader claim pay or find other studies."""
+    """Add the study file and earlier revisions, without what would let a reader claim pay or find other studies."""
     data, earlier = study_data(study), list(study.revisions.all())[:-1]
     data.pop("excludes", None)
     recruitment = data.get("recruitment", {})

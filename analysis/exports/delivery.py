@@ -37,7 +37,7 @@ GONE = "This file has expired, or was deleted because answers were erased. Ask f
 
 @dataclass(frozen=True)
 class Delivery:
-    """Give `content` to a `FileResponse`, which closes it."""
+    """A file that is ready to send. Give `content` to a `FileResponse`, which closes it."""
 
     name: str
     content_type: str

@@ -50,7 +50,7 @@ def decisions(*, numeric: bool) -> list[Variable]:
 
 
 def in_blocks(stored: list[Any]) -> Iterator[Any]:
-    """Each block's row has the answers given once too. A response without blocks keeps one row."""
+    """A row for each block, with the answers given once too. A response without blocks keeps one row."""
     found = defaultdict(list)
     for block in Block.objects.filter(response__in=[row.pk for row in stored]).order_by("position").values():
         found[block["response_id"]].append(block)

@@ -16,7 +16,7 @@ from surveys.refusal import Refusal
 
 
 def up_to_date(study: Study) -> Snapshot | Development:
-    """A study that only has experts review its items reports that review."""
+    """The current results or, for a study that only has experts review its items, that review."""
     if not has_results(study) and review.pools(study):
         return review_up_to_date(study)
     return runs.up_to_date(study)

@@ -15,7 +15,7 @@ class Variable(Column):
 
 
 def distinct(variables: Iterable[Variable]) -> list[Variable]:
-    """Of two names that differ at most in case, the later gets a number."""
+    """Make the variables' names unique. Of two that differ at most in case, the later gets a number."""
     taken: set[str] = set()
     return [replace(each, name=free_name(_numbered(each.name), taken)) for each in variables]
 

@@ -11,7 +11,10 @@ __all__ = ["Development"]
 
 
 class Development(StoredReport):
-    """It holds aggregates only. The one scale of its `source` is the pool, as it was worded then."""
+    """An expert review or a derivation.
+
+    It holds aggregates only. The one scale of its `source` is the pool, as it was worded then.
+    """
 
     class Kind(models.TextChoices):
         REVIEW = "review", "Expert review"

@@ -75,7 +75,7 @@ def publish(draft: Publication, actor: Any) -> None:
 
 @transaction.atomic
 def take_down(study: Study, report_id: int, actor: Any) -> None:
-    """Viewers and links get no report until another is published."""
+    """Stop showing the report. Viewers and links get none until another is published."""
     if not (found := readable(study).filter(current=True).select_for_update().first()):
         return
     if found.pk != report_id:

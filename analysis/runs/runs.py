@@ -116,7 +116,7 @@ def change_settings(study: Study, settings: Analysis, changed: list[str], actor:
 
 @transaction.atomic
 def pin(run: Run, pinned: bool, actor: Any) -> None:
-    """A pinned run is never pruned."""
+    """Pin or unpin a run. A pinned run is never deleted to make room."""
     if Run.objects.filter(pk=run.pk, pinned=not pinned).update(pinned=pinned):
         AuditEntry.record(run.study, actor, f"{'Pinned' if pinned else 'Unpinned'} run {run.number}.")
     run.pinned = pinned

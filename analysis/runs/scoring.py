@@ -36,7 +36,7 @@ class StudyFormulas:
     digest: str
 
     def scores(self, study_id: int, response_id: int, revision_id: uuid.UUID, answers: list[Any]) -> Iterator[Score]:
-        """`answers` holds those given once, and those of each block."""
+        """One response's scores. `answers` holds those given once, and those of each block."""
         for name, each in self.by_revision[revision_id].items():
             if (own := each.person.mean_over(answers)) is not None:
                 yield Score(
@@ -84,7 +84,7 @@ def _score(study: Study, _lease: jobs.Lease) -> datetime | None:
 
 
 def score_study(study_id: int) -> None:
-    """Leave nothing unscored that was stored before this call."""
+    """Score every response that was stored before this call."""
     while step(study_id, wait=True):
         pass
 
@@ -148,7 +148,7 @@ def _scorable(responses: QuerySet[Response]) -> QuerySet[Response]:
 
 
 def forget(study: Study, response_ids: Sequence[int], **_: Any) -> None:
-    """Receives `erased`. Responses that are deleted outright take their scores with them."""
+    """Delete erased responses' scores, on the signal `erased`. A deleted response takes its scores with it."""
     for start in range(0, len(response_ids), BATCH):
         Score.objects.filter(response_id__in=response_ids[start : start + BATCH]).delete()
     PendingWork.objects.create(study=study, response_id=next(iter(response_ids), None))

@@ -41,7 +41,10 @@ def pools(study: Study) -> dict[str, Instrument]:
 
 
 def is_expected(study: Study) -> bool:
-    """A study of published scales seldom derives another, so it has the tab only once someone has tried."""
+    """Whether to show the Derive tab.
+
+    A study of published scales seldom derives another, so it has the tab only once someone has tried.
+    """
     return (
         bool(pools(study).keys() - catalogue.names())
         or study.developments.filter(kind=Development.Kind.DERIVATION).exists()

@@ -71,14 +71,17 @@ def category(own: Sequence[Rating]) -> str:
 
 
 def is_current(entry: BenchmarkEntry, offered: Offers) -> bool:
-    """An entry never follows its studies by itself: the operator could subtract one state of it from the next."""
+    """Whether an entry still matches its studies' scores.
+
+    An entry never follows its studies by itself: the operator could subtract one state of it from the next.
+    """
     now = [_figures(own) for (_, instrument), own in offered.items() if instrument == entry.instrument]
     return any(each["people"] == entry.people and isclose(each["overall"], entry.overall or 0) for each in now)
 
 
 @transaction.atomic
 def withdraw(system: System, instrument: str, actor: Any) -> None:
-    """No later release holds the system. Those already published keep only cut-offs."""
+    """Take the system out of later releases. Those already published keep only cut-offs."""
     if remove(entries().filter(system=system, instrument=instrument)):
         AuditEntry.record(system.team, actor, f"Withdrew the {instrument} scores of {system} from the benchmark.")
 

@@ -46,7 +46,7 @@ def days_to_order(system: System) -> list[list[SystemVersion]]:
 
 @transaction.atomic
 def put_in_order(system: System, ids: Sequence[str], actor: Any) -> None:
-    """`ids` are those of all one day's versions, the earliest first."""
+    """Store the order of one day's versions. `ids` has all of them, the earliest first."""
     System.objects.select_for_update(no_key=True).get(pk=system.pk)
     if len(set(ids)) < len(ids):
         raise Refusal("A version was chosen twice. Choose each one once.")

@@ -56,7 +56,10 @@ def studies_of(versions: QuerySet[SystemVersion] | Collection[SystemVersion]) ->
 
 
 def ratings(system: System, role: Role) -> list[Rating]:
-    """From the oldest version. A viewer's come from what each study has already released to viewers."""
+    """The system's ratings.
+
+    From the oldest version. A viewer's come from what each study has already released to viewers.
+    """
     versions = list(system.versions.all())
     studies = studies_of(versions).filter(team_id=system.team_id).order_by("pk")
     found = [rating for study in studies for rating in _stored_ratings(study, role, versions)]

@@ -36,7 +36,7 @@ class Evidence:
 
     @cached_property
     def usable(self) -> list[Rating]:
-        """Simulated studies stand in only while there is no real one."""
+        """The ratings to draw. Simulated studies stand in only while there is no real one."""
         return [rating for rating in self.everything if not rating.study.simulated] or self.everything
 
     @cached_property

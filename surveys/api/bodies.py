@@ -22,7 +22,10 @@ class TooLarge(APIException):
 
 
 class AnyAccept(DefaultContentNegotiation):
-    """An address has one format, so a client that accepts only PDF still gets its file, or the error."""
+    """Ignores the `Accept` header.
+
+    An address has one format, so a client that accepts only PDF still gets its file, or the error.
+    """
 
     def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type

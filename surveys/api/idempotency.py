@@ -14,7 +14,7 @@ from surveys.models.tokens import IdempotencyKey
 
 @transaction.atomic
 def once(study: Study, key: str, request: Any, make: Callable[[], Participant | Response]) -> tuple[Any, bool]:
-    """What `make` made, now or when this key first came, and whether this is a repeat.
+    """Call `make` once for this key. Returns what it made, now or earlier, and whether this is a repeat.
 
     The key's row goes in first, so a twin that arrives meanwhile waits for it. A refusal takes it out again.
     """

@@ -13,7 +13,7 @@ from surveys.models.studies import flow_of
 
 @dataclass(frozen=True)
 class Setup:
-    """Shared between requests: read it, never change it."""
+    """A study's current settings. It is shared between requests, so never change it."""
 
     study: Study
     flow: FrozenFlow
@@ -80,7 +80,10 @@ def setup_at(study_id: int, edition: uuid.UUID) -> Setup:
 
 
 def renew_editions(pk_set: set[int] | None, **_: object) -> None:
-    """Exclusion is mutual, so adding or removing one changes the other study's settings too."""
+    """Make every process read these studies' settings afresh.
+
+    Exclusion is mutual, so adding or removing one changes the other study's settings too.
+    """
     Study.objects.filter(pk__in=pk_set or ()).update(edition=uuid.uuid4())
 
 

@@ -159,7 +159,7 @@ def ask_consent(request: HttpRequest, setup: Setup, arrival: Arrival, **footer: 
 
 
 def consent_version(setup: Setup, language: str) -> str:
-    """Changes with the consent text, and with nothing else."""
+    """A digest that changes with the consent text, and with nothing else."""
     return f"{crc32(pages.words_in(setup.study.revision_id, language).long['consent'].encode()):x}"
 
 

@@ -45,7 +45,7 @@ class _Message(Definition):
 
 @csrf_exempt
 def receive(request: HttpRequest) -> HttpResponse:
-    """Any content type is read as JSON, since a browser sends plain text without asking first."""
+    """Store a live system's events. Any content type is read as JSON, since a browser can send plain text at once."""
     if request.method == "OPTIONS":
         return HttpResponse(status=204, headers=_CORS)
     if request.method != "POST":

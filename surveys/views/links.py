@@ -13,7 +13,10 @@ _PATH = re.compile(r"(/[sp]/[\w-]+(?:/withdraw|/opt-out)?)[/?&]*(.*)", re.ASCII 
 
 
 def query_of(request: HttpRequest) -> dict[str, str]:
-    """By lower-case name. Platforms add their parameters behind a second question mark, and mail escapes the `&`."""
+    """The link's parameters.
+
+    By lower-case name. Platforms add their parameters behind a second question mark, and mail escapes the `&`.
+    """
     return _parameters(request.META.get("QUERY_STRING", ""))
 
 
@@ -23,7 +26,7 @@ def _parameters(text: str) -> dict[str, str]:
 
 @participant_view
 def mend(request: HttpRequest) -> HttpResponse:
-    """For a link that has lost its last slash, gained a sentence's punctuation, or has parameters in its path."""
+    """Redirect a link that has lost its last slash, gained a sentence's punctuation, or has parameters in its path."""
     found = _PATH.fullmatch(request.path)
     if not found or request.path == f"{found[1]}/":
         raise Http404

@@ -28,7 +28,7 @@ def time_zones() -> list[str]:
 
 
 def turned_away(setup: Setup, arrival: Arrival, way: str) -> HttpResponse:
-    """For someone of whom nothing is stored."""
+    """The last page for someone of whom nothing is stored."""
     if way == "closed" and setup.study.state == setup.study.State.DRAFT:
         return notice(plain_words(), "closed", status=404, setup=setup)
     words = pages.words_in(setup.study.revision_id, arrival.language)
@@ -86,7 +86,7 @@ def _wave_closed(sitting: Sitting, response: Response, missed: retest.Window, **
 
 
 def nothing_due(sitting: Sitting, response: Response, **context: Any) -> HttpResponse:
-    """Without a code, which the new submission would hand in and be paid for."""
+    """The page for someone who has nothing to answer. It shows no code, or they would be paid again."""
     words = pages.words_in(response.revision_id, response.language)
     by_hand = words.phrase("return_the_new_one", platform=platforms.platform_of(sitting.setup.recruitment).name)
     return notice(words, "nothing_due", by_hand=by_hand, **_next_wave(sitting, words, personal=False), **context)

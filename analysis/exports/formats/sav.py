@@ -38,7 +38,10 @@ def _candidates(name: str) -> Iterator[str]:
 
 
 def write_sav(data: Dataset, path: Path, progress: Progress) -> None:
-    """Single-choice answers become numbers with value labels, as SPSS's procedures want them."""
+    """Write the data as an SPSS file.
+
+    Single-choice answers become numbers with value labels, as SPSS's procedures want them.
+    """
     # Both load the scientific stack, which a web process that only lists names must not pay for.
     import pandas as pd
     import pyreadstat

@@ -34,7 +34,10 @@ Figures = Iterator[tuple[str, float | None]]
 
 
 def files(scales: Sequence[Scale], header: Sequence[str], first_wave: int, history: History) -> dict[str, bytes]:
-    """`header` is that of data.csv, whose columns go by number so that no name need suit R."""
+    """The script and the tables that it reads.
+
+    `header` is that of data.csv, whose columns go by number so that no name need suit R.
+    """
     places = {name: place for place, name in enumerate(header, 1)}
     figures = [
         [scale.instrument.name, statistic, value]
