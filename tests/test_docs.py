@@ -1,7 +1,9 @@
 import re
+from io import StringIO
 from pathlib import Path
 
 import pytest
+from django.core.management import call_command
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -34,3 +36,18 @@ def test_every_race_has_a_control():
     tests = [test for file in ROOT.glob("tests/**/test_*.py") for test in file.read_text().split("\ndef ")]
     races = [test for test in tests if re.search(r"\bat_once\(", test)]
     assert races and [test.partition("(")[0] for test in races if "race.guarded_by" not in test] == []
+
+
+def test_the_example_file_gives_what_the_guide_says():
+    guide, file = (ROOT / "docs/import.md").read_text(), ROOT / "docs/examples/simulated-answers.csv"
+    call_command("analyse", file, "--instrument", "xeq", "--group", "Team", "--scores-only", stdout=(out := StringIO()))
+    quoted = guide.partition("read on:")[2].partition("Here the score is 3.47")[0].strip().splitlines()
+    assert len(quoted) == 4 and [line for line in quoted if line.strip() not in out.getvalue()] == []
+    assert "3.47" in out.getvalue()
+
+
+def test_the_example_experiment_opens(team):
+    file = ROOT / "docs/examples/fraud.yaml"
+    [shown] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/experiments.md").read_text(), re.DOTALL)
+    call_command("load_study", file, "--open", stdout=StringIO())
+    assert shown in file.read_text() and team.studies.get().conditions.count() == 2
