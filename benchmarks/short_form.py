@@ -3,7 +3,7 @@
     uv run python -m benchmarks.short_form
 
 Each simulated study draws people from one population, deals them items as the pages do, and scores what they answered.
-The truth is the population's mean score on the full form.
+An interval should cover the population's mean score on the full form.
 """
 
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Case(NamedTuple):
 
 class Outcome(NamedTuple):
     bias: float
-    """As a share of the score's range, like the next."""
+    """Against the full form on the same people, as a share of the score's range."""
     bias_se: float
     coverage: float
     widening: float
@@ -76,7 +76,7 @@ def simulate(case: Case, people: int, studies: int) -> Outcome:
         chosen = chance.integers(len(everyone), size=people)
         values = person_scores(instrument, sampled(instrument, everyone[chosen], study), case.factor_weights).system
         found = summarise(values, limits)
-        errors.append((found.mean - truth) / (formula.high - formula.low))
+        errors.append((found.mean - full[chosen].mean()) / (formula.high - formula.low))
         covered.append(found.ci is not None and found.ci[0] <= truth <= found.ci[1])
         widths.append((values.std(), full[chosen].std()))
     short, whole = np.mean(widths, axis=0)
@@ -85,7 +85,7 @@ def simulate(case: Case, people: int, studies: int) -> Outcome:
 
 if __name__ == "__main__":
     for name, case in CASES.items():
-        for people in (10, 30, 100):
+        for people in (10, 30, 90):
             found = simulate(case, people, 2000)
             print(
                 f"{name}, {people} people: bias {found.bias:+.2%} of the range (SE {found.bias_se:.2%}), "

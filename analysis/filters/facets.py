@@ -18,6 +18,7 @@ from surveys.definitions.kinds.field import Field
 from surveys.definitions.kinds.text import Text
 from surveys.models import Block, Study, SystemVersion
 from surveys.models.studies import flow_of
+from surveys.models.systems import in_release_order
 from surveys.studies.history import History
 from surveys.studies.setup import Setup, setup_of
 
@@ -84,7 +85,9 @@ def _by_name(column: str, title: str, field: str, stored: Mapping[str, Sequence[
 def _versions(study: Study) -> dict[str, list[int]]:
     """A version's name alone, unless the study rates several systems."""
     rated = Exists(study.responses.filter(system_version=OuterRef("pk"), system_version__isnull=False))
-    versions = list(SystemVersion.objects.filter(rated, system__team=study.team_id).select_related("system"))
+    versions = in_release_order(
+        SystemVersion.objects.filter(rated, system__team=study.team_id).select_related("system")
+    )
     several = len({version.system_id for version in versions}) > 1
     return {str(version) if several else version.name: [version.pk] for version in versions}
 

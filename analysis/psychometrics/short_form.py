@@ -43,8 +43,8 @@ def cautions(sample: Sample) -> Iterator[str]:
     short = given[~given.all(axis=1)]
     who = "each person" if len(short) == sample.n else "some people"
     yield (
-        f"Short form: {who} answered {described(instrument)}. This form is Clarimeter's, not the scale's authors'. "
-        "It gives no personal score and no factor analysis."
+        f"Short form: {who} answered {described(instrument)}. This form is Clarimeter's own, and not from the "
+        "scale's authors. It gives no personal score and no factor analysis."
     )
     if len(short) and any(_is_uneven(short[:, pool].sum(axis=0)) for pool in instrument.pools):
         yield (

@@ -74,7 +74,7 @@ class Evidence:
         if short := list(dict.fromkeys(each.version.name for each in self.comparable if each.found.scores.digests)):
             notices.append(
                 f"Some or all who rated {listed(short, 5)} answered a short form, of items drawn at random. "
-                "That form is Clarimeter's, not the scale's authors'."
+                "That form is Clarimeter's own, and not from the scale's authors."
             )
         return Cover(
             title=self.system.name,

@@ -9,6 +9,7 @@ from surveys import columns
 from surveys.admin.editing import EntryForm, Folds, Rows
 from surveys.definitions import design
 from surveys.models import Study, SystemVersion
+from surveys.models.systems import in_release_order
 from surveys.studies.lifecycle import Edit
 from surveys.studies.storage import named
 
@@ -33,7 +34,7 @@ class VersionField(forms.ChoiceField):
 
 
 def versions_of(study: Study) -> list[SystemVersion]:
-    return list(SystemVersion.objects.filter(system__team_id=study.team_id).select_related("system"))
+    return in_release_order(SystemVersion.objects.filter(system__team_id=study.team_id).select_related("system"))
 
 
 class BareConditionForm(EntryForm):

@@ -129,7 +129,7 @@ def test_simulated_people_give_effects_in_a_repeated_short_form(team, name):
         simulation.send(study, simulation.Crowd(), number)
     run = runs.up_to_date(study)
     assert {scale.results.effects["score"].people for scale in run.source.scales} == {6}
-    assert "not the scale's authors'" in to_text(run.document)
+    assert "not from the scale's authors" in to_text(run.document)
 
 
 def test_an_export_gives_the_same_score_when_imported_or_analysed(team, tmp_path, capsys):

@@ -22,7 +22,7 @@ Drawing = Callable[[], "Figure"]
 
 WIDTH = 560
 """It is stretched to a screen's page, and shrunk a little to the PDF's."""
-PHONE_WIDTH = 300
+PHONE_WIDTH = 260
 FONT_SIZE = 8.5
 LINE_HEIGHT = 9.5
 

@@ -21,24 +21,27 @@ _STEPS = [step / 10 for step in range(-10, 11)]
 
 def heat_map(labels: Sequence[str], correlations: Sequence[Sequence[float | None]]) -> Figure:
     """The lower triangle, with a column numbered after each row. Cells show their value while there is room."""
-    left = canvas.label_margin([f"{label} (00)" for label in labels], canvas.width() * 0.36)
+    left = canvas.label_margin([f"{label} (00)" for label in labels], canvas.width() * 0.42)
     side = min(canvas.width() - left - 4, 40 * len(labels))
     cell = side / len(labels)
+    pitch = max(cell, 2 * canvas.LINE_HEIGHT + 1) if cell >= _LEGIBLE_CELL else cell
     key = [-1, -0.5, 0, 0.5, 1]
     names = [f"r = {value:g}".replace("-", "−") for value in key]
-    figure, axes = canvas.new_axes(side, left=left, right=canvas.width() - left - side, top=22, bottom=26)
+    figure, axes = canvas.new_axes(
+        pitch * len(labels), left=left, right=canvas.width() - left - side, top=22, bottom=26
+    )
     canvas.add_legend(figure, names, canvas.diverging([(value + 1) / 2 for value in key]), "sssss")
     shown = range(0, len(labels), 1 if cell >= _LEGIBLE_LABEL else 5)
     canvas.label_rows(axes, [f"{label} ({row + 1})" if row in shown else "" for row, label in enumerate(labels)])
     for x in shown:
-        axes.text(x, len(labels) - 0.5 + 7 / cell, str(x + 1), ha="center", va="center_baseline", size=7)
+        axes.text(x, len(labels) - 0.5 + 7 / pitch, str(x + 1), ha="center", va="center_baseline", size=7)
     cells = [(x, y, r) for y, row in enumerate(correlations) for x, r in enumerate(row[:y]) if r is not None]
     # One path for each shade keeps a 200-item map small.
     for step, colour in zip(_STEPS, canvas.diverging([(step + 1) / 2 for step in _STEPS]), strict=True):
         if alike := [(x, y) for x, y, r in cells if round(r * 10) == round(step * 10)]:
             xs = [end for x, _ in alike for end in (x - 0.47, x + 0.47, float("nan"))]
             ys = [y for _, y in alike for _ in range(3)]
-            axes.plot(xs, ys, color=colour, linewidth=cell * 0.94, solid_capstyle="butt")
+            axes.plot(xs, ys, color=colour, linewidth=pitch * 0.94, solid_capstyle="butt")
     for x, y, r in cells if cell >= _LEGIBLE_CELL else []:
         words = f"{r:z.2f}".replace("0.", ".").replace("-", "−")
         axes.text(x, y, words, ha="center", va="center_baseline", size=6.4, color=canvas.ink_on((round(r, 1) + 1) / 2))

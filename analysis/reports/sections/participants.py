@@ -45,7 +45,7 @@ def _responses(results: Results) -> Table:
     counts = results.n
     left_out = {"Later waves": counts.later_waves, "Excluded": counts.excluded, "Incomplete": counts.incomplete}
     responses = {"All responses": counts.rows, **{name: amount for name, amount in left_out.items() if amount}}
-    note = "Scores use responses that answer every item."
+    note = "Scores use responses that answer every item that they were asked."
     if results.repeated:
         note = f"Each person counts once, by their mean over their complete blocks: {results.repeated.blocks:,} in all."
     if counts.later_waves:

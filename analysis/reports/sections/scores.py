@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.scores import Standing
 from analysis.reports import wording
-from analysis.reports.document import Cell, Notice, Paragraph, Table, Verdict
+from analysis.reports.document import Cell, Figure, Notice, Paragraph, Table, Verdict
 from analysis.reports.outline import Piece
 from analysis.reports.sections.scored import Breakdown, Scored
 from analysis.reports.source import Benchmark
@@ -67,6 +67,13 @@ def _companionship(scored: Scored) -> Iterator[Piece]:
         figures = f"{wording.number(link.r)} ({ends}{wording.p_phrase(link.p)}, {wording.people(link.n)})"
         verdict = "" if link.p < 0.05 else " That is not clearly different from none."
         yield Paragraph(text=f"Pearson's correlation with {subject} is {figures}.{verdict}")
+
+
+def benchmark_figure(benchmark: Benchmark) -> Figure:
+    size = f"{named(benchmark.release)}, {counted(benchmark.systems, 'system')}"
+    caveat = ": too few to give a category" if not benchmark.overall else ". Provisional" * benchmark.provisional
+    label = f"Benchmark of {named(benchmark.version)}" if benchmark.version else "Benchmark"
+    return Figure(label=label, value=benchmark.overall or "No category", detail=f"{size}{caveat}.")
 
 
 def benchmarks(each: Sequence[Benchmark]) -> Iterator[Piece]:

@@ -10,10 +10,9 @@ from analysis.reports.document import Figure, Figures, Notice, Point, Points
 from analysis.reports.outline import Piece, Sketch
 from analysis.reports.sections import change
 from analysis.reports.sections.scored import EVERYONE, ScoreUnits, dot, side_by_side
-from analysis.reports.sections.scores import benchmarks
+from analysis.reports.sections.scores import benchmark_figure, benchmarks
 from analysis.reports.source import Version, Versions
 from analysis.reports.wording import INTERVAL, Units, named
-from surveys.sentences import counted
 
 Series = Mapping[str, Sequence[Summary | None]]
 
@@ -31,9 +30,7 @@ def opening(history: Sequence[Version], compared: Versions | None, ruler: ScoreU
     figures = [Figure(label=f"Score of {named(shown.name)}", value=ruler.overall.score(latest.mean), detail=detail)]
     figures += [change.headline(compared, ruler)] if compared else []
     if benchmark := shown.benchmark:
-        size = f"{named(benchmark.release)}, {counted(benchmark.systems, 'system')}"
-        caveat = ": too few to give a category" if not benchmark.overall else ". Provisional" * benchmark.provisional
-        figures.append(Figure(label="Benchmark", value=benchmark.overall or "No category", detail=f"{size}{caveat}."))
+        figures.append(benchmark_figure(benchmark))
     yield Figures(figures=tuple(figures))
     if compared:
         yield Points(points=(Point(lead="What changed", text=change.sentences(compared, ruler)),))

@@ -81,7 +81,7 @@ def test_it_has_item_means_with_their_own_n_and_nothing_personal():
     by_group = rows.mean(axis=1, numeric_only=True).groupby(rows.condition).mean()
     assert found.comparison.difference == pytest.approx(by_group["a"] - by_group["b"])
     (caution,) = found.scores.cautions
-    assert "4 of the 18 items" in caution and "not the scale's authors'" in caution
+    assert "4 of the 18 items" in caution and "not from the scale's authors" in caution
 
 
 def test_pooling_two_small_samples_keeps_an_item_that_only_one_was_asked():

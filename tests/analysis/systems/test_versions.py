@@ -82,7 +82,7 @@ def test_a_study_of_several_versions_compares_its_latest_two_and_places_each(rat
     assert [(each.version, each.overall) for each in scale.benchmarks] == categories
     assert scale.benchmark == scale.benchmarks[-1]
     system = study.system_version.system
-    assert "Benchmark Excellent" in " ".join(drawn(owner_client, system).get_text(" ").split())
+    assert "Benchmark of 1.10 Excellent" in " ".join(drawn(owner_client, system).get_text(" ").split())
     assert "<strong>Excellent (provisional)</strong>" in owner_client.get(page("system_benchmark", system)).text
 
 
