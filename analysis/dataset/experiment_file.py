@@ -16,9 +16,9 @@ from analysis.psychometrics.results.effects import Design
 from analysis.psychometrics.results.experiment import SCORE
 from surveys import columns
 from surveys.importing import repeats, roles
-from surveys.importing.decisions import NO_DECISION
 from surveys.importing.options import Options, split_list
 from surveys.importing.reader import Reading, read_responses
+from surveys.importing.roles import NO_DECISION
 from surveys.importing.rows import Selection
 from surveys.instruments.schema import Instrument
 from surveys.records import Definition, first_repeat

@@ -11,6 +11,7 @@ from surveys.definitions.kinds.number import number_in
 from surveys.definitions.route import Arm, Stop
 from surveys.definitions.study import FrozenFlow
 from surveys.importing.placing import Responses
+from surveys.importing.roles import NO_DECISION
 from surveys.importing.summary import Problem
 from surveys.models import Status, Study
 from surveys.models.studies import route_in
@@ -29,7 +30,6 @@ TITLES = {
     "seconds": "Seconds on the trial",
 }
 REQUIRED = ("case", "final")
-NO_DECISION = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
 class _Fault(Exception):

@@ -13,6 +13,7 @@ from surveys.importing.summary import ROLE_TITLES, Problem, Summary
 from surveys.tables.table import Column, Table
 from surveys.tables.words import folded, letters, number, one_line, quoted, words
 
+NO_DECISION = {"", "na", "n/a", "#n/a", "nan", "null"}
 MAX_GROUPS = 200
 MAX_NAME_LENGTH = 100
 
