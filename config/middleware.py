@@ -24,7 +24,7 @@ def participant_shortcut(rest: Handler) -> Handler:
         if not request.path_info.startswith(PARTICIPANT_PATHS):
             return rest(request)
         try:
-            match = request.resolver_match = resolve(request.path_info)
+            match = request.resolver_match = resolve(request.path_info, "surveys.views.urls")
         except Resolver404:
             return rest(request)
         request.get_host()  # Refuses a host name that is not ours.

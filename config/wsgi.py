@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from django.http import FileResponse
 from django.urls import reverse
 
@@ -28,7 +28,7 @@ _arriving: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 FileResponse.block_size = 65536
 _django = get_wsgi_application()
-_threads = ThreadPoolExecutor(settings.WEB_THREADS)
+_threads = ThreadPoolExecutor(settings.WEB_THREADS, initializer=lambda: setattr(connection, "keeps_connection", True))
 reverse("healthz")  # Loads every view now, so that the first participant does not wait for it.
 
 

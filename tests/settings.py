@@ -1,10 +1,12 @@
 """The product's own settings, kept away from real data folders and mail servers."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+gc.set_threshold(50_000)  # With every library loaded, looking for cycles as often as usual took a sixth of the time.
 os.environ["CLARIMETER_DATA_DIR"] = tempfile.mkdtemp(prefix="clarimeter-tests-")
 atexit.register(shutil.rmtree, os.environ["CLARIMETER_DATA_DIR"], ignore_errors=True)
 for name in list(os.environ):

@@ -10,6 +10,14 @@ from django.db.backends.postgresql import base
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    keeps_connection = False
+    """Between requests, for the few threads that do nothing else. Each visit to the pool costs as much as a query."""
+
+    def close_if_unusable_or_obsolete(self) -> None:
+        is_kept = self.keeps_connection and self.connection is not None and self.autocommit
+        if not is_kept or self.errors_occurred or _is_closed(self.connection):
+            super().close_if_unusable_or_obsolete()
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         if not (pool := self.pool):
             return super().get_new_connection(conn_params)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Field, Model, QuerySet
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
 
@@ -45,8 +46,11 @@ def columns_of(model: type[Model]) -> tuple[str, ...]:
 
 
 def load(model: type[M], values: Sequence[Any]) -> M:
-    """A record from its values in the order of `columns_of`."""
-    return model.from_db(DEFAULT_DB_ALIAS, columns_of(model), values)
+    """A record from its values in the order of `columns_of`. As in unpickling, its constructor is not called."""
+    record = model.__new__(model)
+    vars(record).update(zip(columns_of(model), values, strict=True), _state=ModelState())
+    record._state.adding, record._state.db = False, DEFAULT_DB_ALIAS
+    return record
 
 
 def insert(record: Model) -> None:
@@ -83,17 +87,21 @@ def _write(sql: str, fields: list[Field[Any, Any]], record: Model) -> list[Any]:
 
 
 def _execute(database: Any, sql: str, parameters: Sequence[Any]) -> list[Any]:
-    if database.vendor == "postgresql":
-        from psycopg import Cursor
+    if database.vendor != "postgresql":
+        with database.cursor() as cursor:
+            return cursor.execute(sql, parameters).fetchall()
+    database.ensure_connection()
+    # A cursor that runs the very same string again keeps the converters that it has looked up.
+    cursors = vars(database.connection).setdefault("kept_cursors", {})
+    with database.wrap_database_errors:
+        sql, cursor = cursors.get(sql) or cursors.setdefault(sql, (sql, _preparing_cursor(database)))
+        return database.make_cursor(cursor).execute(sql, parameters).fetchall()
 
-        # Django's own cursors bind on the client, and never prepare whatever this says.
-        database.ensure_connection()
-        # Behind PgBouncer, a prepared statement is lost between transactions just as a cursor is.
-        database.connection.prepare_threshold = None if database.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] else 0
-        with database.wrap_database_errors:
-            cursor = database.make_cursor(Cursor(database.connection))
-    else:
-        cursor = database.cursor()
-    with cursor:
-        cursor.execute(sql, parameters)
-        return cursor.fetchall()
+
+def _preparing_cursor(database: Any) -> Any:
+    """Django's own cursors bind on the client, and so never prepare a statement."""
+    from psycopg import Cursor
+
+    # Behind PgBouncer, a prepared statement is lost between transactions just as a server's cursor is.
+    database.connection.prepare_threshold = None if database.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] else 0
+    return Cursor(database.connection)

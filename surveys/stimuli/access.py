@@ -28,9 +28,10 @@ def task_address(stimulus: Stimulus, response: Response) -> str:
 
 def still_to_do(stimulus: Stimulus, response: Response) -> str:
     """The key of the phrase that says why the participant cannot go on yet, or "" if they can."""
-    if not response.pk:
+    searching = bool(stimulus.search_interface)
+    if not (response.pk and (searching or stimulus.minimum_views or stimulus.minimum_events)):
         return ""
-    done, searching = response.events.values_list("detail"), bool(stimulus.search_interface)
+    done = response.events.values_list("detail")
     if searching and not done.filter(type=Event.Type.DONE).exists():
         return "missing"
     if stimulus.minimum_views and done.filter(type=Event.Type.VIEW).distinct().count() < stimulus.minimum_views:

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
-from django.template.loader import get_template
+from django.utils.html import strip_spaces_between_tags
 from django.utils.safestring import SafeString
 from django.utils.translation.trans_real import parse_accept_lang_header
 from django.views.decorators.csrf import csrf_exempt
@@ -23,6 +23,7 @@ from surveys.stimuli import search_answer
 from surveys.stimuli.access import task_address
 from surveys.studies.setup import Setup
 from surveys.views import branding, framing
+from surveys.views.jinja import html_of
 from surveys.views.markdown import to_html
 from surveys.views.trials import trial_context
 
@@ -86,7 +87,7 @@ def try_again(request: HttpRequest) -> HttpResponse:
 
 
 def page_language(words: Words) -> dict[str, Any]:
-    """What templates/participant/base.html needs to speak a language."""
+    """What participant/base.html needs to speak a language."""
     rtl = words.language.partition("-")[0] in settings.LANGUAGES_BIDI
     return {"t": words.phrases, "study_title": words.long["title"], "language": words.language, "rtl": rtl}
 
@@ -116,7 +117,7 @@ def draw(template: str, words: Words, *, status: int = 200, setup: Setup | None 
     if frame := context.get("frame"):
         # A policy that named the system's host would also stop its redirects, to www or to a sign-in page.
         policy += "; frame-src 'self'" if frame.startswith("/") else "; frame-src http: https:"
-    html = get_template(f"participant/{template}.html").render(context)
+    html = html_of(f"participant/{template}.html", context)
     # Only a page that the browser may store comes up again, with its answers, on Back without a connection.
     # A stored trial would show its case again after the time was up, so there the script alone keeps the answers.
     may_store = context.get("unsent") and template != "trial" and "problems" not in context
@@ -206,4 +207,4 @@ def _blank_field_html(field: Field, words: Words) -> str:
 
 def _field_html(field: Field, words: Words, values: Sequence[str], problem: str, number: int) -> str:
     context = {"field": field, "values": values, "problem": problem, "number": number, "t": words.phrases}
-    return get_template(f"participant/kinds/{field.template}.html").render(context).strip()
+    return strip_spaces_between_tags(html_of(f"participant/kinds/{field.template}.html", context).strip())

@@ -12,7 +12,6 @@ from urllib.parse import urlencode
 from django.core.signing import BadSignature
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
-from django.shortcuts import render
 from django.utils.crypto import salted_hmac
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -30,6 +29,7 @@ from surveys.stimuli.events import Report
 from surveys.stimuli.search_answer import draw_topic
 from surveys.studies.setup import setup_of
 from surveys.views.drawing import page_language, plain_words, try_again
+from surveys.views.jinja import html_of
 
 MAX_QUERY = 200
 _POLICY = (
@@ -103,7 +103,7 @@ def _page(request: HttpRequest, token: str) -> tuple[HttpResponse, tuple[str, ..
         reason, status = "search_missing", 410
     words = plain_words(request)
     context = page_language(words) | {"reason": words.phrase(reason)}
-    return render(request, "interaction/closed.html", context, status=status), ()
+    return HttpResponse(html_of("interaction/closed.html", context), status=status), ()
 
 
 def _act(request: HttpRequest, task: _Task) -> HttpResponse:
@@ -163,4 +163,4 @@ def _show(request: HttpRequest, task: _Task, place: QueryDict, status: int = 200
         "nonce": secrets.token_urlsafe(12),
         "max_query": MAX_QUERY,
     }
-    return render(request, "interaction/search.html", context | extra, status=status)
+    return HttpResponse(html_of("interaction/search.html", context | extra), status=status)

@@ -4,13 +4,14 @@ from functools import lru_cache
 from math import ceil
 from typing import Any
 
-from django.template.loader import get_template
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
 from surveys.definitions.words import Words
 from surveys.fieldwork import trials
 from surveys.fieldwork.pages import Page
 from surveys.models import Response, Trial
+from surveys.views.jinja import html_of
 from surveys.views.markdown import to_html
 
 
@@ -47,4 +48,4 @@ def trial_context(response: Response, page: Page, words: Words, here: str) -> di
 
 @lru_cache(maxsize=2048)
 def _case_html(words: Words, **shown: Any) -> str:
-    return get_template("participant/case.html").render(shown | {"t": words.phrases})
+    return SafeString(html_of("participant/case.html", shown | {"t": words.phrases}))

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
-from django.db import connection
+from django.db import close_old_connections, connection
 
 from surveys.models import Team
 from tests.visitor import complete
@@ -22,6 +22,21 @@ def test_the_first_query_succeeds_after_the_server_drops_every_connection(postgr
         for pid in pooled:
             other.execute("SELECT pg_terminate_backend(%s, 5000)", [pid])
     assert Team.objects.count() == 0
+
+
+def test_a_web_thread_keeps_its_connection_until_the_server_drops_it(postgresql, monkeypatch):
+    def next_request():
+        close_old_connections()
+        with connection.cursor() as cursor:
+            return cursor.execute("SELECT pg_backend_pid()").fetchone()[0]
+
+    monkeypatch.setattr(connection, "keeps_connection", True)
+    pid = next_request()
+    close_old_connections()
+    assert connection.connection and next_request() == pid
+    with psycopg.connect(**connection.get_connection_params()) as other:
+        other.execute("SELECT pg_terminate_backend(%s, 5000)", [pid])
+    assert next_request() != pid
 
 
 def test_a_participants_request_leaves_no_setting_on_its_connection(postgresql, study):

@@ -39,7 +39,7 @@ class Field:
     title: ClassVar[str]
     """What the admin calls this kind."""
     template: ClassVar[str]
-    """Its name in templates/participant/kinds."""
+    """Its name in surveys/jinja2/participant/kinds."""
     takes_one_button: ClassVar[bool] = False
     """Whether it is answered by one radio button, so that "No response" can be another."""
 
