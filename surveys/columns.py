@@ -45,7 +45,6 @@ TRIAL = ("case", "correct", "advice", "first", "final", "confidence", "seconds")
 """Of a row per trial, after the variables."""
 
 RATING = "rating_number"
-LATEST = "latest_rating"
 UNLISTED = "unlisted_values"
 
 SEPARATOR = "; "

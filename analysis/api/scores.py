@@ -41,6 +41,6 @@ class Scores(ResponseView):
         responses=ScoredSerializer(many=True),
     )
     def get(self, request: Request, slug: str) -> Answer:
-        """The study's results count only first-wave rows that are `included`."""
+        """The study's results count only first-wave rows that are `included`, and of those each person's latest."""
         scores = Prefetch("scores", Score.objects.order_by("instrument"), to_attr="stored_scores")
         return self.page_of(self.chosen().defer("answers", "shown", "page_seconds").prefetch_related(scores))

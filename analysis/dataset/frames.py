@@ -11,6 +11,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
+from analysis.dataset.latest import latest_ratings
 from analysis.filters.filter import Filter
 from surveys import columns
 from surveys.definitions.design import Condition
@@ -62,6 +63,16 @@ def study_frame(
     # A question from before these columns existed may have one of their names, and keeps it.
     frame = pd.concat([frame.drop(columns=answers.columns, errors="ignore"), answers], axis=1)
     return labelled(study, frame.astype({columns.INCLUDED: bool}).sort_index())
+
+
+def one_row_each(frame: pd.DataFrame) -> pd.DataFrame:
+    """With one row for someone who rated again: their latest included rating or, with none, their latest."""
+    people, first_wave = frame[columns.PARTICIPANT].to_numpy(), (frame[columns.WAVE] == 1).to_numpy()
+    if len(pd.unique(people[first_wave])) == first_wave.sum():
+        return frame
+    counted = latest_ratings(people, first_wave & frame[columns.INCLUDED].to_numpy())
+    excluded = latest_ratings(people, first_wave & ~np.isin(people, people[counted]))
+    return frame[counted | excluded | ~first_wave]
 
 
 def _context(responses: QuerySet[Response], names: Collection[str]) -> dict[str, pd.Series]:

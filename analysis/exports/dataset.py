@@ -13,6 +13,7 @@ from analysis.exports.variables import Variable, distinct
 from analysis.filters.filter import Filter
 from analysis.reports.document import SIMULATED
 from surveys import columns as names
+from surveys.fieldwork import repeats
 from surveys.fieldwork.screening import rescreen
 from surveys.models import Kind, Response, Status, Study, Trial
 from surveys.stimuli import engagement
@@ -85,10 +86,11 @@ def variables(study: Study, choices: Choices, rows: Rows = "responses") -> list[
         return distinct(_long_variables(history, choices, rows))
     return distinct(
         chain(
-            metadata_columns.leading(study),
+            _leading(study, choices),
             answers.items(history),
             answers.own_scores(history),
             metadata_columns.design(study),
+            metadata_columns.from_the_product(study, history.responses),
             answers.questions(history),
             answers.part_scores(history, setup_of(study).analysis.factor_weights),
             metadata_columns.task() if engagement.has_task(study) else (),
@@ -100,9 +102,18 @@ def variables(study: Study, choices: Choices, rows: Rows = "responses") -> list[
     )
 
 
+def _leading(study: Study, choices: Choices) -> list[Variable]:
+    """Whoever averages the included rows counts each person once, as the results do."""
+    rows = (
+        exported(study, choices).filter(included=True) if repeats.anyone_rated_again(study) else Response.objects.none()
+    )
+    return metadata_columns.leading(study, set(rows.filter(repeats.replaced(rows)).values_list("pk", flat=True)))
+
+
 def _long_variables(history: History, choices: Choices, rows: Rows) -> Iterator[Variable]:
     study, setup = history.study, setup_of(history.study)
-    of_response = {each.name: each for each in (*metadata_columns.leading(study), *metadata_columns.design(study))}
+    own = (*metadata_columns.design(study), *metadata_columns.from_the_product(study, history.responses))
+    of_response = {each.name: each for each in (*_leading(study, choices), *own)}
     between = list(setup.flow.between_levels(None)) or [names.CONDITION] * bool(setup.conditions)
     collection = metadata_columns.collection(history)
     yield from map(of_response.pop, (names.PARTICIPANT, names.WAVE))

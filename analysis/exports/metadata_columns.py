@@ -1,13 +1,13 @@
 """The export's own columns: who answered, in what condition, when, and whether the response counts."""
 
 from collections import namedtuple
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterator, Mapping
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
@@ -19,7 +19,9 @@ from surveys.definitions.kinds.number import plain
 from surveys.definitions.route import Arm, walk
 from surveys.definitions.sampling import items_for
 from surveys.fieldwork.careless import REASONS
+from surveys.fieldwork.repeats import anyone_rated_again
 from surveys.models import Block, Response, Status, Study, SystemVersion
+from surveys.models.participants import HAS_UNLISTED
 from surveys.models.studies import flow_of, route_in
 from surveys.stimuli import engagement
 from surveys.studies.history import History
@@ -28,9 +30,9 @@ from surveys.studies.setup import setup_of
 _PLAIN = (
     *("pk", "participant_id", "participant__label", "wave", "condition_id", "status", "included", "domain", "group_id"),
     *("seconds", "exclusion", "override", "kind", "source", "revision_id", "language", "system_version_id"),
-    *("consented_at", "started_at", "finished_at", "study_id", "turn"),
+    *("consented_at", "started_at", "finished_at", "study_id", "turn", "rating"),
 )
-_JSON = ("answers", "flags", "shown", "page_seconds")
+_JSON = ("answers", "flags", "shown", "page_seconds", "context", "unlisted")
 _PLATFORM = ("participant__platform_id", "submission_id", "pay_status")
 _FIELDS = [*_JSON, "task", "blocks", *_PLAIN, *_PLATFORM, "part"]
 _Stored = namedtuple("_Stored", _FIELDS, defaults=[None] * (len(_PLATFORM) + 1))  # type: ignore[misc]
@@ -59,7 +61,8 @@ def _column(name: str, label: str, read: str | Callable[[Any], Any], kind: Any =
     return Variable(name, label, kind, read=attrgetter(read) if isinstance(read, str) else read, **rest)
 
 
-def leading(study: Study) -> list[Variable]:
+def leading(study: Study, replaced: Container[int]) -> list[Variable]:
+    """`replaced` has the ids of the ratings for which a later one counts."""
     conditions = _by("condition_id", dict(study.conditions.values_list("pk", "name")))
     statuses = ", ".join(status for status in Status.values if status != Status.WITHDRAWN)
     included = "true for a response that is complete and not excluded, else false. Results use the first wave of those."
@@ -68,7 +71,7 @@ def leading(study: Study) -> list[Variable]:
         _column(columns.WAVE, "Wave", "wave", "integer", note="1, then 2 and up for retests."),
         _column(columns.CONDITION, "Condition", conditions),
         _column(columns.STATUS, "How far the response got", "status", note=f"One of {statuses}."),
-        _column(columns.INCLUDED, "Counts in the analysis", _included, note=included),
+        _column(columns.INCLUDED, "Counts in the analysis", partial(_included, replaced), note=included),
     ]
 
 
@@ -93,6 +96,29 @@ def design(study: Study) -> list[Variable]:
             columns.VERSION, "The system and version rated", _by("system_version_id", {v.pk: str(v) for v in versions})
         ),
     ]
+
+
+def from_the_product(study: Study, responses: QuerySet[Response]) -> Iterator[Variable]:
+    """Only a study that uses them has these columns. A context name keeps its column for as long as it has values."""
+    setup = setup_of(study)
+    if setup.rate_again_days or anyone_rated_again(study):
+        note = (
+            "2 and up when the person rated again. Of their ratings in this file, only the latest usable is included."
+        )
+        yield _column(columns.RATING, "Which of the person's ratings", "rating", "integer", note=note)
+    stored = responses.exclude(context={}).order_by().values_list("context", flat=True).distinct()
+    for name in dict.fromkeys([*setup.context, *sorted(set().union(*stored))]):
+        yield _column(columns.of_context(name), f"Context: {name}", partial(_in_context, name))
+    if responses.filter(HAS_UNLISTED).exists():
+        yield _column(columns.UNLISTED, "What the link gave and the study does not list", _unlisted, publishable=False)
+
+
+def _in_context(name: str, row: Any) -> str | None:
+    return row.context.get(name)
+
+
+def _unlisted(row: Any) -> str:
+    return SEPARATOR.join(f"{name}: {value}" for name, value in sorted(row.unlisted.items()))
 
 
 def task() -> list[Variable]:
@@ -150,7 +176,7 @@ def _not_shown(row: Any) -> str:
     if row.status != Status.COMPLETE or row.source == Response.Source.IMPORT:
         return ""
     # The order of the blocks makes no difference to what is asked in them.
-    route = route_in(row.revision_id, row.group_id, Arm(row.condition_id), row.wave > 1)
+    route = route_in(row.revision_id, row.group_id, Arm(row.condition_id), row.wave > 1 or row.rating > 1)
 
     def answers(position: int) -> Any:
         return row.blocks.get(frozenset(route.blocks.get(position, {}).items()), {}) if position else row.answers
@@ -193,8 +219,8 @@ def _by(key: str, values: Mapping[Any, Any]) -> Callable[[Any], Any]:
     return lambda row: values.get(getattr(row, key))
 
 
-def _included(row: Any) -> str:
-    return "true" if row.included else "false"
+def _included(replaced: Container[int], row: Any) -> str:
+    return "true" if row.included and row.pk not in replaced else "false"
 
 
 def _flags(row: Any) -> str:

@@ -65,6 +65,8 @@ class VersionScores(Record):
     """By stakeholder group."""
     gains: dict[int, dict[str, Gains]] = {}
     """Over each other version that these people rated, by its id: for "" everyone, then by stakeholder group."""
+    overlaps: dict[int, dict[str, Gains]] = {}
+    """Like `gains`, where only some of these people rated an earlier version too. It is never published."""
 
 
 class Snapshot(StoredReport):

@@ -63,6 +63,21 @@ def welch(a: Summary, b: Summary) -> TTest | None:
     return t_test(a.mean - b.mean, sqrt(share_a + share_b), df)
 
 
+def overlapping(a: Summary, b: Summary, gain: Summary) -> TTest | None:
+    """A − B, where the people of `gain` are in both. With everyone it is the paired test, and with nobody Welch's.
+
+    Var = (s²a (nb − n) + s²b (na − n) + n s²gain) / (na nb), on Satterthwaite's df.
+    """
+    if a.n == b.n == gain.n:
+        return paired(gain)
+    if a.sd is None or b.sd is None or gain.sd is None:
+        return welch(a, b)
+    parts = [(a.sd**2 * (b.n - gain.n), a.n), (b.sd**2 * (a.n - gain.n), b.n), (gain.sd**2 * gain.n, gain.n)]
+    if not (total := sum(part for part, _ in parts)):
+        return None
+    return t_test(a.mean - b.mean, sqrt(total / (a.n * b.n)), total**2 / sum(part**2 / (n - 1) for part, n in parts))
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """The i-th smallest of m p-values times m − i + 1, kept in order and at most 1 (Holm 1979)."""
     order = np.argsort(p_values)

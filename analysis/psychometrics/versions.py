@@ -20,11 +20,13 @@ def compare(
 ) -> Change:
     """Tests of A − B: overall, for the family of factors and for the family of items.
 
-    They are Welch's or, given the `gains` of people who are in both, paired.
+    They are Welch's, unless they are given the `gains` of those people who are in both.
     """
 
     def test(in_a: Summary, in_b: Summary, gain: Summary | None) -> Difference:
-        return means.difference(names, in_a, in_b, means.paired(gain) if gain else means.welch(in_a, in_b))
+        return means.difference(
+            names, in_a, in_b, means.overlapping(in_a, in_b, gain) if gain else means.welch(in_a, in_b)
+        )
 
     def family(
         in_a: Mapping[str, Summary], in_b: Mapping[str, Summary], own: Mapping[str, Summary]

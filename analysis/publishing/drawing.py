@@ -11,9 +11,10 @@ from analysis.models.results import Run, VersionScores
 from analysis.reports import allow_list, sharing
 from analysis.reports.build import study_report
 from analysis.reports.source import Source
-from analysis.reports.subtraction import Reader, Tally
+from analysis.reports.subtraction import SMALLEST_GROUP, Reader, Tally
 from analysis.runs import runs
 from analysis.systems.context import in_context
+from surveys.fieldwork.repeats import anyone_rated_again
 from surveys.models import ImportBatch, Role
 from surveys.refusal import Refusal
 
@@ -26,7 +27,8 @@ def draw(draft: Publication) -> None:
     if not run:
         raise Refusal(f"Run {draft.run_number} is no longer kept.")
     earlier = list(study.publications.filter(opened=True).defer("document_data").order_by("pk"))
-    reader = Reader(corrections=study.imports.filter(state=ImportBatch.State.UNDONE).exists())
+    corrected = study.imports.filter(state=ImportBatch.State.UNDONE).exists()
+    reader = Reader(corrections=corrected or anyone_rated_again(study))
     for each in earlier:
         _remember(reader, each)
     source = sharing.shareable(run.source, reader)
@@ -70,6 +72,14 @@ def _without_groups(paired: VersionScores) -> VersionScores:
     return paired.model_copy(update={"scores": scores, "groups": {}, "gains": gains})
 
 
+def _rated_again_by_few(versions: Iterable[VersionScores]) -> set[int]:
+    """The versions add up to the total and the ratings that it lacks. However many those are, one person may have
+    given them all, and a tally cannot tell. So unless five people are known to share them, their versions are hidden.
+    """
+    shared = [(earlier, gains[""].overall.n) for each in versions for earlier, gains in each.overlaps.items()]
+    return set() if any(people >= SMALLEST_GROUP for _, people in shared) else {earlier for earlier, _ in shared}
+
+
 def _shareable_versions(run: Run, shown: Source, reader: Reader) -> Iterator[VersionScores]:
     """For trends. System versions are one more way to group people, which is never crossed with stakeholder groups."""
     for instrument, versions in _by_instrument(run.versions).items():
@@ -80,8 +90,11 @@ def _shareable_versions(run: Run, shown: Source, reader: Reader) -> Iterator[Ver
             if any(scale.results.effects for scale in shown.scales if scale.instrument.name == instrument):
                 yield from map(_without_groups, versions.values())
             continue
-        scores = {name: allow_list.listed(each.scores) for name, each in versions.items()}
+        hidden = _rated_again_by_few(versions.values())
+        scores = {
+            name: allow_list.listed(each.scores) for name, each in versions.items() if each.version_id not in hidden
+        }
         for name, safe in sharing.shown_groups(reader, whole, scores).items():
             groups = versions[name].groups if len(versions) == 1 else {}
             groups = sharing.shown_groups(reader, Tally.of(scores[name]), allow_list.listed(groups))
-            yield versions[name].model_copy(update={"scores": safe, "groups": groups})
+            yield versions[name].model_copy(update={"scores": safe, "groups": groups, "overlaps": {}})

@@ -47,6 +47,8 @@ class Version(Record):
     """By stakeholder group."""
     gains: dict[str, dict[str, Gains]] = {}
     """Over each version that exactly the same people rated, by its name: for "" everyone, then by stakeholder group."""
+    overlaps: dict[str, dict[str, Gains]] = {}
+    """The same, for a version that only some of these people rated. One version of each pair has it."""
     benchmark: Benchmark | None = None
     """Given in a system's trend."""
     weak_items: tuple[str, ...] = ()
@@ -60,6 +62,11 @@ class Versions(Record):
     @property
     def paired(self) -> bool:
         return self.previous.name in self.current.gains
+
+    @property
+    def overlap(self) -> dict[str, Gains]:
+        """Of those who rated both. It may run either way, so only its counts and spreads are of use."""
+        return self.current.overlaps.get(self.previous.name) or self.previous.overlaps.get(self.current.name, {})
 
 
 class Scale(Record):

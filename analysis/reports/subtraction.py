@@ -32,6 +32,15 @@ class Tally:
         counts |= {f" digest {name}": own for name, own in scores.digests.items()}
         return cls(scores.overall.n, {(name, len(own)): own for name, own in counts.items()})
 
+    @property
+    def size(self) -> int:
+        """The fewest ratings that it can be made of.
+
+        A total lacks the earlier ratings of those who rated again, so the total less a version has negative counts.
+        """
+        signed = (sum(map(abs, counts)) for counts in self.answers.values() if counts and min(counts) < 0)
+        return max([abs(self.people), *signed])
+
     def __add__(self, other: "Tally") -> "Tally":
         return self._combined(other, operator.add)
 
@@ -67,8 +76,8 @@ class Reader:
 
     def singled_out(self, tally: Tally) -> int:
         """How many people this tally would single out, by itself or beside a known one: from 1 to 4, or 0."""
-        if tally.people < SMALLEST_GROUP:
-            return tally.people
+        if tally.size < SMALLEST_GROUP:
+            return tally.size
         sizes = range(tally.people - SMALLEST_GROUP + 1, tally.people + SMALLEST_GROUP)
         gaps = (self._apart(tally, known) for size in sizes for known in self._known[size])
         return next(filter(_few, gaps), 0)

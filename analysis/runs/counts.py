@@ -45,7 +45,7 @@ def _for_researchers(ids: set[int]) -> dict[int, Headcount]:
     # A study with no scores is new or an expert review, so it has few responses to count.
     unscored = ids - set(scored)
     usable = Response.objects.filter(study__in=unscored, wave=1, included=True, kind__in=[Kind.REAL, Kind.SIMULATED])
-    counted = dict(usable.values_list("study_id").annotate(Count("pk")))
+    counted = dict(usable.values_list("study_id").annotate(Count("participant", distinct=True)))
     flows = {study.pk: setup_of(study).flow for study in Study.objects.filter(pk__in=counted).only("edition")}
     reviews = {pk for pk, flow in flows.items() if any(page.review for page in flow.questionnaires)}
     return scored | {pk: Headcount(counted.get(pk, 0), "expert_review" if pk in reviews else "") for pk in unscored}

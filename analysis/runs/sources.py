@@ -46,6 +46,7 @@ from surveys.definitions.fields import sheets
 from surveys.definitions.settings import Analysis
 from surveys.fieldwork.careless import REASONS
 from surveys.fieldwork.progress import Progress, progress
+from surveys.fieldwork.repeats import one_each
 from surveys.instruments.schema import Instrument
 from surveys.models import Response, Study, SystemVersion
 from surveys.models.studies import flow_of
@@ -70,7 +71,9 @@ class AnalysisInput:
     settings: Analysis
     history: History
     frame: pd.DataFrame
-    """Every row. Those of one scale come from `rows_of`. A repeated scale's answers are means over blocks."""
+    """A row per person and wave. `rows_of` gives one scale's. A repeated scale's answers are means over blocks."""
+    every_rating: pd.DataFrame
+    """`frame`, with the earlier ratings of those who rated again."""
     answers: Answers | None
     """None unless the study is an experiment."""
     chosen: Filter
@@ -90,7 +93,7 @@ class AnalysisInput:
             frame[key] = frame[key].where(frame[columns.REVISION].isin(meant))
         answers = Answers.of(design, frame).under(chosen.levels) if design.is_experiment else None
         frame = answers.with_means(frame) if answers else frame
-        return cls(study, settings, history, frame, answers, chosen, in_a_hurry)
+        return cls(study, settings, history, frames.one_row_each(frame), frame, answers, chosen, in_a_hurry)
 
     @cached_property
     def observed(self) -> experiment.Observations | None:
@@ -107,8 +110,8 @@ class AnalysisInput:
 
     @cached_property
     def fingerprint(self) -> str:
-        others = self.answers.tables(self.frame) if self.answers else []
-        return frames.fingerprint(self.frame, self.history.item_ids, others)
+        others = self.answers.tables(self.every_rating) if self.answers else []
+        return frames.fingerprint(self.every_rating, self.history.item_ids, others)
 
     def rows_of(self, instrument: Instrument, frame: pd.DataFrame | None = None) -> pd.DataFrame:
         """The responses that were asked this version of a scale."""
@@ -185,7 +188,7 @@ class AnalysisInput:
         )
 
     def _wordings(self) -> Iterator[Wording]:
-        counted = self.chosen.narrow(self.history.responses.filter(wave=1, included=True))
+        counted = one_each(self.chosen.narrow(self.history.responses.filter(wave=1, included=True)), self.study)
         for key, wordings in History(self.study, counted).wordings.items():
             for each in wordings if len(wordings) > 1 else ():
                 yield Wording(
@@ -282,11 +285,21 @@ class AnalysisInput:
         }
 
     def version_scores(self) -> Iterator[VersionScores]:
+        """Someone who rated again counts in each version that they rated, with their latest rating of it."""
+        parts, answers = [self.frame], self.answers
+        if rated_again := len(self.every_rating) > len(self.frame):
+            parts = [frames.one_row_each(own) for _, own in self.every_rating.groupby(columns.VERSION, dropna=False)]
         for instrument in self.instruments:
-            if self.observed and (blocks := self.observed.blocks_of(instrument)).design.within:
-                yield from version_scores.of_blocks(self.study, blocks, instrument)
+            rows = self.rows_of(instrument, pd.concat(parts))
+            if not (answers and self.observed and (blocks := self.observed.blocks_of(instrument)).design.within):
+                found = list(version_scores.of_people(rows, instrument))
+            elif ids := version_scores.versions_named_by_levels(self.study, blocks):
+                yield from version_scores.of_levels(ids, blocks, instrument)
+                continue
             else:
-                yield from version_scores.of_people(self.rows_of(instrument), instrument)
+                apart = [answers.observations(own).blocks_of(instrument) for own in parts] if rated_again else [blocks]
+                found = [each for own in apart for each in version_scores.of_blocks(own, instrument)]
+            yield from version_scores.with_overlaps(found, rows, instrument) if rated_again else found
 
 
 def _scores_only(
@@ -344,7 +357,7 @@ def flow(study: Study) -> Flow:
         "Not finished": total.in_progress + total.dropped_out,
         WITHDREW: total.withdrawn,
     }
-    flagged = study.responses.filter(kind=study.main_kind, wave=1, included=True, flagged=True)
+    flagged = one_each(study.responses.filter(kind=study.main_kind, wave=1, included=True), study).filter(flagged=True)
     flags = Counter(rule for rules in flagged.values_list("flags", flat=True) for rule in rules)
     return Flow(
         stages={"Started": total.started, **{name: n for name, n in stages.items() if n}, "Finished": _finished(total)},

@@ -1,7 +1,9 @@
 """A study's scores for each system version that was rated, for the trends and the benchmark."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import combinations
 
 import pandas as pd
 
@@ -19,6 +21,8 @@ from surveys import columns
 from surveys.instruments.schema import Instrument
 from surveys.models import Study
 
+MOST_OVERLAPPING = 12
+"""The latest versions, whose pairs are stored. Older ones are compared as if other people had rated each."""
 _PLAN = Plan(group=columns.GROUP)
 
 
@@ -27,23 +31,37 @@ def of_people(rows: pd.DataFrame, instrument: Instrument) -> Iterator[VersionSco
         yield from _stored(version_id, instrument, scores(select(own, instrument, _PLAN)))
 
 
-def of_blocks(study: Study, blocks: Blocks, instrument: Instrument) -> Iterator[VersionScores]:
-    """By each person's mean over their blocks, unless the blocks are themselves versions of the study's system."""
-    rated = study.system_version
-    versions = dict(rated.system.versions.values_list("name", "pk")) if rated else {}
-    levels = blocks.each_level()
-    if len(levels) > 1 and levels.keys() <= versions.keys():
-        yield from _paired({versions[name]: rows for name, rows in levels.items()}, instrument)
-        return
+def of_blocks(blocks: Blocks, instrument: Instrument) -> Iterator[VersionScores]:
+    """By each person's mean over their blocks."""
     for version_id, own in _by_version(blocks.rows):
         yield from _stored(version_id, instrument, over_blocks(replace(blocks, rows=own), instrument, _PLAN).scores)
 
 
-def _paired(by_version: dict[int, pd.DataFrame], instrument: Instrument) -> Iterator[VersionScores]:
+def versions_named_by_levels(study: Study, blocks: Blocks) -> dict[str, int]:
+    """By name, the ids of the system's versions, if the blocks are themselves versions of the study's system."""
+    rated = study.system_version
+    versions = dict(rated.system.versions.values_list("name", "pk")) if rated else {}
+    levels = blocks.each_level()
+    return versions if len(levels) > 1 and levels.keys() <= versions.keys() else {}
+
+
+def with_overlaps(found: Iterable[VersionScores], rows: pd.DataFrame, instrument: Instrument) -> list[VersionScores]:
+    """With what the people who rated two versions gained, since their two ratings are not independent."""
+    by_age = sorted(_by_version(rows), key=lambda entry: entry[1].index.to_series().median())[-MOST_OVERLAPPING:]
+    counted = {pk: own[select(own, instrument, _PLAN).chosen].set_index(columns.PARTICIPANT) for pk, own in by_age}
+    overlaps: dict[int, dict[int, dict[str, Gains]]] = defaultdict(dict)
+    for earlier, later in combinations(counted, 2):
+        if len(both := counted[later].index.intersection(counted[earlier].index)):
+            samples = (select(counted[pk].loc[both], instrument, _PLAN) for pk in (later, earlier))
+            overlaps[later][earlier] = _gains(*samples)
+    return [each.model_copy(update={"overlaps": overlaps[each.version_id]}) for each in found]
+
+
+def of_levels(ids: Mapping[str, int], blocks: Blocks, instrument: Instrument) -> Iterator[VersionScores]:
     """Of the people who rated every one of the versions."""
     complete = {
-        pk: rows[has_enough(instrument, read_answers(rows, instrument))].set_index(columns.PARTICIPANT)
-        for pk, rows in by_version.items()
+        ids[name]: rows[has_enough(instrument, read_answers(rows, instrument))].set_index(columns.PARTICIPANT)
+        for name, rows in blocks.each_level().items()
     }
     people = sorted(set.intersection(*(set(rows.index) for rows in complete.values())))
     samples = {pk: select(rows.loc[people], instrument, _PLAN) for pk, rows in complete.items()}

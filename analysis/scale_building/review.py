@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from surveys.definitions.study import Flow
+from surveys.fieldwork.repeats import one_each
 from surveys.instruments.schema import Instrument
 from surveys.models import Study
 from surveys.models.studies import flow_of
@@ -54,7 +55,7 @@ def judgements(study: Study, pool: Instrument, part: str) -> Iterator[dict[str, 
     What they said of an item that has since been reworded is left out: it was about other words.
     """
     wording = {(item.id, item.text) for item in pool.items}
-    counted = study.responses.filter(kind=study.main_kind, wave=1, included=True).order_by("pk")
+    counted = one_each(study.responses.filter(kind=study.main_kind, wave=1, included=True), study).order_by("pk")
     for revision_id, answers in counted.values_list("revision_id", "answers").iterator():
         shown = (item for instrument in _reviewed(flow_of(revision_id)).values() for item in instrument.items)
         keys = {item.id: f"{item.id}_{part}" for item in shown if (item.id, item.text) in wording}

@@ -37,6 +37,13 @@ def history(ratings: Sequence[Rating]) -> dict[SystemVersion, Version]:
             scores=pool([each.scores for each in own]),
             groups={name: pool(parts) for name, parts in groups.items()},
             gains=gains,
+            overlaps={
+                other.version.name: {spelling.get(folded(name), name): each for name, each in shared.items()}
+                for mine in ratings
+                for other in ratings
+                if (mine.version, mine.study) == (version, other.study)
+                and (shared := mine.found.overlaps.get(other.version.pk))
+            },
         )
     return pooled
 

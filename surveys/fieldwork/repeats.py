@@ -74,13 +74,20 @@ def carried_over(setup: Setup, latest: Response) -> dict[str, Any]:
     )
 
 
-def one_each(responses: QuerySet[Response], study: Study) -> QuerySet[Response]:
-    """Without the ratings for which another of the same person's stands: their latest included one, else their latest.
+def anyone_rated_again(study: Study) -> bool:
+    return study.responses.filter(REPEATED).exists()
 
-    Among included responses, it is `analysis.dataset.latest.latest_ratings` with no filter, for counting in SQL.
+
+def replaced(responses: QuerySet[Response]) -> Exists:
+    """Whether another of these stands for the person: their latest included rating does, or else their latest.
+
+    This is `analysis.dataset.latest.latest_ratings` in SQL, for counts and exports.
     """
-    if not study.responses.filter(REPEATED).exists():
-        return responses
     later = Q(rating__gt=OuterRef("rating"), included__gte=OuterRef("included"))
-    own = Response.objects.filter(participant=OuterRef("participant"), wave=OuterRef("wave"))
-    return responses.exclude(Exists(own.filter(later | Q(included__gt=OuterRef("included")))))
+    own = responses.filter(participant=OuterRef("participant"), wave=OuterRef("wave"))
+    return Exists(own.filter(later | Q(included__gt=OuterRef("included"))))
+
+
+def one_each(responses: QuerySet[Response], study: Study) -> QuerySet[Response]:
+    """The responses, without the ratings that are `replaced`."""
+    return responses.exclude(replaced(responses)) if anyone_rated_again(study) else responses

@@ -37,20 +37,24 @@ def compare(versions: Versions) -> Compared:
     """Like with like: where a stakeholder group rated only one version, it is left out of both."""
     now, before = versions.current, versions.previous
     common = [name for name in now.groups if name in before.groups]
-    gains = now.gains.get(before.name, {})
+    gains = now.gains.get(before.name) or versions.overlap
     groups = _as_one_family(
         {name: statistics.compare(now.groups[name], before.groups[name], gains=gains.get(name)) for name in common}
     )
-    if gains:
+    if versions.paired:
         return Compared(statistics.compare(now.scores, before.scores, gains=gains[""]), groups)
     if not common:
         caution = _NO_COMMON_GROUP if now.groups and before.groups else ""
-        return Compared(statistics.compare(now.scores, before.scores), {}, caution=caution)
+        return Compared(statistics.compare(now.scores, before.scores, gains=gains.get("")), {}, caution=caution)
     sides, among = [now.scores, before.scores], ""
     if set(now.groups) != set(before.groups):
         sides = [statistics.pool([version.groups[name] for name in common]) for version in (now, before)]
         among = listed([named(name) for name in common], 3)
-    whole = statistics.compare(sides[0], sides[1])
+    shared = gains.get("")
+    # Someone who is in no stakeholder group is in neither side, where groups are left out.
+    if shared and shared.overall.n > min(side.overall.n for side in sides):
+        shared = None
+    whole = statistics.compare(sides[0], sides[1], gains=shared)
     return Compared(whole, groups, among, _OTHER_MIX if _mix_matters(whole.overall, groups) else "")
 
 
@@ -151,6 +155,8 @@ def tables(versions: Versions, ruler: ScoreUnits) -> Iterator[Piece]:
     if items:
         yield _table(versions, "Items, the largest change first", _largest_first(items), unlike)
     test = "The same people rated both, so the t-tests are paired." if versions.paired else "Welch's t-test."
+    if versions.overlap:
+        test = f"{wording.people(versions.overlap[''].overall.n)} rated both, which the t-tests allow for."
     yield Paragraph(text=f"{test} {wording.CLEAR_RULE}", small=True)
 
 

@@ -138,11 +138,18 @@ def _inference(source: Source, scores: Scores, scale: Scale) -> Iterator[str]:
         return
     yield "Means are given with 95% t intervals."
     divided = any(len(each) > 1 and not is_variable(source, column) for column, each in scores.breakdowns.items())
-    compared = ["Groups"] * divided + ["versions"] * bool(scale.versions and not scale.versions.paired)
+    compared = ["Groups"] * divided + ["versions"] * bool(
+        scale.versions and not (scale.versions.paired or scale.versions.overlap)
+    )
     if compared:
         yield f"{listed(compared).capitalize()} were compared with Welch's t-test (Welch, 1947)."
     if scale.versions and scale.versions.paired:
         yield "Participants rated both versions, which were compared by paired t-tests."
+    if scale.versions and scale.versions.overlap:
+        yield (
+            "Participants could rate again, and each figure takes a person's latest rating among those that it covers. "
+            "Versions were compared by t-tests for partly overlapping samples, on Satterthwaite's degrees of freedom."
+        )
     parts = [name for name, each in (("dimension", scores.factors), ("item", scores.items)) if len(each) > 1]
     if parts:
         test = "Welch's t-test" if scale.instrument.asked == 1 else "a paired t-test"

@@ -245,5 +245,5 @@ def test_simulated_data_is_labelled_in_every_format(team, tmp_path):
 def test_rows_are_read_in_batches_without_a_query_each(study, monkeypatch, django_assert_max_num_queries):
     monkeypatch.setattr("analysis.exports.dataset.BATCH", 20)
     labels = [response.participant.label for response in add_responses(study, 50)]
-    with django_assert_max_num_queries(20):
+    with django_assert_max_num_queries(25):
         assert [row["participant"] for row in csv_rows(study)] == labels

@@ -1,17 +1,20 @@
 """Rating again."""
 
 from datetime import timedelta
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
 
-from surveys.fieldwork import pay, screening
+from surveys.fieldwork import allocation, journey, pay, screening
 from surveys.fieldwork.progress import progress
 from surveys.models import Response, Status
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from tests.factories import edit_study, make_study
 from tests.program import refusal
+from tests.racing import at_once
 from tests.visitor import Visitor, arrive, complete
 
 SCREENING = [{"id": "role", "text": "Your role?", "options": ["Staff", "Customer"]}]
@@ -87,6 +90,25 @@ def test_a_closed_study_takes_no_further_rating(study, time_machine):
     again = arrive(study, "?id=ann")
     lifecycle.close_study(study, "test")
     assert again.agree().heading == "Thank you" and study.responses.count() == 1
+
+
+def test_a_rating_cannot_start_beside_a_withdrawal(race, time_machine):
+    study = make_study(rate_again_days=1)
+    link = complete(study).personal_link
+    time_machine.move_to(timezone.now() + timedelta(days=1))
+    again, leaving = Visitor(link), Visitor(link).follow("Withdraw from this study")
+    race.guarded_by_row_locks()
+    meeting = SimpleNamespace(point=lambda: None)
+    race.meet_at(meeting, "point", 2)
+    for module, name in ((journey, "advance"), (allocation, "settle")):  # Each has read the person's responses by then.
+        race.monkeypatch.setattr(module, name, partial(_after, meeting, getattr(module, name)))
+    at_once([again.agree, leaving.post])
+    assert (set(study.responses.values_list("status", flat=True)) == {Status.WITHDRAWN}) == race.guarded
+
+
+def _after(meeting, function, *arguments):
+    meeting.point()
+    return function(*arguments)
 
 
 def test_the_api_follows_the_same_rule(study, program):
