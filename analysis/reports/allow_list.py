@@ -35,7 +35,7 @@ FIELDS = {
     "Scale": "instrument results translations",
     "Results": "instrument plan validated n scores findings reliability efa cfa comparison pairs companions "
     "invariance other_invariance effects factor_effects repeated",
-    "Plan": "factor_weights factors draws seed model signed_rank ordinal polychoric_efa",
+    "Plan": "contrast factor_weights factors draws seed model signed_rank ordinal polychoric_efa",
     "Counts": "rows complete later_waves excluded incomplete",
     "Skipped": "status reason",
     "Section": "status cautions",

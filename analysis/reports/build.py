@@ -13,6 +13,7 @@ from analysis.reports.sections import (
     consistency,
     development,
     experiment,
+    groups,
     invariance,
     participants,
     scores,
@@ -32,17 +33,21 @@ from analysis.reports.source import Cover, Scale, Source, Version, Versions
 from surveys.instruments.schema import Instrument
 
 
-def study_report(source: Source, parts: Collection[Part] = ALL_PARTS, *, by_person: ByPerson | None = None) -> Document:
+def study_report(
+    source: Source, parts: Collection[Part] = ALL_PARTS, *, by_person: ByPerson | None = None, charts: bool = True
+) -> Document:
     """The report of a study or a file. Scales that have not been validated get no validation part.
 
     `by_person` adds charts that show each person. Leave it out for a run, which outlasts an erasure.
+    Without `charts`, each one's table stands in its place.
     """
     allowed = (
         each
         for each in _study(source, {} if source.shared else by_person or {})
         if not source.shared or allow_list.has_section(each.key)
     )
-    return assemble(source.cover, (outline for outline in allowed if outline.part in parts))
+    outlines = (outline if charts else outline.as_tables() for outline in allowed if outline.part in parts)
+    return assemble(source.cover, outlines)
 
 
 def brief_report(source: Source) -> Document:
@@ -120,13 +125,13 @@ def trend_report(
 def _study(source: Source, by_person: ByPerson) -> Iterator[Outline]:
     apart = wording.cautions(filter(None, [source.reported_apart]))
     yield Outline("summary", _summary_title(source), "summary", chain(apart, page_one(source)))
-    yield Outline("participants", "Participants", "scores", participants.flow(source))
-    yield Outline("wordings", "Changes of wording", "scores", wordings(source))
     yield from experiment.outlines(source, by_person)
     for position, scale in enumerate(source.scales):
         yield from _scores(source, scale, position)
     yield Outline("questions", "Your own questions", "scores", source.questions)
     yield Outline("engagement", "Task engagement", "scores", participants.engagement(source))
+    yield Outline("participants", "Participants", "scores", participants.flow(source))
+    yield Outline("wordings", "Changes of wording", "scores", wordings(source))
     for position, scale in enumerate(source.scales):
         if scale.results.validated:
             yield from _validation(source, scale, position)
@@ -152,7 +157,9 @@ def _scores(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
         return
     notes: list[Piece] = list(wording.cautions(scored.scores.cautions)) if position else []
     notes += [Paragraph(text=scale.instrument.note, small=True)] if position and scale.instrument.note else []
-    pieces = chain(notes, scores.overall(scored), invariance.warnings(scored), scores.by_group(scored))
+    pieces = chain(
+        notes, scores.overall(scored), invariance.warnings(scored), groups.chart(scored), scores.by_group(scored)
+    )
     yield Outline(f"scores{key}", f"Scores{title}", "scores", pieces)
     yield Outline(f"items{key}", f"Items{title}", "scores", items(scored))
     if scale.versions:

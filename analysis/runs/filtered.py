@@ -32,7 +32,7 @@ def for_a_page(study: Study, chosen: Filter) -> Document:
             "download the filtered report."
         )
     source, _ = snapshots.in_full(AnalysisInput.of(study, chosen, in_a_hurry=True))
-    document = study_report(source, SCORE_PARTS)
+    document = study_report(source, SCORE_PARTS, charts=False)
     return joining.with_fix_quotes(document, study, finding.comments_of(study, chosen))
 
 

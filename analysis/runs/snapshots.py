@@ -78,7 +78,7 @@ def _prune(latest: Run) -> None:
 def in_full(analysed: AnalysisInput, validating: Report | None = None) -> tuple[Source, list[VersionScores]]:
     source, versions = analysed.source(validating), sorted(analysed.version_scores(), key=lambda each: each.version_id)
     source = source.model_copy(update={"engagement": analysed.engagement(), "questions": analysed.questions()})
-    return in_context(source, analysed.study, versions), versions
+    return in_context(source, analysed.study, versions, alone=bool(analysed.chosen)), versions
 
 
 def lock(study: Study) -> None:

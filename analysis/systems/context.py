@@ -20,15 +20,19 @@ from surveys.models.systems import in_release_order
 OWN_WEIGHTS = "The change between versions and the benchmark leave out this study's own weights for the dimensions."
 
 
-def in_context(source: Source, study: Study, own: Collection[VersionScores], role: Role = Role.RESEARCHER) -> Source:
+def in_context(
+    source: Source, study: Study, own: Collection[VersionScores], role: Role = Role.RESEARCHER, *, alone: bool = False
+) -> Source:
     """`source` with each scale's `versions` and `benchmark`.
 
     `own` are the version scores of the same responses as `source`. For a published report, pass the ones that are safe
     to show and `Role.VIEWER`: other studies then add only what they have published themselves.
+    Filtered responses stand `alone`: other studies' people were not filtered, so they are not compared.
     """
     versions = SystemVersion.objects.filter(pk__in=[each.version_id for each in own]).select_related("system")
     rated = of_study(study, own, versions)
     mine, others = _of_its_system(study, rated, role)
+    others = [] if alone else others
     scales, notices = [], []
     for scale in source.scales:
         if isinstance(scores := scale.results.scores, Scores):

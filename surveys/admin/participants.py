@@ -162,6 +162,6 @@ def purge(request: HttpRequest, study: Study) -> HttpResponseBase:
     return redirect("admin:participants", study.pk)
 
 
-@study_page("log", "log/", tab="Log", order=60)
+@study_page("log", "log/", tab="Log", order=60, in_use=lambda _: False)
 def log(request: HttpRequest, study: Study) -> HttpResponseBase:
     return show(request, study, "admin/fieldwork/log.html", **newest_first(request, study.audit_entries.all()))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from analysis.psychometrics.results.base import Difference, Record, Section, Summary
+from analysis.psychometrics.results.base import Difference, Record, Section, Skipped, Summary
 
 
 class ItemSummary(Summary):
@@ -70,6 +70,22 @@ class Standing(Difference):
     """One dimension or item (`a`) against the mean of the others, within people, on keyed answers."""
 
     verdict: Literal["weak", "strong", "unclear"]
+
+
+class Weak(Record):
+    """The names of the dimensions, and the ids of the items, that are clearly weaker than the rest."""
+
+    dimensions: tuple[str, ...] = ()
+    items: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, found: "Findings | Skipped") -> "Weak":
+        if isinstance(found, Skipped):
+            return cls()
+        dimensions, items = (
+            [each.a for each in own if each.verdict == "weak"] for own in (found.dimensions, found.items)
+        )
+        return cls(dimensions=tuple(dimensions), items=tuple(items))
 
 
 class Findings(Section):

@@ -1,10 +1,10 @@
 """The top of page one, for a manager with ten seconds: a sentence, a few figures, the score drawn, and what to fix."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
-from analysis.psychometrics.results.scores import ScoreSummary
+from analysis.psychometrics.results.scores import ScoreSummary, Weak
 from analysis.reports import wording
 from analysis.reports.document import Block, Dots, Figure, Figures, Fix, Fixes, Headline, Verdict
 from analysis.reports.sections import change, experiment, invariance, meaning
@@ -25,7 +25,7 @@ class Lead:
     """Whose scores lead the report. In a study of several versions they are the latest's: the rest is history."""
 
     scores: ScoreSummary
-    weak_items: Collection[str]
+    weak: Weak
     version: str = ""
     """Empty if these are everyone's."""
 
@@ -33,16 +33,16 @@ class Lead:
     def of(cls, scored: Scored) -> "Lead":
         versions = scored.scale.versions
         if versions and (versions.paired or versions.current.scores.overall.n < scored.scores.overall.n):
-            return cls(versions.current.scores, versions.current.weak_items, versions.current.name)
-        return cls(scored.scores, [each.a for each in scored.findings.items if each.verdict == "weak"])
+            return cls(versions.current.scores, Weak(), versions.current.name)
+        return cls(scored.scores, Weak.of(scored.findings))
 
 
 def first_screen(scored: Scored, lead: Lead) -> Iterator[Block]:
     yield Headline(text=_sentence(scored, lead))
     yield Figures(figures=tuple(_figures(scored, lead)))
     yield _gauge(scored, lead)
-    yield from wording.cautions(scored.scores.cautions)
     yield from _fixes(scored, lead)
+    yield from wording.cautions(scored.scores.cautions)
 
 
 def _sentence(scored: Scored, lead: Lead) -> str:
@@ -77,14 +77,15 @@ def _figures(scored: Scored, lead: Lead) -> Iterator[Figure]:
     if benchmark := scored.scale.benchmark:
         size = f"{named(benchmark.release)}, {counted(benchmark.systems, 'system')}"
         caveat = ": too few to give a category" if not benchmark.overall else ". Provisional" * benchmark.provisional
-        yield Figure(label="Benchmark", value=benchmark.overall or "No category", detail=f"{size}{caveat}.")
+        label = f"Benchmark of {named(benchmark.version)}" if benchmark.version else "Benchmark"
+        yield Figure(label=label, value=benchmark.overall or "No category", detail=f"{size}{caveat}.")
     yield _people(scored, lead)
 
 
 def _agreement(scored: Scored, lead: Lead) -> Iterator[Figure]:
     instrument, items = scored.scale.instrument, [scored.ruler.items[key] for key in lead.scores.items]
     sides = [meaning.sides(instrument, item, lead.scores.items[item.id]) for item in items]
-    if not all(sides):
+    if not (sides and all(sides)):
         return
     poor, _, good = (percent(fmean(shares)) for shares in zip(*sides, strict=True))
     positive = [meaning.agreeing_is_good(instrument, item) for item in items]
@@ -126,13 +127,13 @@ def _fixes(scored: Scored, lead: Lead) -> Iterator[Fixes]:
     def rank(key: str) -> tuple[bool, bool, float]:
         mean = summaries[key].mean
         return (
-            key not in lead.weak_items,
+            key not in lead.weak.items,
             summaries[key].n < _FEWEST_FOR_A_FIX,
             -mean if units.lower_is_better else mean,
         )
 
     worst = sorted(summaries, key=rank)[: min(_MOST_FIXES, len(summaries) - 1)]
-    title = "What to fix first" if lead.weak_items else "Rated worst, though none stands out clearly"
+    title = "What to fix first" if lead.weak.items else "Rated worst, though none stands out clearly"
     yield Fixes(title=title, fixes=tuple(_fix(scored, lead, scored.ruler.items[key]) for key in worst))
 
 
@@ -154,7 +155,7 @@ def _fix(scored: Scored, lead: Lead, item: Item) -> Fix:
         item=item.id,
         version=lead.version,
         text=named(f"{item.label}: {item.text}" if item.label else item.text, 160),
-        verdict=verdict if item.id in lead.weak_items else Verdict(text="Could be chance"),
+        verdict=verdict if item.id in lead.weak.items else Verdict(text="Could be chance"),
         detail=" ".join(details),
         shares=sides,
     )

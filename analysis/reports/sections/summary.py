@@ -42,9 +42,9 @@ def page_one(source: Source, *, illustrated: bool = True) -> Iterator[Piece]:
         return
     lead = Lead.of(scored)
     yield from first_screen(scored, lead)
-    pooled = " over all versions" * (lead.scores.overall.n < scored.scores.overall.n)
-    points = sorted(_points(scored), key=lambda point: bool(point.brief))
-    yield Points(title=f"Findings{pooled}", points=tuple(points))
+    pooled = ", over all versions" * (lead.scores.overall.n < scored.scores.overall.n)
+    points = sorted(_points(scored, lead, pooled), key=lambda point: bool(point.brief))
+    yield Points(title="Findings", points=tuple(points))
     if illustrated and (by_level := experiment.chart(source)):
         yield from by_level
     elif illustrated and not invariance.differing_items(scored):
@@ -54,17 +54,17 @@ def page_one(source: Source, *, illustrated: bool = True) -> Iterator[Piece]:
     yield Paragraph(text=" ".join(filter(None, notes)), small=True)
 
 
-def _points(scored: Scored) -> Iterator[Point]:
+def _points(scored: Scored, lead: Lead, pooled: str) -> Iterator[Point]:
     yield from experiment.points(scored.source)
     if (both := scored.scale.versions) and (moved := change.what_moved(both, scored.ruler)):
         yield Point(lead=f"Since {named(both.previous.name)}", text=" ".join(moved))
-    yield from _by_groups(scored)
+    yield from _by_groups(scored, pooled)
     if scored.findings.dimensions:
-        yield _dimensions(scored)
-    yield _precision(scored)
+        yield _dimensions_of_version(scored.ruler, lead) if lead.version else _dimensions(scored)
+    yield _precision(scored, lead)
 
 
-def _by_groups(scored: Scored) -> Iterator[Point]:
+def _by_groups(scored: Scored, pooled: str) -> Iterator[Point]:
     """The first two ways of grouping, and any other that was chosen or in whose groups the scale works differently."""
     results = scored.scale.results
     tested = [column for column, each in scored.breakdowns.items() if each.pairs]
@@ -80,7 +80,7 @@ def _by_groups(scored: Scored) -> Iterator[Point]:
                 text += " Whether the scale works alike in these groups was not checked."
             is_finding = doubt or pair.clear or any(each.clear for each in breakdown.pairs)
             brief = "" if is_finding else "Too few to compare." if pair.p is None else "No clear difference."
-            yield Point(lead=f"By {breakdown.name}", text=text, brief=brief)
+            yield Point(lead=f"By {breakdown.name}{pooled}", text=text, brief=brief)
         if doubt:
             yield invariance.on_page_one(scored, doubt, pair, quoted)
 
@@ -156,9 +156,17 @@ def _dimensions(scored: Scored) -> Point:
     return Point(lead="Dimensions", text=text)
 
 
-def _precision(scored: Scored) -> Point:
+def _dimensions_of_version(ruler: ScoreUnits, lead: Lead) -> Point:
+    name, weaker = f"Dimensions of {named(lead.version)}", ruler.overall.comparatives[0]
+    if weak := [named(each) for each in lead.weak.dimensions]:
+        return Point(lead=name, text=f"{listed(weak, 3)} {'are' if weak[1:] else 'is'} clearly {weaker} than the rest.")
+    text = "Each was tested against the same people's mean of the others."
+    return Point(lead=name, brief=f"None is clearly {weaker} than the others.", text=text)
+
+
+def _precision(scored: Scored, leading: Lead) -> Point:
     """Too few people are a finding. Enough are not."""
-    overall, units, lead = scored.scores.overall, scored.ruler.overall, "Enough people?"
+    overall, units, lead = leading.scores.overall, scored.ruler.overall, "Enough people?"
     wanted = scored.source.precision or DEFAULT_PRECISION * (units.high - units.low)
     try:
         more = planning.more_for_precision(overall, wanted)
@@ -174,7 +182,7 @@ def _precision(scored: Scored) -> Point:
     if more:
         text = f"Not yet. {margin}. About {more:,} more would bring that to the target of ±{wanted:g}.{rough}"
         return Point(lead=lead, text=text)
-    groups = [group.overall for group in scored.leading.groups.values()]
+    groups = [group.overall for group in scored.leading.groups.values() if not leading.version]
     loose = " Some groups, taken alone, do not." * any(not 0 < (means.margin(group) or 0) <= wanted for group in groups)
     return Point(lead=lead, brief="Yes.", text=f"{margin}, which meets the target of ±{wanted:g}.{rough}{loose}")
 

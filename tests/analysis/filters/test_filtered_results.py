@@ -71,7 +71,7 @@ def test_a_filter_gives_the_figures_and_words_of_its_people_alone(owner_client, 
     page = results(owner_client, study, "is.context_plan=free")
     assert headline(page).startswith(f"The score is {score(study.old):.2f} out of 5")
     assert "timely and efficient" in first_fix(page) and COMPLAINTS["xeq_10"] in first_fix(page)
-    assert COMPLAINTS["xeq_17"] not in page and "40 people answered" in page and "Participant flow" not in page
+    assert COMPLAINTS["xeq_17"] not in page and "40 people answered" in page and "Started" not in page
 
     quoting = [each for each in study.new if each.answers["feature"] == "Quotes"]
     page = results(owner_client, study, "is.feature=Quotes&from.finished_at=2026-12-09")

@@ -46,7 +46,7 @@ def test_the_total_counts_everyone_while_small_groups_are_hidden(team):
     assert (report.people, results["n"]["incomplete"]) == (16, 0)
     assert figures(report.document)["People counted"].detail == "Nobody was left out."
     assert list(table(report.document, "Score by stakeholder group")) == ["Customers"]
-    assert report.document.charts["summary-scores"].title == "Dimensions", "It is of everyone, not of the customers."
+    assert report.document.charts["scores-groups"].title == "Dimensions", "It is of everyone, not of the customers."
     assert not [name for name in ("Staff", "Managers") if name in report.source_data + report.document_data]
 
 

@@ -1,6 +1,6 @@
 """Finding things in a document, as a reader would."""
 
-from analysis.reports.document import Figures, Points, cell_text
+from analysis.reports.document import Figures, Fixes, Headline, Points, cell_text
 
 
 def blocks(document, kind):
@@ -9,7 +9,15 @@ def blocks(document, kind):
 
 def points(document):
     found = [point for block in blocks(document, Points) for point in block.points]
-    return {point.lead: " ".join([point.text, *point.entries]) for point in found}
+    return {point.lead: " ".join([point.in_full, *point.entries]) for point in found}
+
+
+def headline(document):
+    return blocks(document, Headline)[0].text
+
+
+def fixes(document):
+    return blocks(document, Fixes)[0].fixes
 
 
 def figures(document):

@@ -9,7 +9,7 @@ from analysis.psychometrics import battery
 from analysis.psychometrics.means import summary
 from analysis.psychometrics.plan import Plan
 from analysis.reports.build import study_report, trend_report
-from analysis.reports.document import SCORE_PARTS, Document, Notice
+from analysis.reports.document import SCORE_PARTS, Document, Notice, Points
 from analysis.reports.formats.pdf import to_pdf
 from analysis.reports.formats.text import to_text
 from analysis.reports.sharing import shareable
@@ -18,7 +18,7 @@ from analysis.reports.subtraction import Reader
 from surveys.instruments.catalogue import builtin
 from surveys.instruments.schema import Instrument
 from tests.analysis.reports import simulated
-from tests.analysis.reports.reading import blocks, figures, points, table
+from tests.analysis.reports.reading import blocks, figures, fixes, headline, points, table
 from tests.analysis.reports.simulated import COVER, GROUP, XEQ, answers, source, version
 from tests.shared import shared_file
 
@@ -33,9 +33,10 @@ def test_page_one_tells_the_story_that_was_planted(report):
     said = points(report)
     assert said["By stakeholder group"].startswith("The score is clearly lower for Sales staff")
     assert "furthest apart on Utility" in said["By stakeholder group"]
-    assert "on item xeq_14" in said["By stakeholder group"]
+    assert "on “The experience helped to complete" in said["By stakeholder group"]
     assert said["Dimensions"].startswith("Utility")
-    assert said["Weakest items"].split(": ")[1].startswith("xeq_14, “The experience helped to complete")
+    assert fixes(report)[0].text.startswith("The experience helped to complete")
+    assert fixes(report)[0].verdict.text == "Clearly weaker than the rest"
     assert figures(report)["Benchmark"].detail == "Release 3, 24 systems. Provisional."
 
 
@@ -50,10 +51,8 @@ def test_a_new_release_is_compared_only_among_groups_that_rated_both():
     second = simulated.second_release()
     versions = Versions(previous=version("1.0", simulated.first_release()), current=version("2.0", second))
     document = study_report(source(second, scale={"versions": versions}), SCORE_PARTS)
-    said = points(document)["Since last version"]
-    assert said.startswith("Among Sales staff, who rated both, version 2.0")
-    assert "is clearly better than 1.0" in said
-    assert "Clearly better on Utility" in said
+    assert headline(document).endswith("and is clearly better than 1.0 among Sales staff.")
+    assert "Clearly better on Utility" in points(document)["Since 1.0"]
     assert "90 people rated 1.0, and 80 rated 2.0." in to_text(document)
 
 
@@ -63,19 +62,20 @@ def test_a_change_in_who_was_asked_is_not_passed_off_as_a_change_in_the_system()
 
     versions = Versions(previous=version("1", release(20, 80)), current=version("2", release(80, 20)))
     document = page_one(source(release(80, 20), scale={"versions": versions}))
-    assert "The mix of stakeholder groups changed" in points(document)["Since last version"]
+    assert "The mix of stakeholder groups changed" in points(document)["Since 1"]
+    assert headline(document).endswith("but 1 was rated by a different mix of people.")
     assert "Clearly better" not in figures(document)["Change since 1"].detail
 
 
 def test_noise_is_never_a_finding():
     frame = pd.concat([answers(40, "A", 11), answers(40, "B", 12)])
     versions = Versions(previous=version("1", frame.iloc[::2]), current=version("2", frame.iloc[1::2]))
-    said = points(page_one(source(frame, scale={"versions": versions})))
-    assert said["By stakeholder group"].startswith("The groups are not clearly different")
-    assert said["Dimensions"].startswith("None is clearly weaker")
-    assert said["Weakest items"].startswith("None is clearly weaker")
-    assert "is not clearly different from" in said["Since last version"]
-    assert all("95% interval" in text for lead, text in said.items() if lead != "Enough people?")
+    assert headline(page_one(source(frame, scale={"versions": versions}))).endswith("with no clear change since 1.")
+    document = page_one(source(frame))
+    found = next(each.points for each in blocks(document, Points) if each.title == "Findings")
+    assert [each.brief for each in found] == ["No clear difference.", "None is clearly weaker than the others.", "Yes."]
+    assert all("95% interval" in each.text for each in found[:2])
+    assert {each.verdict.text for each in fixes(document)} == {"Could be chance"}
 
 
 def test_the_people_still_needed_follow_from_the_spread():
@@ -97,7 +97,7 @@ def test_a_document_and_its_source_survive_json(story, report):
 def test_scores_alone_make_no_validation_part_and_two_charts():
     document = study_report(source(simulated.first_release()))
     assert {section.part for section in document.sections} == {"summary", "scores", "methods"}
-    assert list(document.charts) == ["summary-scores", "items-answers-1"]
+    assert list(document.charts) == ["scores-groups", "items-answers-1"]
 
 
 def test_flow_exclusions_and_engagement_are_reported():

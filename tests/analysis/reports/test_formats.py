@@ -55,7 +55,7 @@ def test_the_summary_fits_page_one_whatever_the_names():
     plan = simulated.BY_GROUP.model_copy(update={"breakdowns": ("condition",)})
     built_from = simulated.source(frame, plan=plan, cover=cover, scale={"versions": versions})
     (only,) = pages(study_report(built_from, ["summary"]))
-    assert "Side by side" in only.extract_text()
+    assert "A dot is a mean" in only.extract_text()
 
 
 def fonts_of(page):
@@ -66,12 +66,12 @@ def fonts_of(page):
 def test_each_script_is_printed_in_a_font_that_has_it():
     if not {"Noto Sans CJK SC", "Noto Sans Arabic", "Noto Color Emoji"} <= set(typst.Fonts().families()):
         pytest.skip("needs Debian's fonts-noto-core, fonts-noto-cjk and fonts-noto-color-emoji")
-    document = study_report(simulated.source(simulated.groups(SCRIPTS, 6)), ["summary"])
-    (page,) = pages(document)
+    document = study_report(simulated.source(simulated.groups(SCRIPTS, 6)), ["summary", "scores"])
+    page = pages(document)[1]
     assert all(family in fonts_of(page) for family in ("CJK", "Arabic", "Devanagari", "Emoji"))
     assert "no font" not in page.extract_text()
     assert page.extract_text().count(SCRIPTS[0]) >= 2  # In the chart's key and in the table.
-    assert all(name in document.charts["summary-scores"].svg for name in SCRIPTS)
+    assert all(name in document.charts["scores-groups"].svg for name in SCRIPTS)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fontconfig, to hide the system's fonts")
@@ -95,7 +95,7 @@ def test_users_text_stays_text_in_html_pdf_and_charts(hostile):
     assert set(HOSTILE) <= {cell.text for cell in page.select("th")}
     printed = "".join(each.extract_text() for each in pages(hostile)).replace(" ", "")
     assert all(name.replace(" ", "") in printed for name in HOSTILE)
-    chart = study_report(simulated.source(simulated.groups(HOSTILE, 6)), ["summary"]).charts["summary-scores"]
+    chart = study_report(simulated.source(simulated.groups(HOSTILE, 6)), ["scores"]).charts["scores-groups"]
     assert set(HOSTILE) <= set(ElementTree.fromstring(chart.svg).itertext())
 
 
@@ -126,7 +126,7 @@ def test_a_fragments_links_lead_to_svg_and_png(report):
     svg, png = (chart_file(report, link["href"].removeprefix("/charts/")) for link in links)
     assert ElementTree.fromstring(svg.content).tag == "{http://www.w3.org/2000/svg}svg"
     assert (0, 114, 178) in {colour for _, colour in Image.open(BytesIO(png.content)).convert("RGB").getcolors(10**6)}
-    assert chart_file(report, "summary-scores.pdf") is chart_file(report, "other.svg") is None
+    assert chart_file(report, "scores-groups.pdf") is chart_file(report, "other.svg") is None
 
 
 def test_the_html_file_fetches_nothing(report):

@@ -18,7 +18,7 @@ from surveys.instruments.schema import Instrument
 from surveys.refusal import Refusal
 from tests.analysis.psychometrics.languages import BILINGUAL, GERMAN, LANGUAGE, XEQ, two_languages
 from tests.analysis.reports import simulated
-from tests.analysis.reports.reading import points, table
+from tests.analysis.reports.reading import fixes, headline, points, table
 from tests.analysis.test_analyse import analyse
 
 BIAS = dict.fromkeys(GERMAN, -0.6)
@@ -55,7 +55,8 @@ def test_page_one_doubts_the_gap_quotes_both_wordings_and_gives_the_gap_without_
     for key, german in GERMAN.items():
         assert f"{key}, “{german[:-1]}” (de) and “{english[key][:-1]}” (en): answered 0." in said["Comparable?"]
     assert said["Comparable?"].count("lower for de than for en") == 4
-    assert said["Weakest items"].count("works differently between groups") == 3
+    assert all("works differently between groups" in each.detail for each in fixes(document))
+    assert "clearly" not in headline(document)
     assert "Enough people?" in pypdf.PdfReader(io.BytesIO(to_pdf(document.only(["summary"])))).pages[-1].extract_text()
 
 
@@ -90,7 +91,7 @@ def test_the_tables_and_the_methods_paragraph_hold_the_figures(mistranslated, do
 def test_a_sound_translation_leaves_page_one_alone():
     document = study_report(validated(two_languages(0, level=-0.5)))
     assert "Comparable?" not in points(document)
-    assert "summary-scores" in document.charts
+    assert "Dimensions" in [table.title for table in document.sections[0].tables()]
     assert "By language: The scale works alike in these groups." in text_of(document, "invariance")
 
 

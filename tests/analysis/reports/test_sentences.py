@@ -7,7 +7,7 @@ from analysis.reports.build import study_report
 from analysis.reports.formats.text import to_text
 from surveys.instruments.catalogue import builtin
 from surveys.instruments.schema import Instrument
-from tests.analysis.reports.reading import points, table
+from tests.analysis.reports.reading import fixes, points, table
 from tests.analysis.reports.simulated import GROUP, answers, source, with_retest
 
 BY_GROUP = "By stakeholder group"
@@ -53,14 +53,15 @@ def test_a_smaller_gap_is_not_called_the_widest():
 
 def test_people_in_no_group_are_accounted_for():
     frame = pd.concat([answers(10, "A"), answers(10, "B", 2), answers(3, None, 3)])
-    assert text(frame).count("3 people are in no listed group") == 2
+    assert "3 people are in no listed group" in text(frame)
     assert "no listed group" not in text(frame[:20])
 
 
 def test_a_high_workload_is_worse_and_not_weaker():
     workload = builtin("rtlx")
     frame = answers(40, level=6, shifts={"tlx_effort": 5}, instrument=workload)
-    assert "clearly worse than the rest: Effort" in said(frame, instrument=workload)["Worst items"]
+    first = fixes(study_report(source(frame, instrument=workload), ["summary"]))[0]
+    assert first.text.startswith("Effort: ") and first.verdict.text == "Clearly worse than the rest"
 
 
 def test_an_opposed_dimension_gives_the_mean_that_its_gap_is_from():

@@ -75,7 +75,7 @@ def test_charts_that_could_show_one_person_are_dropped(story, report):
     shared = study_report(shareable(story))
     revealing = {"comparison-spread", "consistency-heat-map", "retest-scatter"}
     assert revealing <= set(report.charts) - set(shared.charts)
-    assert {"summary-scores"} < set(shared.charts)
+    assert {"scores-groups"} < set(shared.charts)
 
 
 def test_under_five_people_cannot_be_published():

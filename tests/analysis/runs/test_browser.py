@@ -59,13 +59,14 @@ def test_a_product_owner_finds_what_is_weak_and_then_that_it_improved(team, visi
     expect(point(page, "By stakeholder group")).to_contain_text("clearly lower for Sales staff")
     assert point(page, "Dimensions").inner_text().startswith("Utility (")
     expect(point(page, "Dimensions")).to_contain_text("is clearly weaker")
-    expect(point(page, "Weakest items").locator("li").first).to_contain_text("complete the intended task")
+    expect(page.locator(".report-fixes li").first).to_contain_text("complete the intended task")
 
     second = release(team, "June", shortfall=0)
     page.goto(reverse("shared_report", args=[links.share(second, "Board", 1, "test").key]))
-    expect(point(page, "By stakeholder group")).to_contain_text("not clearly different")
-    change = point(page, "Since last version").inner_text()
-    assert all(words in change for words in ("clearly better", "Utility")), change
+    expect(point(page, "By stakeholder group")).to_contain_text("No clear difference")
+    expect(page.locator(".report-headline")).to_contain_text("clearly better than March")
+    expect(point(page, "Since March")).to_contain_text("Utility")
+    page.get_by_role("heading", name="Scores", exact=True).click()
     assert not Axe().run(page).response["violations"]
     with page.expect_download() as download:
         page.get_by_role("link", name="as SVG").first.click()

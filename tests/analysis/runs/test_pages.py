@@ -84,11 +84,14 @@ def test_an_open_page_is_told_only_of_changes(study, owner_client):
 
 
 def save(client, study, **changes):
-    form = client.get(reverse("admin:validation", args=[study.pk])).context["form"]
+    """The groups to compare are chosen on Results, and all else on Validation."""
+    comparing = any(name.startswith(("compare", "groups")) for name in changes)
+    tab, name = ("results", "comparison") if comparing else ("validation", "form")
+    form = client.get(reverse(f"admin:{tab}", args=[study.pk])).context[name]
     data = {field.name: field.value() for field in form if field.value() not in (None, False)} | changes
-    response = client.post(reverse("admin:validation", args=[study.pk]), data)
+    response = client.post(reverse(f"admin:{tab}", args=[study.pk]), data)
     study.refresh_from_db()
-    return response.context["form"].errors if response.status_code == 200 else study.document.get("analysis", {})
+    return response.context[name].errors if response.status_code == 200 else study.document.get("analysis", {})
 
 
 def test_settings_are_saved_from_real_choices(team, owner_client):
@@ -96,7 +99,8 @@ def test_settings_are_saved_from_real_choices(team, owner_client):
     assert save(owner_client, study) == {}
     chosen = {"compare": "stakeholder_group", "groups-2": ["Sales", "Auditors"], "turned": "on"}
     expected = {"compare": "stakeholder_group", "contrast": ["Auditors", "Sales"], "factor_weights": {"Utility": 2}}
-    assert save(owner_client, study, **chosen, **{"factor_weights-Utility": 2}) == expected
+    save(owner_client, study, **{"factor_weights-Utility": 2})
+    assert save(owner_client, study, **chosen) == expected
     assert save(owner_client, study, precision=0.1) == expected | {"precision": 0.1}
     assert jobs.state_of("validation", study).urgent
     assert study.audit_entries.first().what == "Changed the analysis settings: Precision wanted."
@@ -129,10 +133,10 @@ def test_a_viewer_gets_the_published_report_and_an_outsider_nothing(team, client
         soup = page(client, name, study.pk)
         assert soup.select(".report-section")
         assert "Regulators" not in str(soup)
-    open_to_viewers = [("results",), ("validation",), ("results_chart", "summary-scores.svg")]
+    open_to_viewers = [("results",), ("validation",), ("results_chart", "scores-groups.svg")]
     closed = [
         ("run", 1),
-        ("run_chart", 1, "summary-scores.svg"),
+        ("run_chart", 1, "scores-groups.svg"),
         ("share",),
         ("revoke_link", link.pk),
         ("request_run",),
