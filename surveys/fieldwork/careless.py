@@ -1,7 +1,7 @@
 """The signs of careless answering, and what they do to a response."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 from django.conf import settings
@@ -34,16 +34,18 @@ SECONDS_AN_ANSWER_ON_A_SHORT_FORM = 2
 
 def judge(response: Response, setup: Setup) -> None:
     """Set the response's `VERDICT_FIELDS` from its answers, the study's rules and any override. Saves nothing."""
-    complete = response.status == Status.COMPLETE
+    complete, rules = response.status == Status.COMPLETE, setup.rules
     flags: dict[str, str] = {}
+    grounds = set()
     for rule, evidence in _signs(response, setup) if complete else ():
-        if getattr(setup.rules, rule) != "off":
+        if (action := getattr(rules, rule)) != "off":
             flags[rule] = f"{flags[rule]} {evidence}" if rule in flags else evidence
-    grounds = {rule for rule in flags if getattr(setup.rules, rule) == "exclude"}
-    if "speed" in flags and setup.rules.exclude_instant and is_instant(response):
+        if action == "exclude":
+            grounds.add(rule)
+    if "speed" in flags and rules.exclude_instant and is_instant(response):
         flags["speed"] += " That is faster than anyone can answer."
         grounds.add("speed")
-    excluding = next((rule for rule in REASONS if rule in grounds), "")
+    excluding = next(filter(grounds.__contains__, REASONS)) if grounds else ""
     if response.override:
         excluding = "override" if response.override == Response.Override.EXCLUDE else ""
     response.flags, response.flagged = flags, bool(flags)
@@ -63,17 +65,18 @@ def _answers_given(response: Response) -> int:
 
 
 def _signs(response: Response, setup: Setup) -> Iterator[tuple[str, str]]:
-    minutes, seconds = setup.flow.minutes, response.seconds
-    least = (minutes or 0) * 60 * setup.rules.speed_share
+    minutes, seconds, rules = setup.flow.minutes, response.seconds, setup.rules
+    least = (minutes or 0) * 60 * rules.speed_share
     if response.flow.has_short_form:
         least = min(least, _answers_given(response) * SECONDS_AN_ANSWER_ON_A_SHORT_FORM)
     if seconds is not None and seconds < least:
         yield "speed", f"Took {seconds:.0f} seconds, against a stated {minutes} minutes."
     for page, answers, order, where in _answered_pages(response):
-        for check in _failed_checks(page, answers):
+        for check in _failed_checks(page, answers) if page.checks else ():
             yield "attention", f"Failed '{check}'{where}."
-        if page.scored:
-            yield from _instrument_signs(page, page.scored, answers, order, setup.rules, where)
+        if instrument := page.scored:
+            for rule, evidence in _instrument_signs(page, instrument, answers, order, rules):
+                yield rule, f"{instrument.display_name}{where}: {evidence}."
 
 
 def _answered_pages(response: Response) -> Iterator[tuple[Questionnaire, Mapping[str, Any], list[str] | None, str]]:
@@ -102,26 +105,28 @@ def _instrument_signs(
     answers: Mapping[str, Any],
     order: list[str] | None,
     rules: Rules,
-    where: str,
 ) -> Iterator[tuple[str, str]]:
-    name, items = instrument.display_name + where, set(instrument.item_ids)
+    """A rule change runs this for every response, so each sign is first ruled out in the cheapest way."""
+    items, reversed_items = instrument.id_sets
     if instrument.sample:
-        items &= set(order or answers)
+        items = items.intersection(order or answers)
     sequence = [answers.get(key) for key in order or instrument.item_ids if key in items]
     # An import from a shuffled questionnaire has lost the order, and with it all but the plainest pattern.
-    order_known = bool(order) or page.order == "fixed" or len(set(sequence)) == 1
-    if order_known and (shape := pattern(sequence, instrument)):
-        yield "pattern", f"{name}: {shape}."
-    keyed_both_ways = len({item.reverse for item in instrument.items if item.id in items}) == 2
-    if order_known and keyed_both_ways and (run := longest_run(sequence)) > rules.long_string_limit:
-        yield "long_string", f"{name}: {run} equal answers running."
-    middle = instrument.midpoint
-    alike = sum((a - middle) * (b - middle) > 0 for a, b in _answered(instrument.opposite_pairs, answers))
-    if alike > rules.opposite_pairs_limit:
-        yield "opposite_pairs", f"{name}: {alike} opposite pairs on the same side of neutral."
-    apart = sum(abs(a - b) > rules.similar_pairs_gap for a, b in _answered(instrument.similar_pairs, answers))
-    if apart > rules.similar_pairs_limit:
-        yield "similar_pairs", f"{name}: {apart} similar pairs over {rules.similar_pairs_gap} points apart."
+    if order or page.order == "fixed" or len(set(sequence)) == 1:
+        if shape := pattern(sequence, instrument):
+            yield "pattern", shape
+        keyed_both_ways = reversed_items and 0 < len(items & reversed_items) < len(items)
+        if keyed_both_ways and (run := longest_run(sequence)) > rules.long_string_limit:
+            yield "long_string", f"{run} equal answers running"
+    if pairs := instrument.opposite_pairs:
+        middle = instrument.midpoint
+        alike = sum((a - middle) * (b - middle) > 0 for a, b in _answered(pairs, answers))
+        if alike > rules.opposite_pairs_limit:
+            yield "opposite_pairs", f"{alike} opposite pairs on the same side of neutral"
+    if pairs := instrument.similar_pairs:
+        apart = sum(abs(a - b) > rules.similar_pairs_gap for a, b in _answered(pairs, answers))
+        if apart > rules.similar_pairs_limit:
+            yield "similar_pairs", f"{apart} similar pairs over {rules.similar_pairs_gap} points apart"
 
 
 def _answered(pairs: Sequence[tuple[str, str]], answers: Mapping[str, Any]) -> list[tuple[float, float]]:
@@ -134,13 +139,19 @@ def pattern(sequence: Sequence[Any], instrument: Instrument) -> str:
         or None in sequence
     ):
         return ""
-    if len(set(sequence[::2])) == len(set(sequence[1::2])) == 1:
+    if sequence[2:] == sequence[:-2]:
         return "one answer throughout" if sequence[0] == sequence[1] else "a zigzag"
-    if any(abs(b - a) != instrument.step for a, b in pairwise(sequence)):
-        return ""
+    for a, b in pairwise(sequence):
+        if abs(b - a) != instrument.step:
+            return ""
     turns = {b for a, b, c in zip(sequence, sequence[1:], sequence[2:], strict=False) if a == c}
     return "a staircase" if turns <= {instrument.lowest, instrument.highest} else ""
 
 
 def longest_run(sequence: Sequence[Any]) -> int:
-    return max((len(list(run)) for answer, run in groupby(sequence) if answer is not None), default=0)
+    longest, run, last = 0, 0, None
+    for answer in sequence:
+        run, last = run + 1 if answer == last else 1, answer
+        if run > longest and answer is not None:
+            longest = run
+    return longest

@@ -108,6 +108,11 @@ class Instrument(Definition):
         return tuple(item.id for item in self.items)
 
     @cached_property
+    def id_sets(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The ids of all the items, and of the reversed ones."""
+        return frozenset(self.item_ids), frozenset(item.id for item in self.items if item.reverse)
+
+    @cached_property
     def factors(self) -> dict[str, tuple[Item, ...]]:
         """Items by factor, in order of first appearance."""
         names = dict.fromkeys(item.factor for item in self.items if item.factor)
