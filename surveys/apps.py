@@ -11,11 +11,14 @@ MODULES_WITH_JOBS = (
     "fieldwork.context",
     "fieldwork.invitations",
     "fieldwork.mailing",
+    "fieldwork.reconciliation",
     "fieldwork.screening",
     "fieldwork.sqlite_log",
     "fieldwork.simulation",
+    "fieldwork.withdrawal",
     "importing.work",
     "stimuli.collections",
+    "studies.lifecycle",
 )
 
 

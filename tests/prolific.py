@@ -6,6 +6,9 @@ from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from surveys.models import Reconciliation
+from tests.worker import do_jobs
+
 CODES = {"complete": "DONE", "no_consent": "NOPE", "screened_out": "OUT", "failed_quiz": "QUIZ", "study_full": "FULL"}
 PROLIFIC = {"platform": "prolific", "codes": CODES | {"retest": "AGAIN"}}
 
@@ -26,7 +29,9 @@ def export(*rows):
 
 def reconcile(client, study, content, wave=1):
     upload = SimpleUploadedFile("export.csv", content.encode() if isinstance(content, str) else content)
-    return client.post(f"{reverse('admin:reconcile', args=[study.pk])}?wave={wave}", {"export": upload}, follow=True)
+    sent = client.post(f"{reverse('admin:reconcile', args=[study.pk])}?wave={wave}", {"export": upload})
+    do_jobs("reconciliation")
+    return client.get(sent["Location"])
 
 
 def offers(page):
@@ -34,7 +39,8 @@ def offers(page):
 
 
 def accept(client, study, moves):
-    return client.post(reverse("admin:reconcile", args=[study.pk]), {"action": "move", "move": moves}, follow=True)
+    address = reverse("admin:reconciliation", args=[study.pk, Reconciliation.objects.latest("pk").pk])
+    return client.post(address, {"move": moves}, follow=True)
 
 
 def listed(client, study, wave=1):

@@ -42,6 +42,7 @@ def tour(django_db_setup, django_db_blocker):
         world = World()
         study = f"/admin/studies/{world.study.pk}"
         unlinked = [f"{study}/retest/2/links.csv", f"/admin/search/?s={TEAMS_OWN[:4]}", f"{study}/planning/"]
+        unlinked += ["/admin/deletions/", f"{study}/participants/purge/progress/"]
         for each in (world.earlier, world.study):
             publish(each)
         signed_in(world.viewer).get(f"/admin/systems/{world.team.systems.get().pk}/")

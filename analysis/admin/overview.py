@@ -93,6 +93,7 @@ def delete(request: HttpRequest, study: Study) -> HttpResponseBase:
         return show(request, study, "admin/studies/delete.html", responses=study.responses.count())
     if request.POST.get("slug", "").strip() != study.slug:
         raise Refusal(f"Nothing was deleted. To confirm, type {study.slug} exactly.")
-    lifecycle.delete_study(study, request.user)
+    if not lifecycle.delete_study(study, request.user):
+        return redirect("admin:deletions")
     messages.success(request, f"“{study.title}” is deleted.")
     return redirect("admin:index")

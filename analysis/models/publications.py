@@ -75,7 +75,7 @@ class ShareLink(StudyPart):
 
     @classmethod
     def live(cls) -> models.QuerySet["ShareLink"]:
-        return cls.objects.filter(revoked_at=None, expires_at__gt=timezone.now())
+        return cls.available().filter(revoked_at=None, expires_at__gt=timezone.now())
 
     @property
     def address(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from surveys.models import AuditEntry, Membership, Role, Team, TeamInvite
+from surveys.models import AuditEntry, DeletedStudy, Membership, Role, Team, TeamInvite
 from surveys.refusal import Refusal
 from surveys.stimuli import collections
 
@@ -39,6 +39,8 @@ def delete(team: Team) -> None:
     _lock(team.pk)
     if team.studies.exists():
         raise Refusal("Delete the team's studies first.")
+    if DeletedStudy.objects.filter(team=team).exists():
+        raise Refusal("One of the team's studies is still being deleted. Try again in a few minutes.")
     for collection in team.collections.all():
         collections.delete(collection, "the team's deletion")
     team.delete()

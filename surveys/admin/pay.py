@@ -1,20 +1,20 @@
 """The Pay tab: the approval list, and reconciliation with Prolific."""
 
 import re
-from dataclasses import astuple
 
 from django.contrib import messages
-from django.core import signing
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from surveys import jobs
 from surveys.admin.pages import show, study_page
 from surveys.definitions import platforms
 from surveys.definitions.settings import Recruitment
 from surveys.fieldwork import pay, reconciliation
 from surveys.models import Study
-from surveys.refusal import Refusal
+from surveys.models.reconciliations import Reconciliation
 from surveys.sentences import counted
 from surveys.studies.setup import setup_of
 
@@ -68,37 +68,40 @@ def rejections(request: HttpRequest, study: Study) -> HttpResponseBase:
 def reconcile(request: HttpRequest, study: Study) -> HttpResponseBase:
     wave = _wave(request, study)
     if request.method != "POST":
-        return show(request, study, "admin/fieldwork/reconcile.html", wave=wave)
-    if request.POST.get("action") == "move":
-        return _make_moves(request, study, wave)
-    upload = request.FILES.get("export")
-    if not upload or (upload.size or 0) > reconciliation.MAX_BYTES:
-        raise Refusal(f"Choose Prolific's export, of at most {reconciliation.MAX_BYTES // 1_000_000} MB.")
-    submissions = reconciliation.read_submissions(upload.read())
-    outcome = reconciliation.reconcile(setup_of(study), wave, submissions, request.user)
-    # The file is not kept, so the form carries what it said.
-    moves = [row.move for row in outcome.mismatches if row.move]
-    offers = {move: signing.dumps(astuple(move), salt="move") for move in moves[:LISTED_AT_ONCE]}
+        earlier = study.reconciliations.filter(wave=wave).defer("mismatches")
+        return show(request, study, "admin/fieldwork/reconcile.html", wave=wave, earlier=earlier)
+    sent = reconciliation.send(study, wave, request.FILES.get("export"), request.user)
+    return redirect("admin:reconciliation", study.pk, sent.pk)
+
+
+@study_page("reconciliation", "pay/reconcile/<int:reconciliation_id>/")
+def reconciled(request: HttpRequest, study: Study, reconciliation_id: int) -> HttpResponseBase:
+    if not (sent := study.reconciliations.filter(pk=reconciliation_id).first()):
+        messages.info(request, "That comparison is no longer kept. Upload the export again.")
+        return redirect("admin:reconcile", study.pk)
+    if request.method == "POST":
+        return _make_moves(request, study, sent)
+    page = Paginator(range(len(sent.mismatches)), LISTED_AT_ONCE).get_page(request.GET.get("page"))
+    listed = reconciliation.mismatches_of(sent, slice(page.start_index() - 1, page.end_index()))
     return show(
         request,
         study,
-        "admin/fieldwork/reconcile.html",
-        wave=wave,
-        outcome=outcome,
-        mismatches=[(row, row.move and offers.get(row.move)) for row in outcome.mismatches],
-        offered=len(offers),
-        more=len(moves) > len(offers),
+        "admin/fieldwork/reconciliation.html",
+        sent=sent,
+        job=jobs.state_of(reconciliation.JOB, sent),
+        page=page,
+        mismatches=listed,
+        offered=any(row.move for row in listed),
     )
 
 
-def _make_moves(request: HttpRequest, study: Study, wave: int) -> HttpResponseBase:
-    try:
-        moves = [reconciliation.Move(*signing.loads(offer, salt="move")) for offer in request.POST.getlist("move")]
-    except signing.BadSignature:
-        raise Refusal("Nothing was changed. Upload the export again.") from None
+def _make_moves(request: HttpRequest, study: Study, sent: Reconciliation) -> HttpResponseBase:
+    ticked = set(request.POST.getlist("move"))
+    offered = filter(None, (row.move for row in reconciliation.mismatches_of(sent, slice(None))))
+    moves = [move for move in offered if str(move.response_id) in ticked]
     made = reconciliation.make_moves(study, moves, request.user)
     skipped = (
         f" {len(moves) - made} had changed since the upload, and stayed as they were." if made < len(moves) else ""
     )
     messages.success(request, f"Filed {counted(made, 'response')} under the submission shown.{skipped}")
-    return redirect(f"{reverse('admin:pay', args=[study.pk])}?wave={wave}")
+    return redirect(f"{reverse('admin:pay', args=[study.pk])}?wave={sent.wave}")

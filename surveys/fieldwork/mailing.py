@@ -18,7 +18,7 @@ MORNING, EVENING = time(9), time(19)
 
 
 def waiting() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(state=Invitation.State.WAITING, due_at__lte=timezone.now())
+    return Invitation.available().filter(state=Invitation.State.WAITING, due_at__lte=timezone.now())
 
 
 def _due() -> QuerySet[Invitation]:

@@ -7,17 +7,27 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from django.core.files import File
 from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
 
+from surveys import jobs
 from surveys.fieldwork import pay, submissions
 from surveys.models import AuditEntry, Response, Study, short_transactions
+from surveys.models.reconciliations import Reconciliation, delete_file
 from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
-from surveys.studies.setup import Setup
+from surveys.tables.words import one_line
 
-MAX_BYTES = 20_000_000
+JOB = "reconciliation"
+MAX_BYTES = 50_000_000
+KEPT_FOR = timedelta(days=1)
+"""The list of mismatches, which holds platform ids."""
 Pay = Response.Pay
 _PAY_BY_STATUS = {
     "AWAITING REVIEW": Pay.UNDECIDED,
@@ -56,8 +66,7 @@ class Submission:
         return self.status.lower() or "without a status"
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     """Filing a response under another submission than the one that it has."""
 
     response_id: int
@@ -66,11 +75,10 @@ class Move:
     paid: bool
 
 
-@dataclass(frozen=True)
-class Mismatch:
+class Mismatch(NamedTuple):
     platform_id: str
     problem: str
-    response: Response | None = None
+    response_id: int | None = None
     move: Move | None = None
     """What would settle it, if the researcher agrees."""
 
@@ -81,12 +89,58 @@ class Outcome:
     mismatches: list[Mismatch] = field(default_factory=list)
 
 
-def read_submissions(content: bytes) -> list[Submission]:
-    from surveys.tables.table import read_table  # It loads pandas, which a web process otherwise does without.
+@transaction.atomic
+def send(study: Study, wave: int, upload: File | None, actor: Any) -> Reconciliation:
+    """Have a worker compare the wave with Prolific's export."""
+    if not upload or upload.size > MAX_BYTES:
+        raise Refusal(f"Choose Prolific's export, of at most {MAX_BYTES // 1_000_000} MB.")
+    who, name = AuditEntry.name_of(actor), one_line(upload.name or "")[:255]
+    sent = Reconciliation.objects.create(study=study, wave=wave, who=who, name=name, file=upload)
+    jobs.ask(JOB, sent)
+    return sent
+
+
+@transaction.atomic
+def _end(sent: Reconciliation, **outcome: Any) -> bool:
+    """Returns whether this was its first end."""
+    delete_file(sent)
+    return bool(Reconciliation.objects.filter(pk=sent.pk).exclude(file="").update(file="", **outcome))
+
+
+@jobs.kind(JOB, Reconciliation, on_failure=lambda sent, why: _end(sent, failure=why))
+def _compare(sent: Reconciliation, lease: jobs.Lease) -> None:
+    """After an interruption it starts again. The statuses that were stored by then agree with the file already."""
+    if not sent.file:
+        return
+    lease.report("Reading the file", 0)
+    rows = read_submissions(Path(sent.file.path))
+    lease.report("Comparing", 20)
+    outcome = _reconcile(sent.study, sent.wave, rows, lease)
+    with transaction.atomic():
+        if _end(sent, agreed=outcome.agreed, mismatches=outcome.mismatches):
+            what = f"Reconciled wave {sent.wave} with {len(rows)} submissions in Prolific's export."
+            AuditEntry.record(sent.study, sent.who, what)
+
+
+def mismatches_of(sent: Reconciliation, part: slice) -> list[Mismatch]:
+    return [Mismatch(person, problem, pk, move and Move(*move)) for person, problem, pk, move in sent.mismatches[part]]
+
+
+def _old() -> QuerySet[Reconciliation]:
+    return Reconciliation.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).defer("mismatches")
+
+
+@jobs.kind("old reconciliations", every=600, find=_old)
+def _forget_old() -> None:
+    _old().delete()
+
+
+def read_submissions(source: Path | bytes) -> list[Submission]:
+    from surveys.tables.table import read_table  # It loads pandas, which a web process does without.
 
     headers = ["Submission id", "Participant id", "Status", "Completion code"]
-    table = read_table(content, headers[:3], headers[3:]).reindex(columns=headers, fill_value="")
-    rows = (["" if cell.upper() in _MISSING else cell for cell in row] for row in table.itertuples(index=False))
+    table = read_table(source, headers[:3], headers[3:]).reindex(columns=headers, fill_value="")
+    rows = (["" if cell.upper() in _MISSING else cell[:200] for cell in row] for row in table.itertuples(index=False))
     return [
         Submission(submission.lower(), person.lower(), re.sub(r"[\s_-]+", " ", status.upper()), code)
         for submission, person, status, code in rows
@@ -94,10 +148,10 @@ def read_submissions(content: bytes) -> list[Submission]:
     ]
 
 
-def reconcile(setup: Setup, wave: int, rows: list[Submission], actor: Any) -> Outcome:
+def _reconcile(study: Study, wave: int, rows: list[Submission], lease: jobs.Lease) -> Outcome:
     """Each person counts once, however many rows they have."""
-    responses = list(pay.recruited(setup.study, wave).exclude(participant__platform_id="").only(*_COMPARED))
-    others = setup.study.responses.exclude(wave=wave).exclude(submission_id="").values_list("submission_id", "wave")
+    responses = list(pay.recruited(study, wave).exclude(participant__platform_id="").only(*_COMPARED))
+    others = study.responses.exclude(wave=wave).exclude(submission_id="").values_list("submission_id", "wave")
     other_waves = {name.lower(): number for name, number in others}
     _check_file(rows, responses, other_waves)
     by_response, strangers = _sort_by_response(rows, responses)
@@ -111,7 +165,7 @@ def reconcile(setup: Setup, wave: int, rows: list[Submission], actor: Any) -> Ou
         rest = [row for row in theirs if row is not own]
         if problems := " ".join([*_of_own(own, response), *_of_others(rest, response, other_waves)]):
             move = _move(response, own, [row for row in rest if row.submission not in other_waves])
-            outcome.mismatches.append(Mismatch(response.participant.platform_id, problems, response, move))
+            outcome.mismatches.append(Mismatch(response.participant.platform_id, problems, response.pk, move))
         elif theirs:
             outcome.agreed += 1
     for person, theirs in strangers.items():
@@ -119,8 +173,7 @@ def reconcile(setup: Setup, wave: int, rows: list[Submission], actor: Any) -> Ou
             outcome.mismatches.append(Mismatch(person, problems))
         else:
             outcome.agreed += 1
-    _keep(changes)
-    AuditEntry.record(setup.study, actor, f"Reconciled wave {wave} with {len(rows)} submissions in Prolific's export.")
+    _keep(changes, lease)
     return outcome
 
 
@@ -210,11 +263,14 @@ def _move(response: Response, own: Submission | None, others: list[Submission]) 
     )
 
 
-def _keep(changes: dict[tuple[str, str], list[Response]]) -> None:
+def _keep(changes: dict[tuple[str, str], list[Response]], lease: jobs.Lease) -> None:
     """A response that was decided or filed anew since it was read is left alone."""
+    done, total = 0, sum(map(len, changes.values()))
     for (before, after), responses in changes.items():
         for start in range(0, len(responses), short_transactions.ROWS):
             read = {each.pk: each.submission_id for each in responses[start : start + short_transactions.ROWS]}
+            lease.report("Storing pay statuses", 50 + 50 * done // total)
+            done += len(read)
             with short_transaction():
                 rows = Response.objects.filter(pk__in=read, submission_id__in=read.values(), pay_status=before)
                 short_transactions.locked(rows).update(pay_status=after)

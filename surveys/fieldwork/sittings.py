@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from surveys.models import Participant, Response, prepared
+from surveys.models import Participant, Response, Study, prepared
 from surveys.studies.setup import Setup, setup_at, setup_of
 
 KEY_LENGTH = 22
@@ -39,6 +39,13 @@ _LATEST_RESPONSE = {lock: _latest_response(lock=lock) for lock in (False, True)}
 
 
 def find(link: str, *, lock: bool = False) -> Sitting | None:
+    try:
+        return _find(link, lock)
+    except Study.DoesNotExist:  # It is being deleted.
+        return None
+
+
+def _find(link: str, lock: bool) -> Sitting | None:
     key, split = link[:KEY_LENGTH], len(prepared.columns_of(Participant))
     for *values, edition in _LATEST_RESPONSE[lock].rows(key):
         participant, response = prepared.load(Participant, values[:split]), prepared.load(Response, values[split:])

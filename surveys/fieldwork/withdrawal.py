@@ -1,9 +1,12 @@
 """Erasing one person's data, and purging what identifies everyone."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 
+from surveys import jobs
 from surveys.fieldwork import allocation, invitations, pay, progress
 from surveys.models import (
     AuditEntry,
@@ -17,8 +20,10 @@ from surveys.models import (
     Status,
     Study,
     Trial,
+    short_transactions,
 )
 from surveys.models.participants import SpentSubmission
+from surveys.models.short_transactions import short_transaction
 from surveys.refusal import Refusal
 from surveys.sentences import counted
 from surveys.signals import erased
@@ -60,7 +65,7 @@ def erase(participant: Participant, actor: Any) -> None:
 
 @transaction.atomic
 def purge_identities(study: Study, actor: Any, *, unpaid: int = 0) -> None:
-    """Remove all contact details, platform ids and personal codes. The answers stay.
+    """Remove all contact details, platform ids and personal codes. The answers stay. A job does it in a large study.
 
     `unpaid` is how many finished responses the researcher has agreed to leave without a pay decision.
     """
@@ -73,17 +78,30 @@ def purge_identities(study: Study, actor: Any, *, unpaid: int = 0) -> None:
         raise Refusal(
             f"{counted(waiting, 'finished response')} could no longer be paid for. Pay first, or confirm that."
         )
-    remove_identities(study)
+    if short_transactions.are_few(study.participants.all()):
+        remove_identities(study)
+    else:
+        jobs.ask("purge", study)
     AuditEntry.record(study, actor, f"{PURGED}, with {waiting} not marked as paid.")
 
 
-def remove_identities(study: Study) -> None:
+@jobs.kind("purge", Study, attempts=None)
+def _purge(study: Study, lease: jobs.Lease) -> None:
+    remove_identities(study, partial(lease.report, "Purging"))
+
+
+def remove_identities(study: Study, report: Callable[[int], None] = lambda _: None) -> None:
     """The purge itself, without its checks."""
-    SpentSubmission.objects.filter(participant__study=study).delete()
-    study.responses.exclude(submission_id="", code="").update(submission_id="", code="")
-    study.participants.exclude(platform_id="").update(platform_id="")
-    Contact.objects.filter(participant__study=study).delete()
-    unsent = Invitation.objects.filter(participant__study=study, state__in=invitations.UNSENT)
-    unsent.update(state=Invitation.State.CANCELLED, problem="Contact details were purged.")
-    erased.send(Study, study=study, response_ids=[])
-    PendingWork.objects.create(study=study)
+    for people in short_transactions.batches(study.participants.all(), report):
+        with short_transaction():
+            responses = short_transactions.locked(Response.objects.filter(participant__in=people))
+            responses.exclude(submission_id="", code="").update(submission_id="", code="")
+            people.exclude(platform_id="").update(platform_id="")
+            SpentSubmission.objects.filter(participant__in=people).delete()
+            Contact.objects.filter(participant__in=people).delete()
+            unsent = Invitation.objects.filter(participant__in=people, state__in=invitations.UNSENT)
+            unsent.update(state=Invitation.State.CANCELLED, problem="Contact details were purged.")
+    with transaction.atomic():
+        study.reconciliations.defer("mismatches").delete()
+        erased.send(Study, study=study, response_ids=[])
+        PendingWork.objects.create(study=study)

@@ -10,13 +10,13 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from surveys.jobs import leases
 from surveys.jobs.asking import ask, state_of
 from surveys.jobs.leases import Lease, LeaseLost, NoLease
-from surveys.models import Job
+from surveys.models import Job, TeamOwned
 from surveys.refusal import Refusal
 
 LONGEST_PAUSE = timedelta(minutes=30)
@@ -44,7 +44,7 @@ def in_turn(**which: Any) -> Iterator[Lease]:
 def run(lease: Lease, *, limited: bool = True) -> None:
     """Make one attempt at a claimed job, and record how it ended."""
     job, kind = lease.job, lease.kind
-    record = kind.model._default_manager.filter(pk=job.key).first() if kind.model else None
+    record = _records(kind.model).filter(pk=job.key).first() if kind.model else None
     if kind.model and record is None:
         return finish(lease)
     if kind.attempts and job.attempts > kind.attempts:
@@ -61,6 +61,10 @@ def run(lease: Lease, *, limited: bool = True) -> None:
     except Exception:
         log.exception("The job '%s' failed", job)
         _try_again(lease, record, FAULT)
+
+
+def _records(model: type[Model]) -> QuerySet[Any]:
+    return model.available() if issubclass(model, TeamOwned) else model._default_manager.all()
 
 
 def do_if_ready(name: str, record: Model) -> None:

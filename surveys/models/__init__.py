@@ -5,8 +5,9 @@ from surveys.models.interaction import *  # noqa: F403
 from surveys.models.invitations import Contact, Invitation
 from surveys.models.jobs import Job
 from surveys.models.participants import Block, Kind, Participant, PendingWork, Response, Status, Tally
+from surveys.models.reconciliations import Reconciliation
 from surveys.models.simulations import Simulation
-from surveys.models.studies import Condition, Revision, StakeholderGroup, Study
+from surveys.models.studies import Condition, DeletedStudy, Revision, StakeholderGroup, Study
 from surveys.models.systems import System, SystemVersion
 from surveys.models.teams import Brand, Membership, Role, Team, TeamInvite, TeamOwned
 from surveys.models.tokens import *  # noqa: F403
@@ -18,6 +19,7 @@ __all__ = [
     "Brand",
     "Condition",
     "Contact",
+    "DeletedStudy",
     "Instrument",
     "Invitation",
     "Job",
@@ -25,6 +27,7 @@ __all__ = [
     "Membership",
     "Participant",
     "PendingWork",
+    "Reconciliation",
     "Response",
     "Revision",
     "Role",

@@ -22,10 +22,14 @@ class AuditEntry(TeamOwned):
     def __str__(self) -> str:
         return self.what
 
+    @staticmethod
+    def name_of(actor: Any) -> str:
+        """`actor` is a user, or words such as "command line"."""
+        return str(getattr(actor, "email", "") or actor)[:254]
+
     @classmethod
     def record(cls, subject: Study | Team, actor: Any, what: str) -> None:
-        """`actor` is a user, or words such as "command line"."""
-        who = str(getattr(actor, "email", "") or actor)[:254]
+        who = cls.name_of(actor)
         if isinstance(subject, Study):
             cls.objects.create(team_id=subject.team_id, study=subject, who=who, what=what)
         else:

@@ -1,7 +1,7 @@
 """Long writes, done so that participants can write in between."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -22,10 +22,16 @@ def short_transaction() -> Iterator[None]:
         time.sleep(min(time.monotonic() - began, 0.1))
 
 
-def batches(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
-    """The rows that there are now, as many at a time as one short transaction takes."""
+def are_few(rows: QuerySet[Any]) -> bool:
+    """Whether one short transaction takes them all, so that a web request need not leave them to a job."""
+    return not rows[ROWS:].exists()
+
+
+def batches(rows: QuerySet[Any], report: Callable[[int], None] = lambda _: None) -> Iterator[QuerySet[Any]]:
+    """The rows that there are now, as many at a time as one short transaction takes. `report` gets the percent done."""
     ids = list(rows.order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(ids), ROWS):
+        report(100 * start // len(ids))
         yield rows.model.objects.filter(pk__in=ids[start : start + ROWS])
 
 

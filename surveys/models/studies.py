@@ -6,19 +6,31 @@ Edit a study only through `surveys.studies.lifecycle`.
 import uuid
 from functools import lru_cache
 from pathlib import PurePath
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import models
+from django.db.models.expressions import RawSQL
 from django.urls import reverse
 
 from surveys.definitions.route import Arm, Route, route_of
 from surveys.definitions.study import FrozenFlow
 from surveys.models.jobs import Job
 from surveys.models.systems import SystemVersion
-from surveys.models.teams import Team, TeamOwned, new_key
+from surveys.models.teams import DELETING, Team, TeamOwned, new_key
+
+
+class _Studies(models.Manager[Any]):
+    def get_queryset(self) -> models.QuerySet[Any]:
+        # It is no parameter, since a prepared query is given only those of its own filters.
+        studies, deleting = super().get_queryset(), RawSQL(f"'{DELETING}'", [])
+        return (studies.filter if self.model is DeletedStudy else studies.exclude)(state=deleting)
 
 
 class Study(TeamOwned):
+    objects: ClassVar[models.Manager["Study"]] = _Studies()
+    """It finds no study that is being deleted."""
+
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -76,6 +88,13 @@ class Study(TeamOwned):
     def main_kind(self) -> str:
         """The kind of response that this study collects and analyses. Pilots are kept apart from it."""
         return "simulated" if self.simulated else "real"
+
+
+class DeletedStudy(Study):
+    """A study whose rows are still being removed."""
+
+    class Meta:
+        proxy = True
 
 
 class StudyPart(TeamOwned):

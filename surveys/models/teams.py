@@ -10,6 +10,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+DELETING = "deleting"
+"""The state of a study that nobody can reach any more, until its rows have gone."""
+
 
 def new_key() -> str:
     """128 random bits, as 22 characters that are safe in an address."""
@@ -34,10 +37,16 @@ class TeamOwned(models.Model):
         abstract = True
 
     @classmethod
+    def available(cls) -> models.QuerySet[Self]:
+        """Without the records of a study that is being deleted."""
+        study = cls.team_path.removesuffix("__team")
+        return cls.objects.exclude(**{f"{study}__state": DELETING} if study.endswith("study") else {})
+
+    @classmethod
     def within_reach(cls, user: Any, role: Role) -> models.QuerySet[Self]:
         """The records of the teams in which `user` has at least `role`. Being a superuser counts for nothing."""
         teams = Membership.objects.filter(user_id=user.pk, role__gte=role).values("team_id")
-        return cls.objects.filter(**{f"{cls.team_path}__in": teams})
+        return cls.available().filter(**{f"{cls.team_path}__in": teams})
 
 
 class Team(TeamOwned):

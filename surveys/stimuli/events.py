@@ -40,7 +40,7 @@ def storable(text: str) -> str:
 
 def at_task(response_id: int, *, search: bool, lock: bool = False) -> tuple[Response, Stimulus]:
     """The response and its stimulus, while the participant is at a search task, or else at a tracked link."""
-    responses = Response.objects.select_for_update() if lock else Response.objects.all()
+    responses = Response.available().select_for_update(of=["self"]) if lock else Response.available()
     response = responses.filter(pk=response_id, status=Status.STARTED).exclude(page="").first()
     stimulus = response and response.route[response.page].show
     if response and stimulus and stimulus.is_task and search == bool(stimulus.search_interface):

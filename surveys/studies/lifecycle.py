@@ -4,23 +4,35 @@ import uuid
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.text import slugify
 
 from surveys import columns, jobs
-from surveys.definitions import platforms, renaming
+from surveys.definitions import markdown, platforms, renaming
 from surveys.definitions.renaming import Renamed
 from surveys.definitions.study import StudyDefinition
 from surveys.definitions.translation import carried_over
-from surveys.models import AuditEntry, Participant, PendingWork, Response, Study, Team, short_transactions
+from surveys.models import (
+    AuditEntry,
+    DeletedStudy,
+    Participant,
+    PendingWork,
+    Response,
+    Simulation,
+    Study,
+    Team,
+    short_transactions,
+)
 from surveys.models.bulk import delete_rows
 from surveys.models.interaction import Collection
 from surveys.models.participants import REPEATED
 from surveys.models.short_transactions import short_transaction
+from surveys.models.teams import DELETING
 from surveys.refusal import Refusal
 from surveys.signals import erased
 from surveys.studies import case_tables, revisions, storage, uploads
@@ -29,6 +41,7 @@ from surveys.studies import case_tables, revisions, storage, uploads
 @transaction.atomic
 def create(team: Team, definition: StudyDefinition, actor: Any, *, simulated: bool = False) -> Study:
     _check_slug(definition.slug, Study.objects.all())
+    markdown.check(set(markdown.texts_in(definition.to_data())))
     study = Study.objects.create(team=team, slug=definition.slug, simulated=simulated)
     _store(study, definition, actor, "Created the study.", {}, True)
     return study
@@ -65,6 +78,7 @@ def revise(study: Study, edit: Edit, actor: Any, what: str) -> None:
         if study.state != Study.State.DRAFT:
             raise Refusal("The name in the link is fixed once the study has opened.")
         _check_slug(definition.slug, Study.objects.exclude(pk=study.pk))
+    markdown.check(set(markdown.texts_in(definition.to_data())) - set(markdown.texts_in(before.to_data())))
     shown_before = uploads.files_of(study.revisions.only("pk"))
     old_faults = obstacles(study.team, before) if study.state == Study.State.OPEN else []
     _store(study, definition, actor, what, edit.renamed, edit.same_meaning, old_faults)
@@ -170,6 +184,8 @@ def _move(study: Study, state: str, actor: Any, what: str) -> None:
     if Study.objects.filter(pk=study.pk).exclude(state=state).update(state=state):
         edit = begin_edit(study)
         if state == Study.State.OPEN:
+            if jobs.state_of("purge", study).due_at:
+                raise Refusal("The study's ids are still being purged. Open it once that is done.")
             _refuse(obstacles(study.team, storage.definition_of(study)))
         revise(study, edit, actor, what)
 
@@ -186,30 +202,40 @@ def duplicate(study: Study, actor: Any) -> Study:
     return create(study.team, original.model_copy(update=changes), actor)
 
 
-def delete_study(study: Study, actor: Any) -> None:
-    """Remove a study with all its answers and files. Only an owner may, after confirming.
+@transaction.atomic
+def delete_study(study: Study, actor: Any) -> bool:
+    """Remove a study with all its answers and files. Only an owner may, after confirming. Returns whether it is done.
 
-    A large one goes in turns. If that is cut short, it is left closed, and can be deleted again.
+    Nobody can reach it from now on, and its slug is free. A job removes the rows of a large one.
     """
-    what = f"the study '{study.title}' and its {study.responses.count()} responses."
-    if study.participants.all()[short_transactions.ROWS :].exists():
-        _delete_people_in_turns(study, actor, f"Began to delete {what}")
-    with transaction.atomic():
-        erased.send(Study, study=study, response_ids=[])
-        AuditEntry.record(study, actor, f"Deleted {what}")
-        files = uploads.files_of(study.revisions.all())
-        _delete_people(study.participants.all())
-        study.delete()
-        uploads.discard_unused(study.team, files)
+    hidden = {"state": DELETING, "slug": f"deleting-{uuid.uuid4()}", "edition": uuid.uuid4()}
+    if Study.objects.filter(pk=study.pk).update(**hidden):
+        AuditEntry.record(
+            study, actor, f"Deleted the study '{study.title}' and its {study.responses.count()} responses."
+        )
+        Simulation.objects.filter(Q(study=study) | Q(original=study)).update(original=None)
+        if short_transactions.are_few(study.participants.all()):
+            _remove(study)
+        else:
+            jobs.ask("deletion", DeletedStudy.objects.get(pk=study.pk))
+    return not DeletedStudy.objects.filter(pk=study.pk).exists()
 
 
-def _delete_people_in_turns(study: Study, actor: Any, what: str) -> None:
-    with transaction.atomic():
-        close_study(study, actor)
-        AuditEntry.record(study, actor, what)
-    for people in short_transactions.batches(study.participants.all()):
+@jobs.kind("deletion", DeletedStudy, attempts=None)
+def _remove_in_turns(study: Study, lease: jobs.Lease) -> None:
+    for people in short_transactions.batches(study.participants.all(), partial(lease.report, "Deleting responses")):
         with short_transaction():
             _delete_people(people)
+    _remove(study)
+
+
+@transaction.atomic
+def _remove(study: Study) -> None:
+    erased.send(Study, study=study, response_ids=[])
+    files = uploads.files_of(study.revisions.all())
+    _delete_people(study.participants.all())
+    study.delete()
+    uploads.discard_unused(study.team, files)
 
 
 def _delete_people(people: QuerySet[Participant]) -> None:

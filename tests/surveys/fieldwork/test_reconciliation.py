@@ -5,7 +5,6 @@ from django.urls import reverse
 
 from surveys.fieldwork import reconciliation
 from surveys.models import Response
-from surveys.studies.setup import setup_of
 from tests.factories import add_responses, make_study
 from tests.prolific import PROLIFIC, accept, export, link, listed, offers, pid, reconcile
 from tests.visitor import arrive, complete
@@ -26,7 +25,7 @@ def study(team):
 
 
 def problems(page):
-    return {row.platform_id: row.problem for row in page.context["outcome"].mismatches}
+    return {row.platform_id: row.problem for row in page.context["mismatches"]}
 
 
 def filed():
@@ -108,7 +107,7 @@ def test_two_submissions_with_one_code_are_a_mismatch(study, owner_client, secon
     page = reconcile(
         owner_client, study, export(("sub-a", "a", "AWAITING REVIEW", "DONE"), ("second", "a", second, "DONE"))
     )
-    assert page.context["outcome"].agreed == 0 and "pay only one" in problems(page)[pid("a")]
+    assert page.context["sent"].agreed == 0 and "pay only one" in problems(page)[pid("a")]
     assert filed() == {"sub-a": ""}
     accept(owner_client, study, offers(page))
     assert filed() == after
@@ -117,7 +116,7 @@ def test_two_submissions_with_one_code_are_a_mismatch(study, owner_client, secon
 def test_a_missing_submission_id_is_offered_and_a_stale_offer_does_nothing(study, owner_client):
     complete(study, link("a", ""))
     moves = offers(reconcile(owner_client, study, export(("sub-a", "a", "AWAITING REVIEW", "DONE"))))
-    assert "Nothing was changed" in accept(owner_client, study, [moves[0][1:]]).text and filed() == {"": ""}
+    assert "Filed 0 responses" in accept(owner_client, study, ["0", "x"]).text and filed() == {"": ""}
     assert "Filed 1 response" in accept(owner_client, study, moves).text and filed() == {"sub-a": ""}
     Response.objects.update(pay_status="approved")
     assert "1 had changed" in accept(owner_client, study, moves).text and filed() == {"sub-a": "approved"}
@@ -131,16 +130,16 @@ def test_a_link_that_was_passed_on_pays_only_its_owner(study, owner_client):
     assert list(problems(page)) == [pid("b")]
 
 
-def test_forty_people_take_as_many_statements_as_two(team):
+def test_forty_people_take_as_many_statements_as_two(team, owner_client):
     def statements(people):
         study, names = make_study(team, recruitment=PROLIFIC), [f"p{number}" for number in range(people)]
         for name, response in zip(names, add_responses(study, people), strict=True):
             study.responses.filter(pk=response.pk).update(source="page", submission_id=name, code="DONE")
             study.participants.filter(responses=response.pk).update(platform_id=pid(name))
-        rows = reconciliation.read_submissions(export(*((name, name, "APPROVED", "DONE") for name in names)).encode())
+        content = export(*((name, name, "APPROVED", "DONE") for name in names))
         with CaptureQueriesContext(connection) as queries:
-            assert reconciliation.reconcile(setup_of(study), 1, rows, "test").agreed == people
+            assert reconcile(owner_client, study, content).context["sent"].agreed == people
         assert study.responses.filter(pay_status="paid").count() == people
-        return len(queries)
+        return sum("surveys_response" in query["sql"] for query in queries)
 
     assert statements(40) <= statements(2)

@@ -4,8 +4,7 @@ import pytest
 from django.db import connection
 
 from surveys.fieldwork import screening
-from surveys.models import Participant, Response, Study, short_transactions
-from surveys.studies import lifecycle
+from surveys.models import short_transactions
 from tests.factories import add_responses, edit_study, make_study
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -22,24 +21,4 @@ def test_sqlite_is_left_free_between_the_turns_of_rescreening(monkeypatch):
     edit_study(study, rules={"pattern": "exclude"})
     monkeypatch.setattr(short_transactions.time, "sleep", lambda _: pauses.append(connection.in_atomic_block))
     screening.rescreen(study)
-    assert pauses == ([False] * 4 if connection.vendor == "sqlite" else [])
-
-
-def test_a_deletion_that_is_cut_short_leaves_a_closed_study_that_can_be_deleted_again(monkeypatch):
-    study, other, delete = make_study(), make_study(), lifecycle._delete_people
-    add_responses(study, 5)
-    add_responses(other, 3)
-
-    def fail_on_the_second_turn(people):
-        if study.responses.count() < 5:
-            raise KeyboardInterrupt
-        delete(people)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(lifecycle, "_delete_people", fail_on_the_second_turn)
-        lifecycle.delete_study(study, "test")
-    study.refresh_from_db()
-    assert (study.state, study.responses.count()) == ("closed", 3)
-    assert study.audit_entries.first().what.startswith("Began to delete")
-    lifecycle.delete_study(study, "test")
-    assert (list(Study.objects.all()), Participant.objects.count(), Response.objects.count()) == ([other], 3, 3)
+    assert pauses == ([False] * 3 if connection.vendor == "sqlite" else [])

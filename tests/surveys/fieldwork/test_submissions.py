@@ -86,7 +86,7 @@ class Prolific:
         rows = [(name, *row[1:]) for name, row in self.submissions.items() if row[0] == project]
         page = reconcile(self.client, self.study, export(*rows), wave)
         accept(self.client, self.study, offers(page))
-        return {row.platform_id for row in page.context["outcome"].mismatches}
+        return {row.platform_id for row in page.context["mismatches"]}
 
     def approve(self, wave):
         ids, marker = listed(self.client, self.study, wave)
