@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
-from django.conf import settings
 from django.db.models import Max
 
 from surveys.fieldwork import invitations, withdrawal
-from surveys.models import AuditEntry, Contact, Invitation, Participant, Response, Status, Study, TeamInvite
-from surveys.studies import lifecycle
+from surveys.models import AuditEntry, Contact, Invitation, Participant, Response, Study, TeamInvite
+from surveys.studies import lifecycle, withdrawn_keys
 
 _ACTOR = "restore"
 
@@ -30,23 +29,12 @@ class Facts:
 def read() -> Facts:
     once_subscribed = Participant.objects.filter(invitations__isnull=False)
     return Facts(
-        withdrawn=_withdrawn(),
+        withdrawn=withdrawn_keys.remember(Response.objects.all()),
         opted_out=set(once_subscribed.filter(contact=None).values_list("key", flat=True)),
         purged_at=_last_purges(),
         sent_at=dict(Invitation.objects.exclude(sent_at=None).values_list("message_id", "sent_at")),
         invited_at=dict(TeamInvite.objects.exclude(mailed_at=None).values_list("key", "mailed_at")),
     )
-
-
-def _withdrawn() -> set[str]:
-    """They are kept in a file too, or restoring an old backup would forget those whom a newer one brings back."""
-    file = settings.DATA_DIR / "withdrawn-keys"
-    file.touch(0o600)
-    known = set(file.read_text().split())
-    keys = set(Response.objects.filter(status=Status.WITHDRAWN).values_list("participant__key", flat=True))
-    with file.open("a") as end:
-        end.writelines(f"\n{key}" for key in keys - known)
-    return known | keys
 
 
 def _last_purges() -> dict[str, datetime]:

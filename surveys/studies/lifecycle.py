@@ -35,7 +35,7 @@ from surveys.models.short_transactions import short_transaction
 from surveys.models.teams import DELETING
 from surveys.refusal import Refusal
 from surveys.signals import erased
-from surveys.studies import case_tables, revisions, storage, uploads
+from surveys.studies import case_tables, revisions, storage, uploads, withdrawn_keys
 
 
 @transaction.atomic
@@ -208,6 +208,7 @@ def delete_study(study: Study, actor: Any) -> bool:
 
     Nobody can reach it from now on, and its slug is free. A job removes the rows of a large one.
     """
+    withdrawn_keys.remember(study.responses.all())
     hidden = {"state": DELETING, "slug": f"deleting-{uuid.uuid4()}", "edition": uuid.uuid4()}
     if Study.objects.filter(pk=study.pk).update(**hidden):
         AuditEntry.record(

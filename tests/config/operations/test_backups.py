@@ -175,3 +175,12 @@ def test_a_restore_repeats_no_mail_unless_the_operator_says_so(
     released = [] if discard else ["colleague@example.org", "unknown@example.org"]
     assert sorted(message.to[0] for message in mailoutbox[1:]) == released
     assert not held_mail.warning() and not Contact.objects.filter(email="gone@example.org")
+
+
+def test_restoring_a_deleted_study_undoes_no_withdrawal(answered, tmp_path):
+    leaver, stayer = add_responses(answered, 2)
+    backups.back_up(tmp_path / "backup.zip")
+    withdrawal.erase(leaver.participant, "the participant")
+    lifecycle.delete_study(answered, "test")
+    backups.restore(tmp_path / "backup.zip")
+    assert [Response.objects.get(pk=each.pk).answers for each in (leaver, stayer)] == [{}, stayer.answers]
