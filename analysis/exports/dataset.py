@@ -50,7 +50,7 @@ class Dataset:
 
 
 def unwatched(step: str, done: int, total: int) -> None:
-    """The progress of work that nobody waits for."""
+    """A progress callback that does nothing, for work that nobody waits for."""
 
 
 def exported(study: Study, choices: Choices) -> QuerySet[Response]:
@@ -60,7 +60,7 @@ def exported(study: Study, choices: Choices) -> QuerySet[Response]:
 
 
 def rows_of(study: Study) -> list[Rows]:
-    """What a row of its data can stand for."""
+    """The forms in which this study's data come: a row for each response, and perhaps for each block or trial."""
     design = StudyDesign(History(study))
     has: dict[Rows, bool] = {"responses": True, "blocks": design.has_blocks, "trials": design.has_trials}
     return [rows for rows in has if has[rows]]
@@ -80,7 +80,7 @@ def notice(study: Study, choices: Choices) -> str:
 
 
 def variables(study: Study, choices: Choices, rows: Rows = "responses") -> list[Variable]:
-    """The same whatever the filter, so that one script and one codebook serve every part of the data."""
+    """The data's columns. No filter changes them, so one script and one codebook serve every part of the data."""
     history = History(study, exported(study, replace(choices, filter="")))
     if rows != "responses":
         return distinct(_long_variables(history, choices, rows))

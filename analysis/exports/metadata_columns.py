@@ -163,7 +163,7 @@ def collection(history: History) -> list[Variable]:
 
 
 def not_shown(history: History) -> list[Variable]:
-    """Only a study that asks some people less than others has this column."""
+    """The column of what a person was not asked. Only a study that asks some people less than others has it."""
     leaves = [leaf for revision in history.answered for leaf in flow_of(revision.pk).asks]
     limited = (entry for leaf in leaves for entry in (leaf.repeat, leaf.step, *getattr(leaf.step.ask, "questions", ())))
     note = "Any other empty cell was shown and not answered. Given for complete responses that were not imported."

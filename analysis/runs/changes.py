@@ -27,7 +27,7 @@ def note(study: Study, count: int = 1) -> None:
 
 @transaction.atomic
 def request(study: Study) -> None:
-    """Have both done next, without waiting for quiet."""
+    """Have a worker do the summary and the validation next, without waiting for changes to stop."""
     _ask_for_summary(study, urgent=True)
     jobs.ask(VALIDATION, study, urgent=True)
 

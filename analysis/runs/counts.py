@@ -23,7 +23,7 @@ class Headcount(NamedTuple):
 
 
 def headcounts(roles: Mapping[int, int]) -> dict[int, Headcount]:
-    """By study id, given the reader's role in each."""
+    """How many people each study has, by study id, as far as the reader's role in it lets them know."""
     viewed = {pk for pk, role in roles.items() if role < Role.RESEARCHER}
     return _for_viewers(viewed) | _for_researchers(set(roles) - viewed)
 

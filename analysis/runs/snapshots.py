@@ -82,7 +82,7 @@ def in_full(analysed: AnalysisInput, validating: Report | None = None) -> tuple[
 
 
 def lock(study: Study) -> None:
-    """Until the transaction ends, no other worker stores a result of this study."""
+    """Keep other workers from storing this study's results until the transaction ends."""
     ScoringState.objects.select_for_update().get(study=study)
 
 

@@ -264,7 +264,10 @@ class AnalysisInput:
         return questions.summaries(self.history, rows)
 
     def engagement(self) -> dict[str, Engagement]:
-        """By condition, among the people who count. Rates per query leave out anyone who made none."""
+        """What people did in their task.
+
+        By condition, among the people who count. Rates per query leave out anyone who made none.
+        """
         if not (found := engagement.by_response(self.study)):
             return {}
         counted = self.frame[self.frame[columns.INCLUDED] & (self.frame[columns.WAVE] == 1)]
@@ -336,7 +339,7 @@ _LIBRARIES = library_versions()
 
 
 def cover(study: Study, notices: tuple[str, ...] = (), among: QuerySet[Response] | None = None) -> Cover:
-    """It names the system versions that people rated, whatever the study rates now."""
+    """The report's cover. It names the system versions that people rated, whatever the study rates now."""
     counted = (study.responses if among is None else among).filter(kind=study.main_kind, included=True)
     rated = SystemVersion.objects.filter(pk__in=counted.values("system_version")).select_related("system")
     names = [str(each) for each in rated] if study.team.systems.exists() else []

@@ -32,7 +32,7 @@ def of_people(rows: pd.DataFrame, instrument: Instrument) -> Iterator[VersionSco
 
 
 def of_blocks(blocks: Blocks, instrument: Instrument) -> Iterator[VersionScores]:
-    """By each person's mean over their blocks."""
+    """Each version's scores on a repeated scale. By each person's mean over their blocks."""
     for version_id, own in _by_version(blocks.rows):
         yield from _stored(version_id, instrument, over_blocks(replace(blocks, rows=own), instrument, _PLAN).scores)
 

@@ -19,7 +19,10 @@ from surveys.studies import library
 
 
 def basis(study: Study, first: int | None = None) -> str:
-    """Changes whenever the wording does, or the set of responses that count, or of the `first` so many."""
+    """A digest of what a result rests on.
+
+    Changes whenever the wording does, or the set of responses that count, or of the `first` so many.
+    """
     rows = study.responses.filter(kind=study.main_kind, wave=1, included=True)
     counted = (rows if first is None else rows.order_by("pk")[:first]).aggregate(n=Count("pk"), ids=Sum("pk"))
     return f"{study.revision_id} {counted['n']} {counted['ids']}"

@@ -35,7 +35,7 @@ def rename(team: Team, name: str, actor: Any) -> None:
 
 @transaction.atomic
 def delete(team: Team) -> None:
-    """With its instruments, systems, collections, tokens and log. Each study must be deleted first, by itself."""
+    """Delete the team with its instruments, systems, collections, tokens and log. Its studies must be deleted first."""
     _lock(team.pk)
     if team.studies.exists():
         raise Refusal("Delete the team's studies first.")
@@ -82,7 +82,7 @@ def _described(invitation: TeamInvite) -> str:
 
 @transaction.atomic
 def invite(team: Team, email: str, role: Role, actor: Any) -> TeamInvite:
-    """With an address, a worker sends the link there."""
+    """Make an invitation link. If an address is given, a worker mails it there."""
     _lock(team.pk)
     if email and team.memberships.filter(user__email__iexact=email).exists():
         raise Refusal(f"{email} is in this team already.")

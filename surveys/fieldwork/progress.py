@@ -58,12 +58,12 @@ class Progress:
 
 
 def recently_active(study: Study) -> Q:
-    """Tells someone who is still answering from someone who has dropped out."""
+    """A filter for people who are still answering, as against those who have dropped out."""
     return Q(page_started_at__gte=timezone.now() - timedelta(minutes=setup_of(study).allocation.reservation_minutes))
 
 
 def progress(study: Study) -> tuple[Progress, dict[str, Progress]]:
-    """The whole study, and each condition by name. One pass over the study's responses."""
+    """Count how far people got, for the whole study and for each condition, in one pass over the responses."""
     names = dict(study.conditions.values_list("pk", "name"))
     total, by_condition = Progress(), {name: Progress() for name in names.values()}
     rows = (

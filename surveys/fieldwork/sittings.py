@@ -20,7 +20,7 @@ class Sitting:
     """None for someone who was sent a personal link and has not consented yet."""
 
     def is_personal(self, link: str) -> bool:
-        """Whether `link` holds the secret too. A platform id earns only the key."""
+        """Whether `link` holds the secret too. Someone who gives their platform id can resume, but cannot withdraw."""
         return compare_digest(link.encode(), (self.participant.key + self.participant.secret).encode())
 
 

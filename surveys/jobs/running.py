@@ -112,7 +112,7 @@ def _give_up(lease: Lease, record: Model | None, why: str) -> None:
 
 @transaction.atomic
 def finish(lease: Lease, *, again_at: datetime | None = None, failure: str = "") -> None:
-    """Let go of the job. If it was asked for meanwhile, it stays due as that request left it."""
+    """Release the job. If someone asked for it again meanwhile, it stays due."""
     if not (job := lease.row.select_for_update().first()):
         return
     if job.requests == lease.job.requests:

@@ -118,7 +118,7 @@ class StakeholderGroup(StudyPart):
 
 
 def stimulus_path(_condition: object, filename: str) -> str:
-    """The researcher's file name could give the condition away."""
+    """A random name for a stimulus file, since the researcher's own could give the condition away."""
     return f"stimuli/{uuid.uuid4().hex}{PurePath(filename).suffix.lower()}"
 
 

@@ -34,7 +34,7 @@ class Report:
 
 
 def storable(text: str) -> str:
-    """Without the character that PostgreSQL refuses, and with a form's line breaks as everyone else writes them."""
+    """The text without NUL, which PostgreSQL refuses, and with plain line breaks."""
     return text.replace("\0", "").replace("\r\n", "\n").strip()
 
 

@@ -69,7 +69,7 @@ def begin_edit(study: Study) -> Edit:
 
 @transaction.atomic
 def revise(study: Study, edit: Edit, actor: Any, what: str) -> None:
-    """Store an edit. Raises `Refusal` if it contradicts itself or stored answers, or unfits an open study."""
+    """Store an edit. Raises `Refusal` if it contradicts itself or stored answers, or an open study could not run."""
     before, data = storage.definition_of(study), deepcopy(edit.data)
     renaming.follow(data, edit.renamed)
     definition = StudyDefinition.parse(data)
@@ -175,7 +175,7 @@ def open_study(study: Study, actor: Any) -> None:
 
 
 def close_study(study: Study, actor: Any) -> None:
-    """Nobody new can enter. People who have started can finish, and retests go on."""
+    """Admit nobody new. People who have started can finish, and retests go on."""
     _move(study, Study.State.CLOSED, actor, "Closed the study.")
 
 
