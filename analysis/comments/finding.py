@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.db.models import Avg, Count, Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Length, StrIndex
@@ -33,20 +33,15 @@ _SENTENCE, _PHRASE = 20, 8
 
 def comments_of(study: Study, chosen: Filter | None = None, *, included: bool | None = True) -> QuerySet[Comment]:
     """Those of finished responses, and never of pilots. With `included` None, excluded people's are there too."""
-    found = Comment.objects.filter(
-        study=study,
-        question__in=comment_questions(study),
-        response__kind=study.main_kind,
-        response__status=Status.COMPLETE,
-    )
-    if included is not None:
-        found = found.filter(response__included=included)
+    found = Comment.objects.filter(study=study, question__in=comment_questions(study))
+    heard: dict[str, Any] = {"kind": study.main_kind, "status": Status.COMPLETE}
+    heard |= {} if included is None else {"included": included}
     if not chosen:
-        return found
+        return found.filter(**{f"response__{name}": value for name, value in heard.items()})
     for name, levels in chosen.levels.items():
         level = TextOf("levels", name)
         found = found.filter(Q(In(level, levels)) | Q(IsNull(level, True)))
-    return found.filter(response__in=chosen.narrow(study.responses.all()))
+    return found.filter(response__in=chosen.narrow(study.responses.filter(**heard)))
 
 
 @dataclass(frozen=True)

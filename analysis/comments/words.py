@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 
 from surveys.tables.words import plain
@@ -23,7 +24,7 @@ def marked(text: str, terms: Sequence[str]) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether a search for these terms found it."""
     if not terms:
         return [(text, False)]
-    letters = list(map(_folded, text))
+    letters = list(map(cache(_folded), text))
     origins = [place for place, own in enumerate(letters) for _ in own]
     pattern = "|".join(r"\s+".join(map(re.escape, term.split())) for term in sorted(terms, key=len, reverse=True))
     found = {place for match in re.finditer(pattern, "".join(letters)) for place in origins[slice(*match.span())]}
