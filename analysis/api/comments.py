@@ -34,7 +34,7 @@ class CommentsQuery(Strict):
     show = serializers.ChoiceField(
         ["quoted", "untagged", "excluded"],
         required=False,
-        help_text="Excluded people's comments are otherwise left out.",
+        help_text="Without `quoted` or `excluded`, excluded people are left out.",
     )
     filter = serializers.CharField(default="", help_text="What follows the `?` in the address of filtered Results.")
 

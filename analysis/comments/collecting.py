@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 from uuid import UUID
-
-from django.dispatch import receiver
 
 from analysis.comments.questions import comment_questions, main_scale, text_questions
 from analysis.comments.words import searchable
@@ -21,7 +21,6 @@ from surveys.models import Block, ImportBatch, Response, Study
 from surveys.models.bulk import prepare_insert
 from surveys.models.short_transactions import ROWS
 from surveys.models.studies import flow_of
-from surveys.signals import erased
 from surveys.studies.revisions import fields_in
 
 Answers = Mapping[str, Any]
@@ -111,9 +110,10 @@ def _ratings(own: _Part, parts: list[_Part], revision_id: UUID, scale: str) -> d
             middle, direction = goodness[key]
             given[key].append((answers[key] - middle) * direction)
     low = sorted((mean, key) for key, values in given.items() if (mean := fmean(values)) < 0)
+    rated_alike = ("".join(f"\n{key}" for _, key in own) + "\n" for _, own in groupby(low, itemgetter(0)))
     return {
         "score": _score(formula, flow_of(revision_id).instruments[scale], rated) if formula else None,
-        "rated_low": "".join(f"\n{key}" for _, key in low) + "\n",
+        "rated_low": "".join(rated_alike),
     }
 
 
@@ -141,9 +141,8 @@ def _scoring(revision_id: UUID, scale: str) -> tuple[Formula | None, dict[str, t
     return formulas(instruments[scale]).person if scale in instruments else None, goodness
 
 
-@receiver(erased)
-def _erase(study: Study, response_ids: Sequence[int], **_: Any) -> None:
-    """Responses that are deleted outright take their comments with them.
+def erase(study: Study, response_ids: Sequence[int], **_: Any) -> None:
+    """Receives `erased`. Responses that are deleted outright take their comments with them.
 
     An import that is being undone may also have added answers to responses that stay.
     """

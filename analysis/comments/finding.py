@@ -1,7 +1,8 @@
 """Reading a study's comments. These are for researchers: a viewer sees only the quotes of a publication."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 from django.db.models import Avg, Count, Exists, F, OuterRef, Q, QuerySet, Value
@@ -58,7 +59,8 @@ class Search:
     show: Literal["", "quoted", "untagged", "excluded"] = ""
 
     def among(self, study: Study, chosen: Filter | None = None) -> QuerySet[Comment]:
-        found = comments_of(study, chosen, included=self.show != "excluded")
+        # A quote stays in the published report when its writer is excluded, so it must stay within reach.
+        found = comments_of(study, chosen, included={"excluded": False, "quoted": None}.get(self.show, True))
         if len(terms := terms_of(self.search)) > MOST_TERMS:
             raise Refusal(f"A search can have {MOST_TERMS} words. Put a phrase in quotation marks, or leave some out.")
         tags = CommentTag.objects.filter(comment=OuterRef("pk"))
@@ -114,17 +116,22 @@ def rating_low(comments: QuerySet[Comment], study: Study, item_id: str) -> Query
     return found.filter(response__revision__in=[each.pk for each in history.with_latest_meaning(item_id)])
 
 
-def about_item(
-    comments: QuerySet[Comment], study: Study, item_id: str, most: int, besides: Sequence[Comment] = ()
-) -> list[Comment]:
-    """The most telling comments of people who rated the item low. None repeats another's text, or one of `besides`.
+def about_items(study: Study, among: Mapping[str, QuerySet[Comment]], most: int) -> dict[str, list[Comment]]:
+    """For each item's id, the most telling of its comments whose writers rated it low. No text is given twice.
 
-    Quotes come first. Then come people who rated few other items low, since they are likeliest to mean this one.
+    Quotes come first. Then come people who rated few other items as low, since they are likeliest to mean this one.
     """
-    ranked = rating_low(comments, study, item_id).order_by("-quoted", Length("rated_low"), "place", "-pk")
-    candidates = [each for each in ranked[:_CANDIDATES] if each.quoted or len(each.text.encode()) >= _PHRASE]
-    found: dict[str, Comment] = {}
-    for each in sorted(candidates, key=lambda each: (not each.quoted, len(each.text.encode()) < _SENTENCE)):
-        if all(each.searchable != other.searchable for other in besides):
-            found.setdefault(each.searchable, each)
-    return list(found.values())[:most]
+    ranked = []
+    for key, comments in among.items():
+        low = rating_low(comments, study, key).order_by("-quoted", Length("rated_low"), "-pk")
+        for each in low[:_CANDIDATES]:
+            if each.quoted or len(each.text.encode()) >= _PHRASE:
+                rank = (not each.quoted, len(each.text.encode()) < _SENTENCE, each.rated_as_low_as(key))
+                ranked.append((rank, key, each))
+    found: dict[str, list[Comment]] = {key: [] for key in among}
+    seen = set()
+    for _, key, each in sorted(ranked, key=itemgetter(0)):
+        if len(found[key]) < most and each.searchable not in seen:
+            found[key].append(each)
+            seen.add(each.searchable)
+    return found

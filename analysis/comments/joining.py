@@ -1,6 +1,6 @@
 """Putting comments into a report as it is drawn. No stored report holds one, so an erasure need not look there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from django.db.models import QuerySet
 from django.db.models.lookups import In
@@ -13,8 +13,8 @@ from analysis.models.publications import Publication
 from analysis.reports.document import (
     SCORE_PARTS,
     Block,
+    Cell,
     Document,
-    Fix,
     Fixes,
     Number,
     Paragraph,
@@ -39,21 +39,17 @@ def with_fix_quotes(document: Document, study: Study, comments: QuerySet[Comment
     """For researchers: under each thing to fix, words of people who rated it low."""
     if not comment_questions(study):
         return document
-    used: list[Comment] = []
 
-    def filled(fix: Fix) -> Fix:
-        found = finding.about_item(_of_version(comments, study, fix.version), study, fix.item, PER_FIX, used)
-        used.extend(found)
-        quotes = tuple(Quote(text=_cut(each.text, LONGEST_UNDER_A_FIX)) for each in found)
-        return fix.model_copy(update={"quotes": quotes})
+    def filled(block: Fixes) -> list[Block]:
+        among = {fix.item: _of_version(comments, study, fix.version) for fix in block.fixes}
+        quotes = {
+            key: tuple(Quote(text=_cut(each.text, LONGEST_UNDER_A_FIX)) for each in found)
+            for key, found in finding.about_items(study, among, PER_FIX).items()
+        }
+        fixes = tuple(fix.model_copy(update={"quotes": quotes[fix.item]}) for fix in block.fixes)
+        return [block.model_copy(update={"fixes": fixes})]
 
-    def joined(block: Block) -> Block:
-        return (
-            block.model_copy(update={"fixes": tuple(map(filled, block.fixes))}) if isinstance(block, Fixes) else block
-        )
-
-    sections = (each.model_copy(update={"blocks": tuple(map(joined, each.blocks))}) for each in document.sections)
-    return document.model_copy(update={"sections": tuple(sections)})
+    return _with_fixes_as(document, filled)
 
 
 def with_comments(document: Document, study: Study, comments: QuerySet[Comment]) -> Document:
@@ -77,18 +73,25 @@ def with_quotes(publication: Publication) -> Document:
     by_question: dict[str, list[str]] = {}
     for each in sorted(quotes, key=lambda each: each.searchable):
         by_question.setdefault(wording_for(each), []).append(f"“{each.text}”")
+    document, title = publication.document, "In their own words"
     if not by_question:
-        return publication.document
-    points = tuple(Point(lead="Asked", text=asked, entries=tuple(said)) for asked, said in by_question.items())
+        return document
+    points = tuple(Point(lead="We asked", text=asked, entries=tuple(said)) for asked, said in by_question.items())
     note = Paragraph(text="A researcher chose these quotes. They need not be typical.", small=True)
-    is_short = sum(len(each.text) for each in quotes) <= _ROOM_ON_PAGE_ONE
-    section = Section(
-        key="quotes",
-        title="In their own words",
-        part="summary" if is_short else "scores",
-        blocks=(Points(points=points), note),
-    )
-    return _inserted(publication.document, section, after=("summary",))
+    if sum(len(each.text) for each in quotes) <= _ROOM_ON_PAGE_ONE:
+        on_page_one = _with_fixes_as(document, lambda fixes: [fixes, Points(title=title, points=points), note])
+        if on_page_one != document:
+            return on_page_one
+    section = Section(key="quotes", title=title, part="scores", blocks=(Points(points=points), note))
+    return _inserted(document, section, after=("summary",))
+
+
+def _with_fixes_as(document: Document, replace: Callable[[Fixes], list[Block]]) -> Document:
+    def changed(section: Section) -> Section:
+        blocks = (new for old in section.blocks for new in (replace(old) if isinstance(old, Fixes) else [old]))
+        return section.model_copy(update={"blocks": tuple(blocks)})
+
+    return document.model_copy(update={"sections": tuple(map(changed, document.sections))})
 
 
 def _inserted(document: Document, section: Section, after: tuple[str, ...]) -> Document:
@@ -124,11 +127,14 @@ def _listed(study: Study, comments: QuerySet[Comment], total: int) -> Iterator[B
     for each in sorted(shown, key=lambda each: (each.score is None, each.score)):
         by_question.setdefault(wording_for(each), []).append(each)
     for asked, own in by_question.items():
-        cells = [(_cut(each.text, LONGEST_LISTED), _score(each.score), _who(each), _marks(each)) for each in own]
+        cells = [
+            (_cut(each.text, LONGEST_LISTED), _score(each.score), ", ".join(each.circumstances), _marks(each))
+            for each in own
+        ]
         yield _table(asked, ("Comment", score, "From", "Tags"), cells)
 
 
-def _table(title: str, columns: tuple[str, ...], rows: list) -> Table:
+def _table(title: str, columns: tuple[str, ...], rows: Sequence[tuple[Cell, ...]]) -> Table:
     """Without the columns that are empty."""
     kept = [place for place in range(len(columns)) if any(row[place] for row in rows)]
     cells = tuple(tuple(row[place] for place in kept) for row in rows)
@@ -137,10 +143,6 @@ def _table(title: str, columns: tuple[str, ...], rows: list) -> Table:
 
 def _score(value: float | None) -> Number | None:
     return None if value is None else Number(value=value, style="score")
-
-
-def _who(comment: Comment) -> str:
-    return ", ".join(comment.circumstances)
 
 
 def _marks(comment: Comment) -> str:

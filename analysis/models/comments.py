@@ -23,7 +23,10 @@ class Comment(StudyPart):
     score = models.FloatField(null=True)
     """The writer's score on the main scale: in the same block if that has one, and otherwise over all."""
     rated_low = models.TextField(blank=True)
-    """The items that they rated on the bad side of the middle, worst first. Each id stands between line breaks."""
+    """The items that they rated on the poor side of the middle, worst first.
+
+    Each id stands between line breaks, and an empty line comes before the ids that got a better rating.
+    """
     levels = models.JSONField(default=dict)
     """Of its block."""
     searchable = models.TextField()
@@ -44,15 +47,22 @@ class Comment(StudyPart):
     def low_items(self) -> list[str]:
         return [key for key in self.rated_low.split("\n") if key]
 
+    def rated_as_low_as(self, item_id: str) -> int:
+        """How many items the writer rated no better than this one, which must be among their low ones."""
+        start = self.rated_low.index(f"\n{item_id}\n")
+        rest_of_its_kind = self.rated_low[start:].partition("\n\n")[0]
+        return len(list(filter(None, (self.rated_low[:start] + rest_of_its_kind).split("\n"))))
+
     @property
     def tag_names(self) -> list[str]:
         return [tag.name for tag in self.tags.all()]
 
     @property
     def circumstances(self) -> list[str]:
-        """The writer's group and condition, the version that they rated, and the levels of the block."""
+        """The writer's group and condition, the version and context that they rated, and the block's levels."""
         response, version = self.response, self.response.system_version
         facts = [response.group, response.condition, version and f"version {version.name}", *self.levels.values()]
+        facts += [f"{name} {value}" for name, value in response.context.items()]
         return [str(fact) for fact in (*facts, response.wave > 1 and f"wave {response.wave}") if fact]
 
 

@@ -55,5 +55,6 @@ def test_the_releases_tell_the_papers_story_and_reliance_has_its_planted_effects
     followed = dict(misled.annotate(share=Avg(Case(When(final=F("advice"), then=1.0), default=0.0))))
     # Allocation has no seed, but the planted shares are five standard errors apart.
     assert followed["counterfactual"] < followed["none"] < followed["feature"]
-    about = finding.about_item(finding.comments_of(study := studies["quote-assistant-1"]), study, "xeq_14", 2)
+    study = studies["quote-assistant-1"]
+    about = finding.about_items(study, {"xeq_14": finding.comments_of(study)}, 2)["xeq_14"]
     assert [each.tag_names for each in about] == [["next steps"]] * 2

@@ -1,6 +1,8 @@
 import io
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 
 from analysis.comments import curating, finding
@@ -122,22 +124,27 @@ def test_undoing_an_import_takes_the_comments_that_it_brought_or_added(study, im
     assert not Comment.objects.exists()
 
 
-def about(study, item, most, **more):
-    return finding.about_item(finding.comments_of(study), study, item, most, **more)
+def about(study, *items, most=9):
+    found = finding.about_items(study, dict.fromkeys(items, finding.comments_of(study)), most)
+    return [texts(found[item]) for item in items]
 
 
-def test_an_item_gets_the_words_of_people_who_rated_it_low(study):
-    write(study, "Everything about it was bad.", why=1, next=1, lost=5)
-    write(study, "It never says why it refused.", why=2)
-    write(study, "IT NEVER SAYS WHY IT REFUSED.", why=2, next=2)
+def test_an_item_gets_the_words_of_those_who_singled_it_out(study):
+    general, of_why, of_next = (
+        "Everything about it was bad.",
+        "It never says why it refused.",
+        "And what do I do now, then?",
+    )
+    write(study, general, why=1, next=1, lost=5)
+    write(study, of_next, why=2, next=1)
+    write(study, of_why.upper(), why=1, next=2, lost=4)
+    write(study, of_why, why=1, next=2)
     write(study, "Nothing", why=1)
     write(study, "I liked all of it very much.")
-    chosen = write(study, "Where now?", why=1, next=1, lost=5)
-    first = about(study, "why", 1)
-    assert texts(first) == ["It never says why it refused."]
-    assert texts(about(study, "next", 1, besides=first)) == ["Everything about it was bad."]
+    chosen = write(study, "Lost!", why=1, next=1, lost=5)
+    assert about(study, "why", "next") == [[of_why, general], [of_next]]
     curating.change(chosen, "test", quoted=True)
-    assert texts(about(study, "why", 9)) == ["Where now?", first[0].text, "Everything about it was bad."]
+    assert about(study, "why", most=2) == [["Lost!", of_why]]
 
 
 def test_a_low_rating_of_an_earlier_meaning_says_nothing_of_the_item(study):
@@ -145,4 +152,13 @@ def test_a_low_rating_of_an_earlier_meaning_says_nothing_of_the_item(study):
     reworded = CLEAR | {"items": [{"id": "why", "text": "It is fast."}, *CLEAR["items"][1:]]}
     edit_study(study, same_meaning=False, questionnaires=[{"instrument": reworded, "questions": [NOTE]}])
     write(study, "About the new statement.", why=1)
-    assert texts(about(study, "why", 9)) == ["About the new statement."]
+    assert about(study, "why") == [["About the new statement."]]
+
+
+def test_the_upgrade_has_the_comments_of_scored_responses_collected(study):
+    write(study, "From before")
+    Comment.objects.all().delete()
+    study.scores.update(formulas="of the release")
+    import_module("analysis.migrations.0007_comments").collect_comments(apps, None)
+    do_jobs("scoring")
+    assert texts(finding.comments_of(study)) == ["From before"]

@@ -12,7 +12,7 @@ from pypdf import PdfReader
 from analysis.comments import curating, finding, joining
 from analysis.exports import delivery, files
 from analysis.exports.dataset import Choices
-from analysis.reports.document import Document, Fixes
+from analysis.reports.document import Document, Fix, Fixes, Section, Verdict
 from analysis.runs import links, runs
 from analysis.runs.scoring import score_study
 from surveys.fieldwork import withdrawal
@@ -140,3 +140,24 @@ def test_tags_stand_beside_their_comment_in_the_data(team, tmp_path):
     both = "'=detail; length"
     assert tags_in("data.csv") == [{"note_tags_long": both, "overall_tags": "general"}]
     assert tags_in("blocks.csv") == [{"note_tags": both, "overall_tags": "general"}, {"overall_tags": "general"}]
+
+
+@pytest.mark.parametrize("within", [False, True])
+def test_what_to_fix_in_a_version_has_only_that_versions_words(team, within):
+    page = {"ask": {"instrument": CLEAR, "questions": [NOTE]}}
+    design = {"variables": {"release": {"levels": ["1.0", "2.0"], "within": True}}} if within else {}
+    steps = [{"repeat": "release", "steps": [page]} if within else page]
+    study = commented_study(team, questionnaires=[], steps=steps, system={"name": "Loans", "version": "1.0"}, **design)
+    for version in (study.system_version, study.system_version.system.versions.create(name="2.0")):
+        answers = {"why": 1, "note": f"What was wrong in {version.name}."}
+        block = Block(position=1, levels={"release": version.name}, answers=answers)
+        entry, fields = (
+            (Entry({}, blocks=[block]), {}) if within else (Entry(answers), {"system_version_id": version.pk})
+        )
+        record(study, [entry], "api", **fields)
+    score_study(study.pk)
+    fix = Fix(instrument="clear", item="why", version="2.0", text="Why", verdict=Verdict(text="Weak"), detail="")
+    section = Section(key="summary", title="", part="summary", blocks=(Fixes(title="", fixes=(fix,)),))
+    document = Document(title="Report", date="2027-01-04", sections=(section,))
+    [joined] = blocks(joining.with_fix_quotes(document, study, finding.comments_of(study)), Fixes)
+    assert [quote.text for quote in joined.fixes[0].quotes] == ["What was wrong in 2.0."]
