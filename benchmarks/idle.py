@@ -90,9 +90,11 @@ def main() -> None:
     seconds, port = parser.parse_args().seconds, free_port()
     with rig() as servers:
         servers.install(CLARIMETER_URL=f"http://127.0.0.1:{port}")
+        from surveys.models import PendingWork
         from tests.factories import make_study, make_team
 
         make_study(make_team(), slug="idle")
+        PendingWork.objects.all().delete()  # There is nothing to score, and the first start should find no work.
         server = serve(servers, port)
         results = [measure("After starting", server, port, seconds)]
         server.stop()

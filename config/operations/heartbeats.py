@@ -77,10 +77,17 @@ def start(queue: str) -> None:
     Thread(target=_report, args=[heartbeat], daemon=True).start()
 
 
+def renew(heartbeat: Heartbeat) -> None:
+    """Workers on one queue share its messages, so one that reached any of them counts for all."""
+    heartbeat.at = timezone.now()
+    if (last := latest(heartbeat.queue)) and last.is_alive and last.last_message_at <= heartbeat.at:
+        heartbeat.last_message_at = max(heartbeat.last_message_at, last.last_message_at)
+    store(heartbeat)
+
+
 def _report(heartbeat: Heartbeat) -> None:
     while True:
-        heartbeat.at = timezone.now()
         with suppress(DatabaseError):
-            store(heartbeat)
+            renew(heartbeat)
         connection.close()
         time.sleep(INTERVAL_SECONDS)

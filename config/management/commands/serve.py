@@ -48,7 +48,8 @@ class Command(BaseCommand):
             supervise([Service("demo", partial(_seed, team.pk), restarts=False)])
         announcer = Service("announcer", partial(_announce, host, port), restarts=False)
         shrinks = START_METHOD == "fork"  # Elsewhere a new process takes seconds to load.
-        workers = services.workers(list(QUEUES), shrinks=shrinks)
+        # A worker that was idle takes seconds over its first summary. The second quick one scores meanwhile.
+        workers = services.workers([*QUEUES, "quick"], shrinks=shrinks)
         supervise([services.web(host, port, shrinks=shrinks), *workers, services.beat(), announcer])
 
 

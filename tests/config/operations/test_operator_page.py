@@ -61,3 +61,16 @@ def test_a_worker_that_keeps_restarting_does_not_pass_for_a_sound_one(db, time_m
         call_command("status")
     time_machine.move_to(timezone.now() + timedelta(hours=1))
     assert not heartbeats.first_heartbeat("quick").gets_no_messages
+
+
+def test_a_message_that_reached_one_of_two_workers_on_a_queue_counts_for_both(db, time_machine):
+    passed_over = heartbeats.Heartbeat("quick")
+    for _ in range(4):
+        time_machine.move_to(timezone.now() + timedelta(seconds=30))
+        heartbeats.renew(heartbeats.Heartbeat("quick"))
+        heartbeats.renew(passed_over)
+    assert not heartbeats.latest("quick").gets_no_messages
+    for _ in range(3):
+        time_machine.move_to(timezone.now() + timedelta(seconds=30))
+        heartbeats.renew(passed_over)
+    assert heartbeats.latest("quick").gets_no_messages

@@ -83,7 +83,7 @@ def test_serve_heals_itself_and_leaves_nothing_behind(installation, serve, port,
             other.request("POST", "/s/no-such-study/", "consent=yes")
             assert other.getresponse().status == 404
 
-    eventually(lambda: sum(map(is_running, supervisor.children())) == 5)
+    eventually(lambda: sum(map(is_running, supervisor.children())) == 6)
     children = [child for child in supervisor.children() if is_running(child)]
     children[-1].kill()
     eventually(lambda: any(map(is_running, set(supervisor.children()) - set(children))))
