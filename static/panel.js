@@ -13,6 +13,7 @@ button{min-height:44px;border:0;font:600 15px system-ui,sans-serif;cursor:pointe
 :focus-visible{outline:3px solid #1b2430;box-shadow:0 0 0 5px #fff}
 #open,dialog{position:fixed;inset:auto 16px 16px auto;z-index:2147483000;margin:0;box-shadow:0 4px 24px #0005}
 #open{padding:0 20px;border-radius:22px;color:#fff}
+#open:has(+[open]){visibility:hidden}
 dialog{width:420px;height:min(720px,100dvh - 32px);max-width:none;max-height:none;padding:0;border:1px solid #7b869480;border-radius:12px;overflow:hidden;color-scheme:light dark}
 iframe{display:block;width:100%;height:100%;border:0}
 #close{position:absolute;top:6px;right:14px;width:44px;border-radius:50%;background:light-dark(#f5f7f9,#12171d);color:CanvasText;font-size:24px;font-weight:400}

@@ -13,6 +13,7 @@ from surveys.admin.pages import role_in, show, study_page, yaml_download
 from surveys.definitions import platforms, untranslated
 from surveys.definitions.route import Arm, route_of
 from surveys.fieldwork import recruitment
+from surveys.fieldwork.context import count_lately_unlisted
 from surveys.models import AuditEntry, Role, Study
 from surveys.refusal import Refusal
 from surveys.studies import files, lifecycle, storage, templates
@@ -36,6 +37,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponseBase:
             "obstacles": lifecycle.obstacles(study.team, definition),
             "lacks_contact": _lacks_contact(study),
             "gaps": untranslated.gaps(setup.flow),
+            "lately_unlisted": count_lately_unlisted(study),
             "bare": _shown_nothing(setup),
             "platform": platforms.platform_of(setup.recruitment).name,
             "link": recruitment.platform_link(setup),

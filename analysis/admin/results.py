@@ -23,6 +23,7 @@ from analysis.views.charts import chart_response
 from surveys import jobs
 from surveys.admin.pages import role_in, show, study_page
 from surveys.definitions.settings import Analysis
+from surveys.fieldwork.context import count_lately_unlisted
 from surveys.models import Role, Study
 from surveys.refusal import Refusal
 
@@ -49,7 +50,8 @@ def _tools(request: HttpRequest, study: Study, comparison: ComparisonForm | None
     """A researcher's alone: by filtering, a viewer could single out a colleague."""
     offers = files.offered(study, Role.RESEARCHER).values()
     titles = [(each.name, each.title) for each in offers if each.holds in ("results", "data")]
-    return filter_bar(request, study) | {"comparison": comparison or ComparisonForm(study), "files": titles}
+    tools = {"comparison": comparison or ComparisonForm(study), "files": titles}
+    return filter_bar(request, study) | tools | {"lately_unlisted": count_lately_unlisted(study)}
 
 
 def _filtered(request: HttpRequest, study: Study, chosen: Filter) -> dict[str, Any]:

@@ -7,9 +7,11 @@ Anyone can edit a link, so a link never adds to the study. What the study does n
 import re
 from collections import Counter
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import Count
+from django.utils import timezone
 
 from surveys import jobs
 from surveys.definitions.product import VERSION
@@ -77,6 +79,11 @@ def unlisted_in(study: Study) -> Counter[tuple[str, str]]:
     for values, count in study.responses.filter(HAS_UNLISTED).values_list("unlisted").annotate(Count("pk")):
         found.update({(name, value): count for name, value in values.items() if name in names})
     return found
+
+
+def count_lately_unlisted(study: Study) -> int:
+    """Over the last 30 days, so that one stray link does not leave a notice for ever."""
+    return study.responses.filter(HAS_UNLISTED, started_at__gte=timezone.now() - timedelta(days=30)).count()
 
 
 def ask_to_adopt(instance: Study | SystemVersion, **_: object) -> None:

@@ -51,6 +51,7 @@ def receipt(sitting: Sitting, response: Response, personal_link: str, **context:
             setup.recruitment, recruitment.way_out(response), participant.platform_id, response.code
         )
     if response.status == Status.COMPLETE:
+        context["code_pays"] = bool(setup.recruitment.codes)
         context = {"text": words.long["debrief"], **_next_wave(sitting, words, personal=bool(personal_link))} | context
     if (again := repeats.allowed_from(setup, response)) and again > timezone.now():
         context["again"] = words.phrase("rate_again", date=retest.in_zone(again, "UTC"))

@@ -53,6 +53,8 @@ def test_responses_to_an_unlisted_release_join_it_once_it_is_added(study, owner_
     complete(study, "?version=2.1&plan=team")
     shipped, midway = timezone.localdate(), arrive(study, "?version=2.1").agree()
     time_machine.move_to(timezone.now() + timedelta(days=3))
+    for name in ("overview", "results"):
+        assert "2 recent responses named" in owner_client.get(reverse(f"admin:{name}", args=[study.pk])).text
     address = reverse("admin:product", args=[study.pk])
     page = BeautifulSoup(owner_client.get(address).content, "html.parser")
     rows = page.select(".cm-list li")

@@ -76,6 +76,11 @@ def test_a_form_cannot_name_its_own_site_and_a_preview_is_never_framed(team, own
     assert "frame-ancestors 'none'" in preview["Content-Security-Policy"]
 
 
+def test_a_table_scrolls_in_a_box_that_the_keyboard_reaches(team):
+    page = arrive(make_study(team, consent="| Data | Kept for |\n|-|-|\n| Answers | `<table>` |")).page
+    assert [box.table.code.text for box in page.select(".table[tabindex='0']")] == ["<table>"]
+
+
 def size_of(name):
     return Path(finders.find(name.removeprefix("/static/"))).stat().st_size
 
