@@ -1,34 +1,31 @@
 """A study's own questions, each summarised by its kind."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from math import ceil, floor, log10
 from typing import Any
-from uuid import UUID
 
 import numpy as np
-from django.db.models import TextField
-from django.db.models.functions import Cast
-from pydantic_core import from_json
+import pandas as pd
 
+from analysis.filters.filter import Filter
 from analysis.reports.document import Bar, Bars, Block, Number, Table
+from surveys import columns
 from surveys.definitions import kinds
 from surveys.definitions.kinds.field import Field
 from surveys.models import Block as StoredBlock
-from surveys.models import Response
 from surveys.models.studies import flow_of
 from surveys.sentences import counted, listed
 from surveys.studies.history import History, Past, meanings, span
 from surveys.studies.revisions import fields_in
 
-Row = tuple[UUID, Mapping[str, str], Mapping[str, Any]]
-"""One person's revision, and the levels and answers of one of their blocks. Answers given once have no levels."""
+Given = dict[frozenset, dict[int, dict[str, list[Any]]]]
+"""By a block's levels, the revision's number and the question's id: the answers. Those given once have no levels."""
 
 MOST_BARS = 11
 """With more different numbers than this, a bar stands for a range."""
-_CHUNK = 5000
 
 
 @dataclass
@@ -48,18 +45,33 @@ class _Asked:
         return [answer for _, given in self.forms for answer in given]
 
 
-def rows_of(response_ids: Sequence[int]) -> Iterator[Row]:
-    """Nothing is read until the rows are needed."""
-    for start in range(0, len(response_ids), _CHUNK):
-        ids = response_ids[start : start + _CHUNK]
-        once = Response.objects.filter(pk__in=ids).values_list("revision_id", Cast("answers", TextField()))
-        yield from ((revision_id, {}, from_json(answers)) for revision_id, answers in once)
-        yield from StoredBlock.objects.filter(response__in=ids).values_list("response__revision", "levels", "answers")
+def ids_of(history: History) -> list[str]:
+    """Of every question that the study has ever had."""
+    return list(dict.fromkeys(each.id for revision in history.past for each in flow_of(revision.pk).questions))
 
 
-def summaries(history: History, rows: Iterable[Row]) -> tuple[Block, ...]:
+def given_by(history: History, people: pd.DataFrame, chosen: Filter) -> Given:
+    """`people` has a row for each response, indexed by its id, with its revision and its answers given once."""
+    keys, given = ids_of(history), Given()
+    given[frozenset()] = {
+        number: {key: own[key].dropna().tolist() for key in keys} for number, own in people.groupby(columns.REVISION)
+    }
+    if any(flow_of(revision.pk).within_of.get(key) for revision in history.past for key in keys):
+        revisions = people[columns.REVISION].to_dict()
+        blocks = StoredBlock.objects.filter(response__study=history.study).values_list(
+            "response_id", "levels", "answers"
+        )
+        for response_id, levels, answers in blocks:
+            if response_id in revisions and chosen.keeps(levels):
+                own = given.setdefault(frozenset(levels.items()), {}).setdefault(revisions[response_id], {})
+                for key in answers.keys() & keys:
+                    own.setdefault(key, []).append(answers[key])
+    return given
+
+
+def summaries(history: History, given: Given) -> tuple[Block, ...]:
     """In the order asked, with the text questions last. A question that nobody answered is left out."""
-    asked = list(_asked(history, rows))
+    asked = list(_asked(history, given))
     blocks: list[Block] = [_bars(each) for each in asked if not isinstance(each.forms[0][0], kinds.Text)]
     if texts := [each for each in asked if isinstance(each.forms[0][0], kinds.Text)]:
         counts = tuple((each.title, Number(value=len(each.answers), decimals=0)) for each in texts)
@@ -67,20 +79,16 @@ def summaries(history: History, rows: Iterable[Row]) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
-def _asked(history: History, rows: Iterable[Row]) -> Iterator[_Asked]:
-    keys = dict.fromkeys(each.id for revision in history.past for each in flow_of(revision.pk).questions)
-    given: dict[frozenset, dict[UUID, list[Mapping[str, Any]]]] = defaultdict(lambda: defaultdict(list))
-    for revision_id, levels, answers in rows if keys else ():
-        given[frozenset(levels.items())][revision_id].append(answers)
+def _asked(history: History, given: Given) -> Iterator[_Asked]:
     order = [level for revision in history.past for own in flow_of(revision.pk).levels.values() for level in own]
     blocks = sorted(given, key=lambda block: [order.index(level) for _, level in sorted(block) if level in order])
-    for key in keys:
+    for key in ids_of(history):
         by_meaning = _by_meaning(history, key)
         answered: dict[tuple[int, frozenset], list[tuple[Past, Field, list[Any]]]] = defaultdict(list)
         for meaning, forms in by_meaning.items():
             for block in blocks:
                 for revision, form in forms:
-                    if values := [each[key] for each in given[block][revision.pk] if each.get(key) is not None]:
+                    if values := given[block].get(revision.number, {}).get(key):
                         answered[meaning, block].append((revision, form, values))
         is_split = len({meaning for meaning, _ in answered}) > 1
         for (_, block), own in answered.items():

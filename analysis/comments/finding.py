@@ -1,6 +1,6 @@
 """Reading a study's comments. These are for researchers: a viewer sees only the quotes of a publication."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
@@ -15,7 +15,7 @@ from analysis.comments.words import terms_of
 from analysis.filters.filter import Filter
 from analysis.filters.stored_answers import TextOf
 from analysis.models.comments import Comment, CommentTag
-from surveys.models import Status, Study
+from surveys.models import Response, Status, Study
 from surveys.refusal import Refusal
 from surveys.studies import revisions
 from surveys.studies.history import History
@@ -42,7 +42,8 @@ def comments_of(study: Study, chosen: Filter | None = None, *, included: bool | 
     for name, levels in chosen.levels.items():
         level = TextOf("levels", name)
         found = found.filter(Q(In(level, levels)) | Q(IsNull(level, True)))
-    return found.filter(response__in=chosen.narrow(study.responses.filter(**heard)))
+    # Asked of each comment in turn, the filter is spared those that a search has already ruled out.
+    return found.filter(Exists(chosen.narrow(Response.objects.filter(pk=OuterRef("response"), **heard))))
 
 
 @dataclass(frozen=True)
@@ -116,17 +117,25 @@ def rating_low(comments: QuerySet[Comment], study: Study, item_id: str) -> Query
     return found.filter(response__revision__in=[each.pk for each in history.with_latest_meaning(item_id)])
 
 
-def about_items(study: Study, among: Mapping[str, QuerySet[Comment]], most: int) -> dict[str, list[Comment]]:
+def about_items(
+    study: Study, among: Mapping[str, QuerySet[Comment]], most: int, first: Collection[str] = ()
+) -> dict[str, list[Comment]]:
     """For each item's id, the most telling of its comments whose writers rated it low. No text is given twice.
 
     Quotes come first. Then come people who rated few other items as low, since they are likeliest to mean this one.
+    The items in `first` choose before the others.
     """
     ranked = []
     for key, comments in among.items():
         low = rating_low(comments, study, key).order_by("-quoted", Length("rated_low"), "-pk")
         for each in low[:_CANDIDATES]:
             if each.quoted or len(each.text.encode()) >= _PHRASE:
-                rank = (not each.quoted, len(each.text.encode()) < _SENTENCE, each.rated_as_low_as(key))
+                rank = (
+                    key not in first,
+                    not each.quoted,
+                    len(each.text.encode()) < _SENTENCE,
+                    each.rated_as_low_as(key),
+                )
                 ranked.append((rank, key, each))
     found: dict[str, list[Comment]] = {key: [] for key in among}
     seen = set()

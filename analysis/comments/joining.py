@@ -42,9 +42,10 @@ def with_fix_quotes(document: Document, study: Study, comments: QuerySet[Comment
 
     def filled(block: Fixes) -> list[Block]:
         among = {fix.item: _of_version(comments, study, fix.version) for fix in block.fixes}
+        clear = [fix.item for fix in block.fixes if fix.verdict.tone == "poor"]
         quotes = {
             key: tuple(Quote(text=_cut(each.text, LONGEST_UNDER_A_FIX)) for each in found)
-            for key, found in finding.about_items(study, among, PER_FIX).items()
+            for key, found in finding.about_items(study, among, PER_FIX, clear).items()
         }
         fixes = tuple(fix.model_copy(update={"quotes": quotes[fix.item]}) for fix in block.fixes)
         return [block.model_copy(update={"fixes": fixes})]

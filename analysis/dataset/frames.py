@@ -1,6 +1,6 @@
 """A study's responses as the data frame that `analysis.psychometrics` takes."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 from operator import attrgetter
 from typing import Any
@@ -47,8 +47,8 @@ def study_frame(
 
     There is a float column for each item of each scored instrument, and a column of stored answers for each id in
     `extra`. Beside them stand `participant` (a number), `wave`, `status`, `included`, `condition`, each between-person
-    variable, `polarity`, `domain`, `stakeholder_group`, `page_language`, `revision`, `system_version` (an id),
-    `rating_number`, and `context_NAME` for each context value. Someone who rated again has a row for each rating.
+    variable, `polarity`, `domain`, `stakeholder_group`, `page_language`, `revision`, `system_version` (an id)
+    and `rating_number`. Someone who rated again has a row for each rating.
     It holds the answers given once, in every version of a scale: score only the rows that `of_version` gives.
 
     Analyse with `complete_only`: someone who never finished is not `included`, and would be counted as excluded.
@@ -58,7 +58,6 @@ def study_frame(
     wanted = chosen.narrow(wanted) if chosen else wanted
     rows = list(wanted.values_list("pk", *_FIELDS, Cast("answers", TextField())))
     frame = pd.DataFrame(rows, columns=["id", *_FIELDS.values(), "text"]).drop(columns="text").set_index("id")
-    frame = frame.assign(**_context(wanted, setup_of(study).context))
     answers = _answers(rows, items, extra)
     # A question from before these columns existed may have one of their names, and keeps it.
     frame = pd.concat([frame.drop(columns=answers.columns, errors="ignore"), answers], axis=1)
@@ -73,15 +72,6 @@ def one_row_each(frame: pd.DataFrame) -> pd.DataFrame:
     counted = latest_ratings(people, first_wave & frame[columns.INCLUDED].to_numpy())
     excluded = latest_ratings(people, first_wave & ~np.isin(people, people[counted]))
     return frame[counted | excluded | ~first_wave]
-
-
-def _context(responses: QuerySet[Response], names: Collection[str]) -> dict[str, pd.Series]:
-    rows = list(responses.values_list("pk", Cast("context", TextField()))) if names else []
-    index, parsed = [pk for pk, _ in rows], {text: from_json(text) for text in {text for _, text in rows}}
-    return {
-        columns.of_context(name): pd.Series([parsed[text].get(name) for _, text in rows], index, object)
-        for name in names
-    }
 
 
 def block_frame(history: History, extra: Sequence[str] = ()) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from analysis.models.reports import StoredReport
-from analysis.psychometrics.results.scores import Gains, ScoreSummary
+from analysis.psychometrics.results.scores import Gains, ScoreSummary, Weak
 from analysis.reports.document import OF_PEOPLE, Record
 from surveys import columns
 from surveys.definitions.settings import Analysis
@@ -65,6 +65,7 @@ class VersionScores(Record):
     """By stakeholder group."""
     gains: dict[int, dict[str, Gains]] = {}
     """Over each other version that these people rated, by its id: for "" everyone, then by stakeholder group."""
+    weak: Weak = Weak()
     overlaps: dict[int, dict[str, Gains]] = {}
     """Like `gains`, where only some of these people rated an earlier version too. It is never published."""
 

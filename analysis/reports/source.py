@@ -9,7 +9,7 @@ from pydantic import Field
 from analysis.psychometrics.results import Results
 from analysis.psychometrics.results.base import Summary
 from analysis.psychometrics.results.experiment import Experiment
-from analysis.psychometrics.results.scores import Gains, ScoreSummary
+from analysis.psychometrics.results.scores import Gains, ScoreSummary, Weak
 from analysis.reports.document import Block, Record
 from surveys.instruments.schema import Instrument
 
@@ -51,13 +51,14 @@ class Version(Record):
     """The same, for a version that only some of these people rated. One version of each pair has it."""
     benchmark: Benchmark | None = None
     """Given in a system's trend."""
-    weak_items: tuple[str, ...] = ()
-    """The ids of those that are clearly weaker than the rest. Known only where one study has all its ratings."""
+    weak: Weak = Weak()
+    """Known only where one study has all its ratings."""
 
 
 class Versions(Record):
     previous: Version
     current: Version
+    in_one_study: bool = False
 
     @property
     def paired(self) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from analysis import questions
@@ -48,7 +47,7 @@ from surveys.fieldwork.careless import REASONS
 from surveys.fieldwork.progress import Progress, progress
 from surveys.fieldwork.repeats import one_each
 from surveys.instruments.schema import Instrument
-from surveys.models import Response, Study, SystemVersion
+from surveys.models import Study, SystemVersion
 from surveys.models.studies import flow_of
 from surveys.sentences import listed
 from surveys.stimuli import engagement
@@ -74,6 +73,8 @@ class AnalysisInput:
     """A row per person and wave. `rows_of` gives one scale's. A repeated scale's answers are means over blocks."""
     every_rating: pd.DataFrame
     """`frame`, with the earlier ratings of those who rated again."""
+    own_answers: pd.DataFrame
+    """To the study's own questions, in whichever meaning each had."""
     answers: Answers | None
     """None unless the study is an experiment."""
     chosen: Filter
@@ -87,13 +88,18 @@ class AnalysisInput:
         design, (division, _) = StudyDesign(history), plans.compared(study, settings)
         extra = [division.column] if division and division.is_question else []
         extra += design.numbers if design.is_experiment else []
-        frame = frames.study_frame(history, extra, complete_only=True, chosen=chosen)
+        own = questions.ids_of(history)
+        frame = frames.study_frame(history, list(dict.fromkeys(extra + own)), complete_only=True, chosen=chosen)
+        own_answers = frame[[columns.REVISION, *own]]
+        frame = frame.drop(columns=list(set(own) - {*extra, *history.item_ids}))
         for key in extra:
             meant = [revision.number for revision in history.with_latest_meaning(key)]
             frame[key] = frame[key].where(frame[columns.REVISION].isin(meant))
         answers = Answers.of(design, frame).under(chosen.levels) if design.is_experiment else None
         frame = answers.with_means(frame) if answers else frame
-        return cls(study, settings, history, frames.one_row_each(frame), frame, answers, chosen, in_a_hurry)
+        return cls(
+            study, settings, history, frames.one_row_each(frame), frame, own_answers, answers, chosen, in_a_hurry
+        )
 
     @cached_property
     def observed(self) -> experiment.Observations | None:
@@ -136,7 +142,7 @@ class AnalysisInput:
         # Who started or dropped out is known of the whole study only: most filters ask about answers.
         everyone = Flow() if self.chosen else flow(self.study)
         source = Source(
-            cover=cover(self.study, among=self.chosen.narrow(self.study.responses.all())),
+            cover=cover(self.study, versions=self._versions_rated()),
             reported_apart=self._reported_apart(),
             wordings=tuple(self._wordings()),
             scales=tuple(scales),
@@ -157,6 +163,10 @@ class AnalysisInput:
             "deciders": _deciders(self.observed.trials) if self.observed.trials else {},
         }
         return source.model_copy(update=beside_scales)
+
+    def _versions_rated(self) -> list[int]:
+        rows = self.every_rating
+        return [int(pk) for pk in rows.loc[rows[columns.INCLUDED], columns.VERSION].dropna().unique()]
 
     def _translations(self, rows: pd.DataFrame, results: Results) -> dict[str, dict[str, str]]:
         """Of the items that differ between languages, as most people read them: one may have been mended since."""
@@ -259,9 +269,9 @@ class AnalysisInput:
         return found[1:]
 
     def questions(self) -> tuple[Block, ...]:
-        counted = self.frame[self.frame[columns.INCLUDED] & (self.frame[columns.WAVE] == 1)]
-        rows = (row for row in questions.rows_of(counted.index.tolist()) if self.chosen.keeps(row[1]))
-        return questions.summaries(self.history, rows)
+        counted = self.frame.index[self.frame[columns.INCLUDED] & (self.frame[columns.WAVE] == 1)]
+        given = questions.given_by(self.history, self.own_answers.loc[counted], self.chosen)
+        return questions.summaries(self.history, given)
 
     def engagement(self) -> dict[str, Engagement]:
         """What people did in their task.
@@ -338,10 +348,10 @@ _REMAINDERS = 64
 _LIBRARIES = library_versions()
 
 
-def cover(study: Study, notices: tuple[str, ...] = (), among: QuerySet[Response] | None = None) -> Cover:
+def cover(study: Study, notices: tuple[str, ...] = (), versions: list[int] | None = None) -> Cover:
     """The report's cover. It names the system versions that people rated, whatever the study rates now."""
-    counted = (study.responses if among is None else among).filter(kind=study.main_kind, included=True)
-    rated = SystemVersion.objects.filter(pk__in=counted.values("system_version")).select_related("system")
+    counted = study.responses.filter(kind=study.main_kind, included=True).values("system_version")
+    rated = SystemVersion.objects.filter(pk__in=counted if versions is None else versions).select_related("system")
     names = [str(each) for each in rated] if study.team.systems.exists() else []
     subtitle = " · ".join(filter(None, (str(study.team), listed(names, 3))))
     return Cover(

@@ -8,14 +8,14 @@ from itertools import combinations
 import pandas as pd
 
 from analysis.models.results import VersionScores
+from analysis.psychometrics import battery
 from analysis.psychometrics.experiment import over_blocks
 from analysis.psychometrics.frames import Blocks
 from analysis.psychometrics.person_scores import has_enough
 from analysis.psychometrics.plan import Plan
-from analysis.psychometrics.results.base import Skipped
-from analysis.psychometrics.results.scores import Gains, Scores, ScoreSummary
+from analysis.psychometrics.results import Results
+from analysis.psychometrics.results.scores import Gains, Scores, ScoreSummary, Weak
 from analysis.psychometrics.sample import Sample, read_answers, select
-from analysis.psychometrics.scores import scores
 from analysis.psychometrics.versions import gains_of
 from surveys import columns
 from surveys.instruments.schema import Instrument
@@ -28,13 +28,13 @@ _PLAN = Plan(group=columns.GROUP)
 
 def of_people(rows: pd.DataFrame, instrument: Instrument) -> Iterator[VersionScores]:
     for version_id, own in _by_version(rows):
-        yield from _stored(version_id, instrument, scores(select(own, instrument, _PLAN)))
+        yield from _stored(version_id, battery.score(own, instrument, _PLAN))
 
 
 def of_blocks(blocks: Blocks, instrument: Instrument) -> Iterator[VersionScores]:
     """Each version's scores on a repeated scale. By each person's mean over their blocks."""
     for version_id, own in _by_version(blocks.rows):
-        yield from _stored(version_id, instrument, over_blocks(replace(blocks, rows=own), instrument, _PLAN).scores)
+        yield from _stored(version_id, over_blocks(replace(blocks, rows=own), instrument, _PLAN))
 
 
 def versions_named_by_levels(study: Study, blocks: Blocks) -> dict[str, int]:
@@ -67,7 +67,8 @@ def of_levels(ids: Mapping[str, int], blocks: Blocks, instrument: Instrument) ->
     samples = {pk: select(rows.loc[people], instrument, _PLAN) for pk, rows in complete.items()}
     for pk, sample in samples.items() if people else ():
         gains = {other: _gains(sample, earlier) for other, earlier in samples.items() if other != pk}
-        yield from (each.model_copy(update={"gains": gains}) for each in _stored(pk, instrument, scores(sample)))
+        stored = _stored(pk, battery.score(sample.frame, instrument, _PLAN))
+        yield from (each.model_copy(update={"gains": gains}) for each in stored)
 
 
 def _gains(later: Sample, earlier: Sample) -> dict[str, Gains]:
@@ -81,7 +82,13 @@ def _by_version(rows: pd.DataFrame) -> Iterator[tuple[int, pd.DataFrame]]:
     return ((int(pk), own) for pk, own in rows[rows[columns.WAVE] == 1].groupby(columns.VERSION))
 
 
-def _stored(version_id: int, instrument: Instrument, found: Scores | Skipped) -> Iterator[VersionScores]:
-    if isinstance(found, Scores):
+def _stored(version_id: int, results: Results) -> Iterator[VersionScores]:
+    if isinstance(found := results.scores, Scores):
         whole = ScoreSummary(**{name: getattr(found, name) for name in ScoreSummary.model_fields})
-        yield VersionScores(version_id=version_id, instrument=instrument.name, scores=whole, groups=found.groups)
+        yield VersionScores(
+            version_id=version_id,
+            instrument=results.instrument,
+            scores=whole,
+            groups=found.groups,
+            weak=Weak.of(results.findings),
+        )

@@ -108,4 +108,4 @@ def _versions(latest: list[SystemVersion], mine: list[Rating], others: list[Rati
         return None
     own = [each for each in mine if each.version in latest]
     pooled = history(own if own[1:] else [*(each for each in others if each.version == latest[0]), *own])
-    return Versions(previous=pooled[latest[0]], current=pooled[latest[1]])
+    return Versions(previous=pooled[latest[0]], current=pooled[latest[1]], in_one_study=len(own) > 1)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from analysis.psychometrics.results.scores import ScoreSummary
+from analysis.psychometrics.results.scores import ScoreSummary, Weak
 from analysis.psychometrics.versions import pool
 from analysis.reports.sections.change import compare
 from analysis.reports.source import Version, Versions
@@ -37,6 +37,7 @@ def history(ratings: Sequence[Rating]) -> dict[SystemVersion, Version]:
             scores=pool([each.scores for each in own]),
             groups={name: pool(parts) for name, parts in groups.items()},
             gains=gains,
+            weak=Weak() if own[1:] else own[0].weak,
             overlaps={
                 other.version.name: {spelling.get(folded(name), name): each for name, each in shared.items()}
                 for mine in ratings

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis import questions
+from analysis.runs.sources import AnalysisInput
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import Block
-from surveys.studies.history import History
 from tests.factories import edit_study, make_study
 
 PLAN = {"id": "plan", "text": "Which **plan**?", "options": ["Free", "Pro", "Team"]}
@@ -23,8 +23,7 @@ def answer(study, *answers):
 
 
 def summarised(study):
-    blocks = questions.summaries(History(study), questions.rows_of(list(study.responses.values_list("pk", flat=True))))
-    return {block.title: block for block in blocks}
+    return {block.title: block for block in AnalysisInput.of(study).questions()}
 
 
 def bars(block):

@@ -32,8 +32,8 @@ class Lead:
     @classmethod
     def of(cls, scored: Scored) -> "Lead":
         versions = scored.scale.versions
-        if versions and (versions.paired or versions.current.scores.overall.n < scored.scores.overall.n):
-            return cls(versions.current.scores, Weak(), versions.current.name)
+        if versions and (versions.in_one_study or versions.current.scores.overall.n < scored.scores.overall.n):
+            return cls(versions.current.scores, versions.current.weak, versions.current.name)
         return cls(scored.scores, Weak.of(scored.findings))
 
 
