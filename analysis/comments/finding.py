@@ -22,7 +22,7 @@ from surveys.studies.history import History
 from surveys.tables.words import folded
 
 LONGEST_SEARCH, MOST_TERMS = 200, 12
-ORDERS = {
+ORDERS: dict[str, tuple[Any, str]] = {
     "newest": ("-written_at", "-pk"),
     "lowest": (F("score").asc(nulls_last=True), "-pk"),
     "highest": (F("score").desc(nulls_last=True), "-pk"),
