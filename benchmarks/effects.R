@@ -1,8 +1,8 @@
-# R's side of benchmarks/effects.py. Usage: Rscript effects.R effects|model ROWS.csv REPEATS
+# R's side of benchmarks/effects.py. Usage: Rscript effects.R ROWS.csv REPEATS effects|model
 # Prints the least CPU seconds of the repeats, then figures by which to check that both sides did the same work.
 suppressMessages({library(afex); library(emmeans); library(lme4)})
 arguments <- commandArgs(TRUE)
-everything <- read.csv(arguments[2], stringsAsFactors = TRUE)
+everything <- read.csv(arguments[1], stringsAsFactors = TRUE)
 
 effects <- function(rows) {
   rows$age <- rows$age - mean(rows$age)
@@ -21,7 +21,7 @@ model <- function(rows) {
   c(coef(summary(full))[2, 1:2], 2 * (logLik(full) - logLik(null)))
 }
 
-quietly <- function(rows) suppressWarnings(suppressMessages(get(arguments[1])(rows)))
+quietly <- function(rows) suppressWarnings(suppressMessages(get(arguments[3])(rows)))
 invisible(quietly(everything[everything$participant < 100, ]))
-seconds <- replicate(as.integer(arguments[3]), sum(system.time(figures <<- quietly(everything))[1:2]))
+seconds <- replicate(as.integer(arguments[2]), sum(system.time(figures <<- quietly(everything))[1:2]))
 cat(format(c(min(seconds), figures), digits = 12), "\n")

@@ -6,16 +6,13 @@ the answers, run on one thread, warmed up, and are timed in CPU seconds. Then th
 """
 
 import argparse
-import shutil
+import io
+import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
-import numpy as np
 import pandas as pd
-from validation import MAX_MEGABYTES, peak_megabytes, run_r, simulate
 
 from analysis.psychometrics.battery import analyse
 from analysis.psychometrics.cfa.groups import GroupModel
@@ -27,7 +24,8 @@ from analysis.psychometrics.plan import Plan
 from analysis.psychometrics.polychorics import polychorics
 from analysis.psychometrics.results.invariance import Invariance
 from analysis.psychometrics.sample import select
-from analysis.psychometrics.threads import one_thread
+from benchmarks.rig.beside_r import MAX_MEGABYTES, Comparison, judge, options_with_r, peak_megabytes, time_ours, time_r
+from benchmarks.validation import simulate
 from surveys.instruments.schema import Instrument
 
 TARGET = 10
@@ -70,33 +68,15 @@ JOBS = {
 """In R's order, each with how far its figures may be from lavaan's."""
 
 
-def timed(job: Callable[[pd.DataFrame], list[float]], frame: pd.DataFrame) -> list[float]:
-    seconds = []
-    for _ in range(1 + REPEATS):
-        started = time.process_time()
-        with one_thread():
-            figures = job(frame)
-        seconds.append(time.process_time() - started)
-    return [min(seconds[1:]), *figures]
-
-
 def against_lavaan(rscript: str) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "bfi.csv")
-        run_r(rscript, "-e", "write.csv(psych::bfi, commandArgs(TRUE))", str(path))
-        frame = pd.read_csv(path)[[*IDS, "gender"]].dropna()
-        frame[REVERSED] = 7 - frame[REVERSED]
-        frame.to_csv(path, index=False)
-        differing = ",".join(checked(frame).differing)
-        lines = run_r(rscript, str(Path(__file__).with_suffix(".R")), str(path), str(REPEATS), differing)
-    print(f"| {len(frame):,} × {len(IDS)} | lavaan | Clarimeter | Times lavaan's speed | Same figures |\n{'|---' * 5}|")
-    met = True
-    for (name, (job, tolerance)), theirs in zip(JOBS.items(), lines, strict=True):
-        ours = timed(job, frame)
-        same, ratio = (np.abs(np.subtract(ours, theirs))[1:] < tolerance).all(), theirs[0] / ours[0]
-        met &= bool(same) and ratio >= TARGET
-        print(f"| {name} | {theirs[0]:.2f} s | {ours[0]:.3f} s | {ratio:.0f} | {'yes' if same else 'NO'} |")
-    return met
+    bfi = subprocess.check_output([rscript, "-e", "write.csv(psych::bfi)"])
+    frame = pd.read_csv(io.BytesIO(bfi))[[*IDS, "gender"]].dropna()
+    frame[REVERSED] = 7 - frame[REVERSED]
+    lines = time_r(rscript, __file__, frame, REPEATS, ",".join(checked(frame).differing))
+    return judge(
+        Comparison(name, time_ours(partial(job, frame), REPEATS), theirs, TARGET, tolerance)
+        for (name, (job, tolerance)), theirs in zip(JOBS.items(), lines, strict=True)
+    )
 
 
 def at_scale() -> bool:
@@ -109,11 +89,7 @@ def at_scale() -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rscript", default="Rscript", help="R's Rscript, if it is not on the PATH")
-    options = parser.parse_args()
-    if not shutil.which(options.rscript):
-        parser.error("Rscript was not found. Install R with psych and lavaan, or give --rscript.")
+    options = options_with_r(argparse.ArgumentParser(description=__doc__), "psych and lavaan")
     return 0 if against_lavaan(options.rscript) & at_scale() else 1
 
 

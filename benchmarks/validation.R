@@ -14,6 +14,11 @@ battery <- function(rows) {
   X <- first[items]; n <- nrow(X); R <- cor(X)
   first$score <- rowMeans(X)
   reliability <- psych::alpha(X, warnings = FALSE)
+  omegas <- sapply(factors, function(own) {
+    fit <- lavInspect(cfa(measured("F", own), X), "est")
+    common <- sum(fit$lambda)^2 * fit$psi[1]
+    common / (common + sum(fit$theta))
+  })
   KMO(R); cortest.bartlett(R, n)
   apply(replicate(100, eigen(cor(matrix(rnorm(n * length(items)), n)), TRUE, TRUE)$values), 1, quantile, .95)
   fa(R, length(factors), n.obs = n, fm = "pa", rotate = "promax")
@@ -27,7 +32,7 @@ battery <- function(rows) {
   # psych::ICC fits a dummy per person, which would dominate R's time, so R gets the closed form too.
   pairs <- cbind(first$score[match(second$participant, first$participant)], rowMeans(second[items]))
   people <- 2 * var(rowMeans(pairs)); error <- var(pairs[, 1] - pairs[, 2]) / 2
-  c(reliability$total$raw_alpha, sapply(fits, `[[`, "chisq"), -fixef(mixed)[[2]], (people - error) / (people + error), mean(accuracy))
+  c(reliability$total$raw_alpha, omegas, sapply(fits, `[[`, "chisq"), -fixef(mixed)[[2]], (people - error) / (people + error), mean(accuracy))
 }
 
 quietly <- function(rows) suppressWarnings(suppressMessages(battery(rows)))

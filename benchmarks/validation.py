@@ -1,34 +1,24 @@
 """Time the validation battery here and in R, on the same simulated answers: `uv run benchmarks/validation.py`.
 
-Both sides run on one thread, warmed up, and are timed in CPU seconds without imports or reading the file. R (psych,
-lavaan, lme4, MASS) does reliability, KMO and Bartlett, 100 parallel-analysis draws, PAF with promax, three CFAs, 100
-LDA splits, the mixed model and the ICC. Our side is the whole of `analyse`, which adds scores, findings, omega, robust
-fit and the other group tests. Exits with an error if a target is missed or the two sides' figures differ.
+R (psych, lavaan, lme4, MASS) does alpha, each dimension's omega, KMO and Bartlett, 100 parallel-analysis draws, PAF
+with promax, three CFAs, 100 LDA splits, the mixed model and the ICC. Our side is the whole of `analyse`, which adds
+scores, findings, robust fit and the other group tests. Exits with an error if a target is missed or the figures differ.
 """
 
 import argparse
-import os
-import re
-import resource
-import shutil
-import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
 from analysis.psychometrics.battery import analyse
 from analysis.psychometrics.plan import Plan
+from benchmarks.rig.beside_r import Comparison, judge, options_with_r, time_ours, time_r
 from surveys.instruments.schema import Instrument
 
-CASES = {238: ((4, 6, 5, 3), 5), 2_800: ((5, 5, 5, 5, 5), 10), 100_000: ((4, 6, 5, 3), 50)}
+CASES = {238: ((4, 6, 5, 3), 10), 2_800: ((5, 5, 5, 5, 5), 10), 100_000: ((4, 6, 5, 3), 50)}
 """By the number of people: the items in each factor, and how many times R's speed we aim for."""
-MAX_MEGABYTES = 1000
 
 
 def simulate(n: int, sizes: tuple[int, ...]) -> tuple[pd.DataFrame, Instrument]:
@@ -51,70 +41,32 @@ def simulate(n: int, sizes: tuple[int, ...]) -> tuple[pd.DataFrame, Instrument]:
     return pd.concat([first, second[: n // 4]], ignore_index=True), instrument
 
 
-def time_ours(frame: pd.DataFrame, instrument: Instrument, repeats: int) -> list[float]:
-    plan, seconds = Plan(draws=100, factors=len(instrument.factors)), []
-    for _ in range(1 + repeats):
-        started = time.process_time()
-        results = analyse(frame, instrument, plan)
-        seconds.append(time.process_time() - started)
-    found = results.model_dump()
+def battery(frame: pd.DataFrame, instrument: Instrument) -> list[float]:
+    found = analyse(frame, instrument, Plan(draws=100, factors=len(instrument.factors)))
     return [
-        min(seconds[1:]),
-        found["reliability"]["alpha"],
-        *(found["cfa"][model]["chi2"] for model in ("one_factor", "correlated", "second_order")),
-        found["comparison"]["mixed"]["estimate"],
-        found["retest"]["icc3"]["value"],
-        found["comparison"]["lda"]["accuracy"],
+        found.reliability.alpha,
+        *(each.omega for each in found.reliability.factors.values()),
+        *(model.chi2 for model in (found.cfa.one_factor, found.cfa.correlated, found.cfa.second_order)),
+        found.comparison.mixed.estimate,
+        found.retest.icc3.value,
+        found.comparison.lda.accuracy,
     ]
 
 
-def run_r(rscript: str, *arguments: str) -> list[list[float]]:
-    """The numbers on each line that R prints, running on one thread."""
-    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    printed = subprocess.check_output([rscript, *arguments], env=os.environ | one_thread, text=True)
-    lines = (line for line in printed.splitlines() if re.match(r"\s*\d", line))
-    return [[float(figure) for figure in line.split()] for line in lines]
-
-
-def time_r(rscript: str, frame: pd.DataFrame, repeats: int) -> list[float]:
-    with tempfile.TemporaryDirectory() as folder:
-        frame.to_csv(path := Path(folder, "answers.csv"), index=False)
-        return run_r(rscript, str(Path(__file__).with_suffix(".R")), str(path), str(repeats))[-1]
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def compare(rscript: str, n: int) -> Comparison:
+    (sizes, target), repeats = CASES[n], 1 if n > 10_000 else 7
+    frame, instrument = simulate(n, sizes)
+    ours = time_ours(partial(battery, frame, instrument), repeats)
+    # The last figure is LDA's accuracy, whose splits are random.
+    tolerance = [*(1e-4 * abs(figure) for figure in ours[1:-1]), 0.03]
+    return Comparison(f"{n:,} × {sum(sizes)}", ours, time_r(rscript, __file__, frame, repeats)[-1], target, tolerance)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rscript", default="Rscript", help="R's Rscript, if it is not on the PATH")
     parser.add_argument("--people", type=int, nargs="+", choices=CASES, default=list(CASES))
-    options = parser.parse_args()
-    if not shutil.which(options.rscript):
-        parser.error("Rscript was not found. Install R with psych, GPArotation, lavaan and lme4, or give --rscript.")
-    print(
-        "| People × items | R | Clarimeter | Times R's speed | Target | Peak memory | Same figures |\n"
-        + "|---" * 7
-        + "|"
-    )
-    met = True
-    for n in sorted(options.people):
-        sizes, target = CASES[n]
-        frame, instrument = simulate(n, sizes)
-        repeats = 1 if n > 10_000 else 5
-        ours, theirs = time_ours(frame, instrument, repeats), time_r(options.rscript, frame, repeats)
-        # The last figure is LDA's accuracy, whose splits are random.
-        same = np.allclose(ours[1:-1], theirs[1:-1], rtol=1e-4) and abs(ours[-1] - theirs[-1]) < 0.03
-        megabytes = peak_megabytes()
-        ratio = theirs[0] / ours[0]
-        met &= bool(same) and ratio >= target and megabytes < MAX_MEGABYTES
-        print(
-            f"| {n:,} × {sum(sizes)} | {theirs[0]:.2f} s | {ours[0]:.3f} s | {ratio:.1f} | {target} "
-            f"| {megabytes:.0f} MB | {'yes' if same else 'NO'} |",
-            flush=True,
-        )
-    return 0 if met else 1
+    options = options_with_r(parser, "psych, GPArotation, lavaan and lme4")
+    return 0 if judge(compare(options.rscript, n) for n in sorted(options.people)) else 1
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ def summary(mean: float, sd: float | None, n: int, limits: Interval | None = Non
 
 
 def summarise(values: np.ndarray, limits: Interval | None = None) -> Summary:
-    return summary(values.mean(), values.std(ddof=1) if len(values) > 1 else None, len(values), limits)
+    n = len(values)
+    mean = float(values.sum()) / n
+    return summary(mean, sqrt(((values - mean) ** 2).sum() / (n - 1)) if n > 1 else None, n, limits)
 
 
 def margin(summary: Summary) -> float | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,12 @@ class Moments:
         return [each for each, variance in zip(self.ids, self.covariance.diagonal(), strict=True) if variance < NOISE]
 
     def varying(self) -> "Moments":
-        return self.subset([item_id for item_id in self.ids if item_id not in self.constant])
+        return self.subset([each for each in self.ids if each not in self.constant]) if self.constant else self
+
+    @cached_property
+    def fits(self) -> dict[Any, Any]:
+        """By model, for `cfa.estimation.by_likelihood`."""
+        return {}
 
     @cached_property
     def correlation(self) -> np.ndarray:

@@ -6,8 +6,8 @@ from math import sqrt
 import numpy as np
 from scipy import special
 
-from analysis.psychometrics.cfa.estimation import Solution, estimate
-from analysis.psychometrics.cfa.estimators import MaximumLikelihood, WeightedLeastSquares
+from analysis.psychometrics.cfa.estimation import Solution, by_likelihood, estimate
+from analysis.psychometrics.cfa.estimators import WeightedLeastSquares
 from analysis.psychometrics.means import NOISE
 from analysis.psychometrics.model_syntax import complete, measured_by
 from analysis.psychometrics.moments import Moments, small_sample
@@ -89,7 +89,7 @@ def omega(moments: Moments) -> float | Skipped:
     """ω total = (Σλ)² / ((Σλ)² + Σθ), from the unstandardised one-factor ML model (McDonald 1999)."""
     if reason := moments.why_singular():
         return Skipped(reason=reason)
-    return _common_share(estimate(complete(measured_by({"General": moments.ids})), MaximumLikelihood, moments))
+    return _common_share(by_likelihood(complete(measured_by({"General": moments.ids})), moments))
 
 
 def ordinal(polychorics: Polychorics) -> OrdinalConsistency | Skipped:

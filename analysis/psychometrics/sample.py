@@ -104,8 +104,14 @@ class Sample:
         return person_scores.apply(formula, self.instrument, self.raw)
 
     def grouping(self, column: str) -> Grouping:
-        cells = self.frame[column] if column in self.frame else pd.Series(np.nan, self.frame.index, name=column)
-        return Grouping.of(cells[self.chosen])
+        if column not in self._groupings:
+            cells = self.frame[column] if column in self.frame else pd.Series(np.nan, self.frame.index, name=column)
+            self._groupings[column] = Grouping.of(cells[self.chosen])
+        return self._groupings[column]
+
+    @cached_property
+    def _groupings(self) -> dict[str, Grouping]:
+        return {}
 
     @cached_property
     def compared(self) -> Grouping | None:

@@ -1,4 +1,4 @@
-"""semopy, which holds a model's matrices, evaluates its likelihood, and optimises where Fisher scoring stalls.
+"""semopy, which holds a model's matrices, gives their covariances, and optimises where Fisher scoring stalls.
 
 This is the only module that imports semopy. It relies on semopy's internals, so the version is pinned exactly.
 A "cell" is the value of one of `Model.parameters`. semopy sees every cell as free: `table` says which really are.
@@ -10,6 +10,7 @@ from threading import Lock
 
 import numpy as np
 import semopy
+from scipy.linalg.lapack import dposv
 from semopy.solver import Solver
 
 from analysis.psychometrics.model_syntax import Model
@@ -57,19 +58,29 @@ class Engine:
         self._identity = np.eye(p)
         self._v_columns = self.left + len(place) * self.loading
         self._halves = 1 / (1 + (self.left == self.right))
+        self._set_to = b""
+
+    def _sigma(self, cells: np.ndarray) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
+        """The last one is kept, since a step's fit and then its slope are taken at the same cells."""
+        if cells.tobytes() != self._set_to:
+            self._set_to = b""
+            self._semopy.update_matrices(cells)
+            self._last, self._set_to = self._semopy.calc_sigma(), cells.tobytes()
+        return self._last
 
     def implied(self, cells: np.ndarray) -> Implied:
-        self._semopy.update_matrices(cells)
-        sigma, (reach, inverse) = self._semopy.calc_sigma()
+        sigma, (reach, inverse) = self._sigma(cells)
         # Each variable's effect on the items, and then its covariance with them.
         both = np.concatenate([self._identity, reach, sigma, reach @ self._semopy.mx_psi @ inverse.T], axis=1)
         return Implied(sigma, both[:, self.right], both[:, self._v_columns] * self._halves)
 
     def likelihood_ratio(self, cells: np.ndarray, covariance: np.ndarray, log_determinant: float) -> float:
         """F = ln|Σ| + tr(S Σ⁻¹) − ln|S| − p, or infinity where Σ is not positive definite."""
-        # semopy turns an F that rounds below 0 into infinity, which would hide a perfect fit. So it gets F + 1.
-        self._semopy.mx_cov, self._semopy.cov_logdet = covariance, log_determinant - 1
-        return self._semopy.obj_mlw(cells) - 1
+        try:
+            root, ratio, is_indefinite = dposv(self._sigma(cells)[0], covariance)
+        except np.linalg.LinAlgError:
+            return np.inf
+        return np.inf if is_indefinite else (2 * np.log(root.diagonal()) + ratio.diagonal() - 1).sum() - log_determinant
 
     def matrices(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The loading of each row on each column, and the residual covariances: over the items, then the factors."""

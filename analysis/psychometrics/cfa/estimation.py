@@ -7,11 +7,12 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from analysis.psychometrics.cfa.engine import Engine
-from analysis.psychometrics.cfa.estimators import Estimator
+from analysis.psychometrics.cfa.estimators import Estimator, MaximumLikelihood
 from analysis.psychometrics.cfa.fitting import SINGULAR, Problem
 from analysis.psychometrics.cfa.starts import Start, all_starts, with_firm_markers
 from analysis.psychometrics.cfa.table import Table
 from analysis.psychometrics.model_syntax import Model
+from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.structure import NotConverged
 from surveys.sentences import in_quotes
@@ -116,21 +117,26 @@ def estimate(
             return best
         problem = Problem(Table.of(np.array([first(model)]), [_labels(estimator)]), [estimator])
         nearby = problem.table.start * np.random.default_rng(0).uniform(0.9, 1.1, problem.table.free) + 1e-3
-        if np.isfinite(problem.discrepancy(nearby)) and not problem.determined(nearby):
+        if np.isfinite(problem.discrepancy(nearby)) and problem.information(nearby) is None:
             return UNIDENTIFIED
     return UNSETTLED
+
+
+def by_likelihood(model: Model, moments: Moments) -> Solution[MaximumLikelihood] | NotConverged | Skipped:
+    """Omega and the CFA share the one-factor model, so each model is fitted to these answers only once."""
+    if model not in moments.fits:
+        moments.fits[model] = estimate(model, MaximumLikelihood, moments)
+    return moments.fits[model]
 
 
 def _solve(estimator: By, start: list[float], *, slowly: bool = False) -> Solution[By] | None:
     """The optimum that one start leads to, if it is one that the answers determine."""
     problem = Problem(Table.of(np.array([start]), [_labels(estimator)]), [estimator])
     values = (problem.by_slsqp if slowly else problem.by_scoring)(problem.table.start)
-    if values is None or not problem.determined(values):
+    if values is None or (information := problem.information(values)) is None:
         return None
     cells, discrepancy = problem.table.filled(values)[0], max(problem.discrepancy(values), 0)
-    return Solution(
-        estimator, problem.table, cells, discrepancy, problem.slope(values)[1], Matrices.of(estimator, cells)
-    )
+    return Solution(estimator, problem.table, cells, discrepancy, information, Matrices.of(estimator, cells))
 
 
 def _labels(estimator: Estimator) -> list[Hashable | None]:

@@ -14,6 +14,7 @@ from analysis.psychometrics.moments import correlations
 SINGULAR = 1e-9
 _CONVERGED = 1e-11
 """The most that one more scoring step may promise to take off the discrepancy."""
+_STEP_SIZES = [0.5**halvings for halvings in range(20)]
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,10 @@ class Problem:
         scores, information = self.cell_slopes(values)
         return self.table.total(scores), self.table.pair_total(information)
 
-    def determined(self, values: np.ndarray) -> bool:
-        """Whether the information matrix has full rank."""
-        scaled = correlations(self.slope(values)[1])
-        return bool(np.isfinite(scaled).all() and np.linalg.eigvalsh(scaled)[0] > SINGULAR)
+    def information(self, values: np.ndarray) -> np.ndarray | None:
+        """None unless it has full rank, which is when the answers determine the values."""
+        scaled = correlations(information := self.slope(values)[1])
+        return information if np.isfinite(scaled).all() and np.linalg.eigvalsh(scaled)[0] > SINGULAR else None
 
     def by_scoring(self, values: np.ndarray) -> np.ndarray | None:
         """Fisher scoring with a line search. None unless it ends at a stationary point."""
@@ -54,7 +55,8 @@ class Problem:
         for _ in range(300 if np.isfinite(current) else 0):
             try:
                 score, information = self.slope(values)
-                step = np.linalg.solve(information + np.diag(information.diagonal() * 1e-11 + 1e-30), score)
+                information.flat[:: len(score) + 1] = information.diagonal() * (1 + 1e-11) + 1e-30
+                step = np.linalg.solve(information, score)
             except np.linalg.LinAlgError:
                 return None
             promise = score @ step
@@ -74,8 +76,8 @@ class Problem:
         self, values: np.ndarray, step: np.ndarray, current: float, promise: float
     ) -> tuple[np.ndarray, float] | None:
         """Halve the step until it gives a fair part of what it promised, which also stops it from overshooting."""
-        for size in 0.5 ** np.arange(20):
-            reached = self.discrepancy(values + size * step)
+        for size in _STEP_SIZES:
+            reached = self.discrepancy(trial := values + size * step)
             if reached < current - size * promise / 2:
-                return values + size * step, reached
+                return trial, reached
         return None

@@ -78,7 +78,7 @@ class GroupModel:
         problem = Problem(Table.of(start, labels), self.groups)
         with np.errstate(all="ignore"):
             values = problem.by_scoring(problem.table.start)
-            if values is None or not problem.determined(values):
+            if values is None or problem.information(values) is None:
                 return None
         return GroupFit(self, problem, values)
 

@@ -5,8 +5,8 @@ from math import sqrt
 import numpy as np
 
 from analysis.psychometrics.cfa import indices
-from analysis.psychometrics.cfa.estimation import Matrices, Solution, estimate
-from analysis.psychometrics.cfa.estimators import MaximumLikelihood, WeightedLeastSquares
+from analysis.psychometrics.cfa.estimation import Matrices, Solution, by_likelihood, estimate
+from analysis.psychometrics.cfa.estimators import WeightedLeastSquares
 from analysis.psychometrics.model_syntax import Model
 from analysis.psychometrics.moments import Moments
 from analysis.psychometrics.polychorics import Polychorics
@@ -29,7 +29,7 @@ _SATURATED = "The model has no degrees of freedom left, so it fits any data."
 
 def fit_model(model: Model, moments: Moments) -> CfaModel | NotConverged | Skipped:
     """Fit one model, whatever the number of people. χ² = n · F, and standard errors use expected information."""
-    solution = estimate(model, MaximumLikelihood, moments)
+    solution = by_likelihood(model, moments)
     if not isinstance(solution, Solution):
         return solution
     own = solution.estimator.moments

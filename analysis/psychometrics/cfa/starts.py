@@ -39,8 +39,9 @@ def all_starts(model: Model, covariance: np.ndarray) -> list[Start]:
     def start(loadings: dict[Variable, np.ndarray]) -> Start:
         return lambda marked: _values(marked, covariance, lambda factor, _: loadings[factor])
 
-    _values(model, covariance, explored)
-    return [start(usual | rival) for rival in [{}, *rivals][:_MOST_STARTS]]
+    found = _values(model, covariance, explored)
+    others = [start(usual | rival) for rival in rivals[: _MOST_STARTS - 1]]
+    return [lambda marked: found if marked is model else start(usual)(marked), *others]
 
 
 def _values(
@@ -48,12 +49,12 @@ def _values(
 ) -> list[float]:
     """`standardised` gives a factor's loadings from its indicators' correlations."""
     place = model.places
-    joint = np.pad(covariance, (0, len(model.factors)))
-    paths = np.zeros_like(joint)
+    joint, paths = np.zeros((2, len(place), len(place)))
+    joint[: len(covariance), : len(covariance)] = covariance
     for factor in model.factors:
         loadings = [each for each in model.parameters if each.loading and each.left == factor]
         rows, own = [place[each.right] for each in loadings], place[factor]
-        block = joint[np.ix_(rows, rows)]
+        block = joint[rows][:, rows]
         slopes = standardised(factor, correlations(block)) * np.sqrt(block.diagonal())
         sd = _factor_sd(model, factor, loadings, slopes)
         paths[rows, own] = slopes / sd
@@ -67,6 +68,8 @@ def _values(
     residuals = np.maximum(variances - paths**2 @ variances, variances / 10)
 
     def start(parameter: Parameter) -> float:
+        if (given := parameter.start if parameter.fixed is None else parameter.fixed) is not None:
+            return given
         left, right = place[parameter.left], place[parameter.right]
         if parameter.loading:
             return paths[right, left]
@@ -74,7 +77,7 @@ def _values(
             return residuals[left]
         return joint[left, right] if parameter.left.latent and not paths[[left, right]].any() else 0
 
-    return [next(v for v in (each.fixed, each.start, start(each)) if v is not None) for each in model.parameters]
+    return [start(each) for each in model.parameters]
 
 
 def with_firm_markers(model: Model, starts: list[float]) -> Model:

@@ -30,7 +30,7 @@ class Table:
 
     def filled(self, values: np.ndarray) -> np.ndarray:
         """The cells, given the free parameters' values."""
-        return np.where(self.numbers < self.free, values.take(self.numbers, mode="clip"), self.cells)
+        return np.where(self._is_free, values.take(self.numbers, mode="clip"), self.cells)
 
     def total(self, by_cell: np.ndarray) -> np.ndarray:
         """Summed over each free parameter's cells, as a gradient is."""
@@ -44,6 +44,10 @@ class Table:
     def ties(self, group: int = 0) -> np.ndarray:
         """A row per cell and a column per free parameter, with 1 where the cell holds the parameter."""
         return np.equal.outer(self.numbers[group], np.arange(self.free)).astype(float)
+
+    @cached_property
+    def _is_free(self) -> np.ndarray:
+        return self.numbers < self.free
 
     @cached_property
     def _pairs(self) -> np.ndarray:
