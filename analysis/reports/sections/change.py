@@ -172,4 +172,6 @@ def _table(versions: Versions, title: str, lines: list[Line], withheld: Verdict 
         for name, each, units in lines
     ]
     sizes = f"{wording.people(lines[0][1].n_b)} rated {before}, and {lines[0][1].n_a:,} rated {now}."
+    if len({(each.n_a, each.n_b) for _, each, _ in lines}) > 1:
+        sizes = "Each rests on the people who were asked it."
     return wording.table(title, ["Measure", before, now, *wording.GAP_COLUMNS, "Verdict"], rows, sizes)

@@ -12,7 +12,7 @@ from analysis.reports.sections.scored import Scored, group_name
 from analysis.reports.wording import count, named, percent
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Item
-from surveys.sentences import counted, listed
+from surveys.sentences import listed
 
 FEW = 10
 _MOST_FIXES = 3
@@ -75,10 +75,7 @@ def _figures(scored: Scored, lead: Lead) -> Iterator[Figure]:
     if grades := catalogue.grades(instrument):
         yield Figure(label="Grade", value=grades.of(overall.mean), detail=f"The average score is {grades.average:g}.")
     if benchmark := scored.scale.benchmark:
-        size = f"{named(benchmark.release)}, {counted(benchmark.systems, 'system')}"
-        caveat = ": too few to give a category" if not benchmark.overall else ". Provisional" * benchmark.provisional
-        label = f"Benchmark of {named(benchmark.version)}" if benchmark.version else "Benchmark"
-        yield Figure(label=label, value=benchmark.overall or "No category", detail=f"{size}{caveat}.")
+        yield benchmark_figure(benchmark)
     yield _people(scored, lead)
 
 

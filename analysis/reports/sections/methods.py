@@ -96,7 +96,7 @@ def _sampling(scale: Scale) -> str:
         return ""
     return (
         f" It was given as a short form of {short_form.described(scale.instrument)} for each participant; that form "
-        "is not the scale's authors', and they have not validated it. Means were estimated from each participant's "
+        "is Clarimeter's own, and not from the scale's authors. Means were estimated from each participant's "
         "own answers, weighted by the inverse of each item's chance of being asked."
     )
 
