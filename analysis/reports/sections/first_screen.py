@@ -9,6 +9,7 @@ from analysis.reports import wording
 from analysis.reports.document import Block, Dots, Figure, Figures, Fix, Fixes, Headline, Verdict
 from analysis.reports.sections import change, experiment, invariance, meaning
 from analysis.reports.sections.scored import Scored, group_name
+from analysis.reports.sections.scores import benchmark_figure
 from analysis.reports.wording import count, named, percent
 from surveys.instruments import catalogue
 from surveys.instruments.schema import Item
