@@ -146,7 +146,11 @@ def erase(study: Study, response_ids: Sequence[int], **_: Any) -> None:
 
     An import that is being undone may also have added answers to responses that stay.
     """
-    undoing = study.imports.filter(state=ImportBatch.State.UNDOING).values_list("extended", flat=True)
-    ids = list(response_ids) or [int(pk) for extended in undoing for pk in extended]
+    if response_ids:
+        Comment.objects.filter(response__in=response_ids).delete()
+        return
+    # A study that is being deleted is not among `Study.objects`, and its design can no longer be read.
+    being_undone = Study.objects.filter(pk=study.pk, imports__state=ImportBatch.State.UNDOING)
+    ids = [int(pk) for extended in being_undone.values_list("imports__extended", flat=True) for pk in extended]
     for start in range(0, len(ids), ROWS):
         collect(study, ids[start : start + ROWS])

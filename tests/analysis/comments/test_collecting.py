@@ -1,9 +1,12 @@
 import io
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from importlib import import_module
 
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.db import connection, transaction
 
 from analysis.comments import curating, finding
 from analysis.comments.questions import comment_questions
@@ -13,6 +16,7 @@ from surveys.fieldwork import screening, withdrawal
 from surveys.fieldwork.recording import Entry, record
 from surveys.importing import batches
 from surveys.models import Block, PendingWork
+from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from tests.analysis.comments.writers import CLEAR, CONTENT, NOTE, commented_study, texts, write
 from tests.factories import edit_study, make_study
@@ -113,15 +117,36 @@ def test_an_erasure_takes_the_comment_without_waiting_for_a_worker(study):
     assert (Comment.objects.count(), CommentTag.objects.count()) == (0, 0)
 
 
-def test_undoing_an_import_takes_the_comments_that_it_brought_or_added(study, imported):
+@pytest.mark.parametrize("then", ["it is removed", "the study is deleted"])
+def test_undoing_an_import_takes_the_comments_that_it_brought_or_added(study, imported, then):
     header = ["participant", *CONTENT]
     imported(study, [header, ["a", 4, 4, 2]])
     imported(study, [[*header, "note"], ["a", 4, 4, 2, "Added"], ["b", 2, 4, 2, "Brought"]])
     assert sorted(texts(finding.comments_of(study))) == ["Added", "Brought"]
     batches.undo(study.imports.latest("pk"), "test")
     assert not finding.comments_of(study).exists()
-    do_jobs("import removal")
+    assert texts(Comment.objects.all()) == ["Brought"]
+    if then == "it is removed":
+        do_jobs("import removal")
+    else:
+        study.refresh_from_db()
+        lifecycle.change(study, "test", "Edited.", title="No process has read this edition")
+        lifecycle.delete_study(study, "test")
     assert not Comment.objects.exists()
+
+
+def test_tagging_waits_for_an_erasure_and_is_then_refused(postgresql, study):
+    comment = write(study, "Too slow")
+
+    def tag():
+        with closing(connection), pytest.raises(Refusal, match="gone"):
+            curating.change(comment, "test", add_tags=["speed"])
+
+    with ThreadPoolExecutor(1) as pool:
+        with transaction.atomic():
+            withdrawal.erase(comment.response.participant, "test")
+            wait([tagging := pool.submit(tag)], 0.3)
+        tagging.result()
 
 
 def about(study, *items, most=9):
