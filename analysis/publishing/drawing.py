@@ -8,6 +8,7 @@ from django.db import transaction
 
 from analysis.models.publications import Publication
 from analysis.models.results import Run, VersionScores
+from analysis.psychometrics.results.scores import ScoreSummary, Weak
 from analysis.reports import allow_list, sharing
 from analysis.reports.build import study_report
 from analysis.reports.source import Source
@@ -69,7 +70,13 @@ def _without_groups(paired: VersionScores) -> VersionScores:
     scores = sharing.without_sampled_items(allow_list.listed(paired.scores))
     hidden: dict[str, object] = {} if scores.items else {"items": {}}
     gains = {version_id: {"": own[""].model_copy(update=hidden)} for version_id, own in paired.gains.items()}
-    return paired.model_copy(update={"scores": scores, "groups": {}, "gains": gains})
+    return _showing(paired, scores).model_copy(update={"groups": {}, "gains": gains})
+
+
+def _showing(version: VersionScores, scores: ScoreSummary) -> VersionScores:
+    """An item that is hidden is not named as weak either."""
+    weak = version.weak if scores.items else Weak(dimensions=version.weak.dimensions)
+    return version.model_copy(update={"scores": scores, "weak": weak})
 
 
 def _rated_again_by_few(versions: Iterable[VersionScores]) -> set[int]:
@@ -97,4 +104,4 @@ def _shareable_versions(run: Run, shown: Source, reader: Reader) -> Iterator[Ver
         for name, safe in sharing.shown_groups(reader, whole, scores).items():
             groups = versions[name].groups if len(versions) == 1 else {}
             groups = sharing.shown_groups(reader, Tally.of(scores[name]), allow_list.listed(groups))
-            yield versions[name].model_copy(update={"scores": safe, "groups": groups, "overlaps": {}})
+            yield _showing(versions[name], safe).model_copy(update={"groups": groups, "overlaps": {}})

@@ -17,7 +17,11 @@ from surveys import jobs
 from surveys.instruments.schema import Instrument
 from surveys.models import Role, System, SystemVersion
 from surveys.models.systems import is_in_known_order
-from surveys.sentences import listed
+
+SHORT_FORM = (
+    "Some or all of these people answered a short form, of items drawn at random. That form is Clarimeter's own, and "
+    "not from the scale's authors."
+)
 
 
 @dataclass(frozen=True)
@@ -71,11 +75,7 @@ class Evidence:
         notices = [f"Left out, because they score these items by another key: {titles}."] if rekeyed else []
         notices += ["Simulated studies are left out."] if len(self.usable) < len(self.everything) else []
         notices += [] if self.is_ordered else [unknown_order(self.versions)]
-        if short := list(dict.fromkeys(each.version.name for each in self.comparable if each.found.scores.digests)):
-            notices.append(
-                f"Some or all who rated {listed(short, 5)} answered a short form, of items drawn at random. "
-                "That form is Clarimeter's own, and not from the scale's authors."
-            )
+        notices += [SHORT_FORM] if any(each.found.scores.digests for each in self.comparable) else []
         return Cover(
             title=self.system.name,
             subtitle=str(self.system.team),
