@@ -67,6 +67,8 @@ def delete(record: System | SystemVersion, actor: Any) -> None:
             record.delete()
     except ProtectedError:
         study = studies_of(record.versions.all() if isinstance(record, System) else [record]).first()
+        if not study:
+            raise Refusal(f"A study that rated {record} is still being deleted. Try again in a few minutes.") from None
         raise Refusal(f"The study '{study}' rates {record}. Change that under its Design and History first.") from None
 
 

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
+from surveys import jobs
 from surveys.admin.pages import show, study_page
 from surveys.admin.person import record_of
 from surveys.admin.settings_form import ProseField
@@ -152,14 +153,15 @@ def _answers(response: Response) -> list[dict[str, Any]]:
 
 @study_page("purge", "participants/purge/")
 def purge(request: HttpRequest, study: Study) -> HttpResponseBase:
+    if jobs.state_of("purge", study).due_at:
+        return redirect("admin:purging", study.pk)
     if request.method != "POST":
         return show(request, study, "admin/fieldwork/purge.html", unpaid=pay.count_unpaid(setup_of(study)))
     if not request.POST.get("confirm"):
         raise Refusal("Nothing was changed. Tick the box first.")
     shown = request.POST.get("unpaid", "")[:9]
     withdrawal.purge_identities(study, request.user, unpaid=int(shown) if shown.isdecimal() else 0)
-    messages.success(request, "Contact details and platform ids are gone.")
-    return redirect("admin:participants", study.pk)
+    return redirect("admin:purging", study.pk)
 
 
 @study_page("log", "log/", tab="Log", order=60, in_use=lambda _: False)

@@ -16,8 +16,6 @@ from surveys.tables.table import Column
 from surveys.tables.words import first_few, folded, number, quoted
 
 MAX_LISTED_VALUES = 250
-MAX_VALUES, MAX_CHARACTERS = 1000, 100_000
-"""The different values in one item's column, and their length together."""
 _NUMBERED = re.compile(r"[+−-]?\d+\s*[.):=–—-]")
 # With fewer answers, a point may go unused by chance.
 ANSWERS_TO_SEE_EVERY_POINT = 100
@@ -67,7 +65,6 @@ class Decoder:
         self.chosen = {folded(text): point for text, point in options.points.get(instrument.name, {}).items()}
         self.order = dict(zip(map(Cell.parse, options.values), values_points(instrument, options), strict=False))
         self.own = {item.id: _own_labels(instrument, item) for item in self.items}
-        self.too_varied: list[Column] = []
         self.cells = {item.id: self._used_cells(item) for item in self.items}
         self.seen = {
             cell.label
@@ -114,14 +111,8 @@ class Decoder:
 
     def _used_cells(self, item: Item) -> dict[int, Cell]:
         column = self.columns[item.id]
-        used = np.unique(column.codes[self.keep])
-        within_limits = np.cumsum([len(column.values[place]) for place in used[:MAX_VALUES]]) <= MAX_CHARACTERS
-        if (fitting := within_limits.sum()) < len(used):
-            self.too_varied.append(column)
-        cells = {
-            place: Cell.parse(column.values[place], column.labels.get(column.values[place]))
-            for place in used[:fitting].tolist()
-        }
+        used = np.unique(column.codes[self.keep]).tolist()
+        cells = {place: Cell.parse(column.values[place], column.labels.get(column.values[place])) for place in used}
         if column.labels or any(entry.label for entry in self.order):
             return cells
         known = labels.KNOWN | {Cell.parse(text).label for text in self.own[item.id]}
@@ -236,11 +227,6 @@ class Decoder:
             )
             cause = f"Column {quoted(header)}, row {row}: {quoted(text)} {why}.{also}"
             return [Problem(cause=cause, fix=fix, on_screen="Say what it means under Answers, or correct the range.")]
-        if self.too_varied:
-            cause = (
-                f"Column {quoted(self.too_varied[0].name)} has too many or too long values to hold an item's answers."
-            )
-            return [Problem(cause=cause, fix="Check that it is the right column.", on_screen="Choose another.")]
         enough = sum(value.count for value in values if value.point is not None) >= ANSWERS_TO_SEE_EVERY_POINT
         used = {value.point for value in values} - {None}
         shorter = labels.shorter_scale(self.seen, self.instrument.points)

@@ -21,6 +21,9 @@ from surveys.tables.files import Source
 from surveys.tables.table import Column, Heading, Table, load_table
 from surveys.tables.words import first_few, folded, letters, quoted
 
+MAX_ANSWER_SIZE = 5_000_000
+"""Of the different values in the items' columns: their characters, and 30 more for each."""
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -99,6 +102,7 @@ def preview_responses(
         table = reshape(table, instruments, options, named, summary)
     summary.rows, summary.headers = len(table.rows), [header_of(column) for column in table.columns]
     mapping = map_items(table, instruments, options, own_export=summary.own_export, optional=decided)
+    _check_variety(list(mapping.columns.values()))
     summary.problems += mapping.problems + _option_problems(instruments, mapping, options)
     selection = rows.Selection(table, summary)
     selection.leave_out_non_responses(list(mapping.columns.values()))
@@ -155,6 +159,16 @@ def _find_table(source: Source, instruments: Sequence[Instrument], named: Sequen
         return items * (items >= fewest) + len(wanted & present)
 
     return load_table(source, score, sheet)
+
+
+def _check_variety(items: Sequence[Column]) -> None:
+    """Each different value will be interpreted, in several ways."""
+    sizes = {column: sum(len(value) + 30 for value in column.values) for column in items}
+    if sum(sizes.values()) > MAX_ANSWER_SIZE:
+        raise Refusal(
+            f"Column {quoted(max(sizes, key=sizes.__getitem__).name)} has too many or too long values to hold an "
+            "item's answers. Check that it is the right column."
+        )
 
 
 def _describe(table: Table, options: Options) -> Summary:

@@ -66,7 +66,7 @@ def test_an_image_is_stopped_at_the_limit_of_time(monkeypatch):
         (lambda: b"a1,a2\n1,2\n" + b"," * 1_000_001, "Row 3 has more than 1,000,000 characters"),
         (lambda: b'a1,a2\n1,"' + (b"x" * 999 + b"\n") * 1001 + b'"\n', "Line 2 .* not closed within 1,000,000"),
         (lambda: b"a1,a2" + b"\n" * 5_000_001, "more than 5,000,000 lines"),
-        (lambda: [["a1", "a2"], *[[1, "3" + " " * number] for number in range(1001)]], "'a2' has too many or too long"),
+        (lambda: [["a1", "a2"], *[[1, f"{number}" * 900_000] for number in range(6)]], "'a2' has too many or too long"),
         (lambda: as_xlsx(**{f"S{number}": [] for number in range(101)}), "more than 100 sheets"),
         (lambda: as_xlsx(A=[["x" * 32_000] * 32]), "Row 1 has more than 1,000,000 characters"),
         (lambda: as_xlsx(**{name: [["x" * 2000] * 200] for name in "ABC"}), "rows around it hold more than 1,000,000"),
