@@ -26,6 +26,12 @@ class SkipWithoutPlaywright:
 sys.meta_path.append(SkipWithoutPlaywright())
 
 
+def pytest_collectreport(report):
+    """Forget a module that was skipped half-way, so that one which imports from it is skipped too."""
+    if report.skipped:
+        sys.modules.pop(report.nodeid.removesuffix(".py").replace("/", "."), None)
+
+
 @pytest.fixture
 def team(db):
     return make_team()
