@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from threading import Thread
-from typing import Literal
+from typing import Any
 
 import django
 from django.db import connections
@@ -24,7 +24,7 @@ GRACE_SECONDS = 4
 PAUSE_SECONDS = 1
 REPLACE_ME = 75
 """The exit status of a process that is well, and ends only to give back its memory."""
-START_METHOD: Literal["fork", "spawn"] = "fork" if sys.platform == "linux" else "spawn"
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +82,8 @@ def _on_stop(handler: Callable[..., object] | signal.Handlers) -> None:
 
 
 def _start(service: Service) -> BaseProcess:
-    process = multiprocessing.get_context(START_METHOD).Process(target=_run, args=[service], name=service.name)
+    context: Any = multiprocessing.get_context(START_METHOD)
+    process = context.Process(target=_run, args=[service], name=service.name)
     process.start()
     return process
 
