@@ -1,13 +1,12 @@
-"""Pearson correlations and the signed-rank test, which several sections share."""
+"""Pearson correlations, which several sections share."""
 
 from math import atanh, sqrt, tanh
 
 import numpy as np
-import pingouin
 from scipy import special
 
 from analysis.psychometrics.means import NOISE
-from analysis.psychometrics.results.base import Correlation, SignedRank, Skipped
+from analysis.psychometrics.results.base import Correlation, Skipped
 
 _Z = 1.959963984540054
 
@@ -28,19 +27,3 @@ def pearson(x: np.ndarray, y: np.ndarray, groups: int = 1) -> Correlation | Skip
     if df > 1 and abs(r) < 1:
         ci = tanh(atanh(r) - _Z / sqrt(df - 1)), tanh(atanh(r) + _Z / sqrt(df - 1))
     return Correlation(r=r, p=special.betainc(df / 2, 0.5, 1 - r * r), ci=ci, n=len(x))
-
-
-def rankable(values: np.ndarray) -> np.ndarray:
-    """Rounded, so that floating-point noise does not split ties."""
-    return values.round(10)
-
-
-def signed_rank(differences: np.ndarray) -> SignedRank | Skipped:
-    """Wilcoxon's (1945) test: zeros dropped, normal approximation, corrected for ties and continuity."""
-    differences = rankable(differences)
-    changed = np.count_nonzero(differences)
-    if not changed:
-        return Skipped(reason="The two scores are equal in every pair.")
-    test = pingouin.wilcoxon(differences, method="asymptotic", correction=True).iloc[0]
-    smaller, total = test["W_val"], changed * (changed + 1) / 2
-    return SignedRank(w=total - smaller if test["RBC"] > 0 else smaller, p=test["p_val"], n=len(differences))

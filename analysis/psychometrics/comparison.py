@@ -1,6 +1,5 @@
 """Whether the instrument tells groups apart, on people's own scores, or on weighted ones if the team set weights."""
 
-from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
@@ -10,11 +9,11 @@ import pingouin
 from scipy import optimize, special, stats
 
 from analysis.psychometrics import means, short_form
-from analysis.psychometrics.association import rankable, signed_rank
 from analysis.psychometrics.discriminant import lda
 from analysis.psychometrics.mixed import mixed_model
-from analysis.psychometrics.results.base import ChiSquare, Difference, Interval, SignedRank, Skipped, Summary, TTest
-from analysis.psychometrics.results.comparison import Anova, Comparison, GamesHowell, MannWhitney
+from analysis.psychometrics.ranks import kruskal_wallis, mann_whitney, signed_rank
+from analysis.psychometrics.results.base import Difference, Interval, SignedRank, Skipped, Summary, TTest
+from analysis.psychometrics.results.comparison import Anova, Comparison, GamesHowell
 from analysis.psychometrics.sample import MAX_GROUPS, Grouping, Sample
 from analysis.psychometrics.scores import limits, too_many_groups
 from surveys import columns
@@ -91,15 +90,6 @@ def cohen_d(a: np.ndarray, b: np.ndarray) -> tuple[float, Interval]:
     return d, (low, high) if d >= 0 else (-high, -low)
 
 
-def mann_whitney(a: np.ndarray, b: np.ndarray) -> MannWhitney:
-    """U of A (Mann and Whitney 1947), by the normal approximation, corrected for ties and continuity.
-
-    `pingouin.mwu` wraps the same function, but also forms every pair of people, which 100,000 rows cannot afford.
-    """
-    test = stats.mannwhitneyu(rankable(a), rankable(b), method="asymptotic")
-    return MannWhitney(u=test.statistic, p=test.pvalue)
-
-
 def paired_at_random(a: np.ndarray, b: np.ndarray, seed: int) -> SignedRank | Skipped:
     """The SSE paper's test: as many of each group as the smaller has, paired at random, then signed ranks."""
     random, n = np.random.default_rng(seed), min(len(a), len(b))
@@ -114,15 +104,6 @@ def welch_anova(scores: dict[str, np.ndarray]) -> Anova | Skipped:
         )
     test = pingouin.welch_anova(_long(scores), dv="score", between="group").iloc[0]
     return Anova(f=test["F"], df1=test["ddof1"], df2=test["ddof2"], p=test["p_unc"])
-
-
-def kruskal_wallis(groups: Sequence[np.ndarray]) -> ChiSquare | Skipped:
-    """Kruskal and Wallis's (1952) test of ranks, corrected for ties, as R's `kruskal.test`."""
-    groups = [rankable(values) for values in groups]
-    if not np.ptp(np.concatenate(groups)):
-        return Skipped(reason="Everyone has the same score.")
-    test = stats.kruskal(*groups)
-    return ChiSquare(chi2=max(test.statistic, 0), df=len(groups) - 1, p=test.pvalue if test.statistic > 0 else 1)
 
 
 def games_howell(scores: dict[str, np.ndarray]) -> tuple[GamesHowell, ...]:

@@ -5,8 +5,9 @@ import pandas as pd
 from scipy import special
 
 from analysis.psychometrics import means
-from analysis.psychometrics.association import pearson, signed_rank
+from analysis.psychometrics.association import pearson
 from analysis.psychometrics.moments import small_sample
+from analysis.psychometrics.ranks import signed_rank
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.consistency import FEW_PAIRS, Icc, Retest, Stability
 from analysis.psychometrics.sample import MAX_GROUPS, Grouping, Sample, select, waves

@@ -29,7 +29,6 @@ def rate(product, study, version, person, point):  # noqa: F811
     assert len(asked) == 4
     slow = "xeq_10" in asked
     product.answer(point, xeq_10=1, comment=COMPLAINT if slow else "I like the examples a lot.")
-    product.page.wait_for_function("heard.includes('finished')")
     return (3 * point + (1 if slow else point)) / 4
 
 

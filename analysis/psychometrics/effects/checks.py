@@ -6,10 +6,9 @@ import numpy as np
 from scipy import stats
 
 from analysis.psychometrics import means
-from analysis.psychometrics.association import rankable, signed_rank
-from analysis.psychometrics.comparison import kruskal_wallis, mann_whitney
 from analysis.psychometrics.effects.linear import NO_SPREAD, Fit, LinearModel
 from analysis.psychometrics.frames import People
+from analysis.psychometrics.ranks import kruskal_wallis, mann_whitney, rankable, signed_rank
 from analysis.psychometrics.results.base import Skipped
 from analysis.psychometrics.results.effects import OrderTest, RankTest
 

@@ -94,7 +94,7 @@ def _groups(ruler: ScoreUnits, breakdown: Breakdown, pair: Difference, *, in_det
     clear = sum(each.clear for each in others)
     rest = f" Of the other pairs of groups, {counted(clear, 'clearly differs', 'clearly differ')}." * bool(clear)
     if pair.p is None:
-        return f"The groups cannot be compared yet: a test needs two people in each, and scores that vary.{rest}"
+        return f"A test needs at least two people in each group, and scores that vary.{rest}"
     if not pair.clear:
         gap = units.gap(pair, "signed" if breakdown.chosen else "plain")
         return f"There is no clear difference between {a} and {b}: the gap is {gap}.{rest}"

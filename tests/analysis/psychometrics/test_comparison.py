@@ -3,10 +3,11 @@ import pytest
 from pytest import approx
 
 from analysis.psychometrics.battery import analyse
-from analysis.psychometrics.comparison import cohen_d, comparison, mann_whitney
+from analysis.psychometrics.comparison import cohen_d, comparison
 from analysis.psychometrics.discriminant import confusion, lda
 from analysis.psychometrics.mixed import mixed_model
 from analysis.psychometrics.plan import Plan
+from analysis.psychometrics.ranks import mann_whitney
 from analysis.psychometrics.sample import select
 from tests.analysis.psychometrics.studies import BATTERIES, make_instrument, reference, reference_values, simulated
 

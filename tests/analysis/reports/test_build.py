@@ -123,7 +123,7 @@ def test_the_sse_study_gives_the_papers_aspect_order_and_workload():
     scales = tuple(Scale(instrument=each, results=battery.score(frame, each, plan)) for each in (sse, workload))
     document = study_report(Source(cover=COVER, scales=scales))
     name, first = next(iter(table(document, "Aspect scores").items()))
-    assert name == "Local Interpretability (sse_24)"
+    assert name.startswith("Local Interpretability: I do not understand why each result")
     assert first["Size of difference"].value == pytest.approx(1.8226, abs=5e-5)
     assert "Roadblocks (lower is better)" in table(document, "Score and dimensions")
     text = " ".join(to_text(document).split())

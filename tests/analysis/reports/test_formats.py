@@ -122,7 +122,7 @@ def test_a_fragment_shows_the_parts_asked_for(report):
 
 
 def test_a_fragments_links_lead_to_svg_and_png(report):
-    links = BeautifulSoup(to_fragment(report, ["summary"], "/charts/"), "html.parser").select("a")
+    links = BeautifulSoup(to_fragment(report, ["scores"], "/charts/"), "html.parser").select("#report-scores a")
     svg, png = (chart_file(report, link["href"].removeprefix("/charts/")) for link in links)
     assert ElementTree.fromstring(svg.content).tag == "{http://www.w3.org/2000/svg}svg"
     assert (0, 114, 178) in {colour for _, colour in Image.open(BytesIO(png.content)).convert("RGB").getcolors(10**6)}

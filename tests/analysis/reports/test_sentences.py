@@ -33,7 +33,7 @@ def test_a_few_people_who_happen_to_agree_are_not_enough():
 
 def test_groups_that_cannot_be_tested_are_not_called_alike():
     frame = pd.concat([answers(1, "A", level=5), answers(20, "B", level=2)])
-    assert said(frame)[BY_GROUP].startswith("The groups cannot be compared yet")
+    assert said(frame)[BY_GROUP].startswith("Too few to compare.")
 
 
 def test_a_finding_about_a_small_coded_group_says_so():
