@@ -49,6 +49,7 @@ from surveys.fieldwork.repeats import one_each
 from surveys.instruments.schema import Instrument
 from surveys.models import Study, SystemVersion
 from surveys.models.studies import flow_of
+from surveys.models.systems import in_release_order
 from surveys.sentences import listed
 from surveys.stimuli import engagement
 from surveys.studies.history import History, span
@@ -352,7 +353,7 @@ def cover(study: Study, notices: tuple[str, ...] = (), versions: list[int] | Non
     """The report's cover. It names the system versions that people rated, whatever the study rates now."""
     counted = study.responses.filter(kind=study.main_kind, included=True).values("system_version")
     rated = SystemVersion.objects.filter(pk__in=counted if versions is None else versions).select_related("system")
-    names = [str(each) for each in rated] if study.team.systems.exists() else []
+    names = [str(each) for each in in_release_order(rated)] if study.team.systems.exists() else []
     subtitle = " · ".join(filter(None, (str(study.team), listed(names, 3))))
     return Cover(
         title=study.title, subtitle=subtitle, date=timezone.localdate(), simulated=study.simulated, notices=notices

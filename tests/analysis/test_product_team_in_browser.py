@@ -59,7 +59,7 @@ def test_the_first_screen_and_the_pdf_name_the_weak_item_in_its_users_words(prod
         page.get_by_role("link", name="The report as PDF").click()
     page_one = " ".join(pypdf.PdfReader(io.BytesIO(download.value.path().read_bytes())).pages[0].extract_text().split())
     assert sentence.search(page_one) and page_one.index(WEAK) < page_one.index(COMPLAINT)
-    assert "not the authors" in page_one
+    assert "not from the scale's authors" in page_one
 
     page.keyboard.press("Escape")
     page.get_by_role("form", name="Filter").locator("summary", has_text="Version").click()
