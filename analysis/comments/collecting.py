@@ -17,8 +17,8 @@ from analysis.models.comments import Comment
 from surveys.definitions.kinds.text import Text
 from surveys.instruments.schema import Instrument
 from surveys.instruments.scoring import Formula, formulas
-from surveys.models import Block, ImportBatch, Response, Study
-from surveys.models.bulk import prepare_insert
+from surveys.models import Block, ImportBatch, Kind, Response, Status, Study
+from surveys.models.bulk import delete_rows, prepare_insert
 from surveys.models.short_transactions import ROWS
 from surveys.models.studies import flow_of
 from surveys.studies.revisions import fields_in
@@ -50,6 +50,7 @@ def _scale_name(study: Study) -> str:
 def collect(study: Study, response_ids: Collection[int]) -> None:
     """Bring the comments of these responses up to date. The caller has locked the responses.
 
+    Only finished responses have any, and no pilot does.
     A comment that is still there keeps its id, its tags and its being quoted, even while its question is set aside.
     """
     if not (asked := text_questions(study)):
@@ -62,7 +63,7 @@ def collect(study: Study, response_ids: Collection[int]) -> None:
         )
     }
     new, changed = [], []
-    for response_id, revision_id, finished_at, parts in _parts(response_ids):
+    for response_id, revision_id, finished_at, parts in _parts(study, response_ids):
         for part, key, text in _texts(parts, revision_id, asked):
             facts = _ratings(part, parts, revision_id, scale) | {"written_at": finished_at}
             place = (response_id, part.position, key)
@@ -79,12 +80,14 @@ def collect(study: Study, response_ids: Collection[int]) -> None:
     prepare_insert(Comment(study_id=study.pk), new)()
 
 
-def _parts(response_ids: Collection[int]) -> Iterator[tuple[int, UUID, datetime | None, list[_Part]]]:
+def _parts(study: Study, response_ids: Collection[int]) -> Iterator[tuple[int, UUID, datetime | None, list[_Part]]]:
     blocks = defaultdict(list)
     rows = Block.objects.filter(response__in=response_ids).order_by("position")
     for response_id, *block in rows.values_list("response_id", *_Part._fields):
         blocks[response_id].append(_Part(*block))
-    responses = Response.objects.filter(pk__in=response_ids).order_by("pk")
+    responses = Response.objects.filter(pk__in=response_ids, kind=study.main_kind, status=Status.COMPLETE).order_by(
+        "pk"
+    )
     for pk, revision_id, finished_at, answers in responses.values_list("pk", "revision_id", "finished_at", "answers"):
         yield pk, revision_id, finished_at, [_Part(0, {}, answers), *blocks[pk]]
 
@@ -144,11 +147,12 @@ def _scoring(revision_id: UUID, scale: str) -> tuple[Formula | None, dict[str, t
 def erase(study: Study, response_ids: Sequence[int], **_: Any) -> None:
     """Receives `erased`. Responses that are deleted outright take their comments with them.
 
-    An import that is being undone may also have added answers to responses that stay.
+    An import that is being undone has staged its own responses again, and may have added answers to others that stay.
     """
     if response_ids:
         Comment.objects.filter(response__in=response_ids).delete()
         return
+    delete_rows(Comment.objects.filter(study=study, response__kind=Kind.STAGED))
     # A study that is being deleted is not among `Study.objects`, and its design can no longer be read.
     being_undone = Study.objects.filter(pk=study.pk, imports__state=ImportBatch.State.UNDOING)
     ids = [int(pk) for extended in being_undone.values_list("imports__extended", flat=True) for pk in extended]

@@ -15,7 +15,8 @@ from analysis.comments.words import terms_of
 from analysis.filters.filter import Filter
 from analysis.filters.stored_answers import TextOf
 from analysis.models.comments import Comment, CommentTag
-from surveys.models import Response, Status, Study
+from surveys.models import Study
+from surveys.models.participants import LOOKED_AT
 from surveys.refusal import Refusal
 from surveys.studies import revisions
 from surveys.studies.history import History
@@ -33,17 +34,18 @@ _SENTENCE, _PHRASE = 20, 8
 
 
 def comments_of(study: Study, chosen: Filter | None = None, *, included: bool | None = True) -> QuerySet[Comment]:
-    """Those of finished responses, and never of pilots. With `included` None, excluded people's are there too."""
+    """With `included` None, excluded people's are there too."""
     found = Comment.objects.filter(study=study, question__in=comment_questions(study))
-    heard: dict[str, Any] = {"kind": study.main_kind, "status": Status.COMPLETE}
-    heard |= {} if included is None else {"included": included}
+    # An index finds the few who are excluded, which spares reading every response.
+    excluded = Q(response__in=study.responses.filter(LOOKED_AT, included=False))
+    if included is not None:
+        found = found.filter(~excluded if included else excluded)
     if not chosen:
-        return found.filter(**{f"response__{name}": value for name, value in heard.items()})
+        return found
     for name, levels in chosen.levels.items():
         level = TextOf("levels", name)
         found = found.filter(Q(In(level, levels)) | Q(IsNull(level, True)))
-    # Asked of each comment in turn, the filter is spared those that a search has already ruled out.
-    return found.filter(Exists(chosen.narrow(Response.objects.filter(pk=OuterRef("response"), **heard))))
+    return found.filter(response__in=chosen.narrow(study.responses.all()))
 
 
 @dataclass(frozen=True)
@@ -87,9 +89,8 @@ class TagCount(NamedTuple):
 
 def count_tags(study: Study, comments: QuerySet[Comment]) -> list[TagCount]:
     """The commonest first."""
-    # Starting from the tags spares a pass over all the comments, most of which have none.
-    tags = study.comment_tags.filter(Exists(comments.filter(pk=OuterRef("comment"))))
-    tagged = tags.values_list("name").annotate(Count("pk"), Avg("comment__score"))
+    # Naming the study lets the database start from the tags, which most comments lack.
+    tagged = comments.filter(tags__study=study).values_list("tags__name").annotate(Count("pk"), Avg("score"))
     return sorted(map(TagCount._make, tagged), key=lambda each: (-each.comments, folded(each.name)))
 
 

@@ -68,9 +68,7 @@ def with_quotes(publication: Publication) -> Document:
     would tell more about the writer than the words that the researcher chose.
     """
     study = publication.study
-    quotes = publication.quotes.filter(
-        quoted=True, question__in=comment_questions(study), response__kind=study.main_kind
-    ).select_related("response")
+    quotes = publication.quotes.filter(quoted=True, question__in=comment_questions(study)).select_related("response")
     by_question: dict[str, list[str]] = {}
     for each in sorted(quotes, key=lambda each: each.searchable):
         by_question.setdefault(wording_for(each), []).append(f"“{each.text}”")

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from analysis.filters.facets import TESTS, Facet, Test, facets
 from surveys.definitions.kinds.number import number_in
@@ -114,8 +114,11 @@ class Filter:
             met := Q(*(term.facet.match(term.test, term.wanted()) for term in self.terms if not term.facet.is_within))
         ):
             return responses
-        people = Response.objects.filter(met, participant=OuterRef("participant"), wave=1)
-        return responses.filter((Q(wave=1) & met) | (Q(wave__gt=1) & Q(Exists(people))))
+        # With a correlated subquery here, PostgreSQL expects such a cost that it spends half a second compiling.
+        people = Response.objects.filter(
+            met, wave=1, participant__in=responses.filter(wave__gt=1).values("participant")
+        )
+        return responses.filter((Q(wave=1) & met) | Q(wave__gt=1, participant__in=people.values("participant")))
 
     def keeps(self, levels: Mapping[str, Any]) -> bool:
         """Whether a block or a trial is kept. One that stands outside a variable's repeat is."""

@@ -9,7 +9,10 @@ __all__ = ["Comment", "CommentTag"]
 
 
 class Comment(StudyPart):
-    """One answer to a text question. It is the only stored copy: a report joins its comments in when it is drawn."""
+    """An answer to a text question, from a finished response that is no pilot.
+
+    It is the only copy beside the response's own: a report joins its comments in when it is drawn.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="comments")
     response = models.ForeignKey(Response, models.CASCADE, related_name="comments", db_index=False)

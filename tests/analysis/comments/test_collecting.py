@@ -124,8 +124,7 @@ def test_undoing_an_import_takes_the_comments_that_it_brought_or_added(study, im
     imported(study, [[*header, "note"], ["a", 4, 4, 2, "Added"], ["b", 2, 4, 2, "Brought"]])
     assert sorted(texts(finding.comments_of(study))) == ["Added", "Brought"]
     batches.undo(study.imports.latest("pk"), "test")
-    assert not finding.comments_of(study).exists()
-    assert texts(Comment.objects.all()) == ["Brought"]
+    assert not Comment.objects.exists()
     if then == "it is removed":
         do_jobs("import removal")
     else:
