@@ -80,8 +80,8 @@ def content_validity_report(source: Source, *, charts: bool = True) -> Document:
 def derivation_report(source: Source, *, charts: bool = True) -> Document:
     """From the first scale's `results.derivation`. That scale's instrument is the pool."""
     pool = source.scales[0]
-    found, ruler = pool.results.derivation or Skipped(reason="It has not been asked for."), ScoreUnits(pool.instrument)
-    opening = chain(wording.cautions(source.cover.notices), development.derivation(found, ruler))
+    found, units = pool.results.derivation or Skipped(reason="It has not been asked for."), ScoreUnits(pool.instrument)
+    opening = chain(wording.cautions(source.cover.notices), development.derivation(found, units))
     outlines = [Outline("derivation", "The derived scale", "validation", opening)]
     if not isinstance(found, Skipped):
         pairs = [consistency.inconsistent_pairs(found.pairs)] if found.pairs else []
@@ -89,11 +89,11 @@ def derivation_report(source: Source, *, charts: bool = True) -> Document:
         models = (
             [Notice(text=found.cfa.reason)]
             if isinstance(found.cfa, Skipped)
-            else chain(wording.cautions(found.cfa.cautions), confirmation(found.cfa, ruler, reversed_items=turned))
+            else chain(wording.cautions(found.cfa.cautions), confirmation(found.cfa, units, reversed_items=turned))
         )
         outlines += [
             Outline("pairs", "Pairs of items", "validation", pairs),
-            Outline("efa", "The kept items, explored", "validation", exploration(found.efa, ruler)),
+            Outline("efa", "The kept items, explored", "validation", exploration(found.efa, units)),
             Outline("cfa", "Models compared on the held-out part", "validation", models),
             Outline("methods", "Methods", "methods", closing([development.DERIVATION_METHOD], (pool,), source.run)),
         ]
@@ -109,15 +109,15 @@ def trend_report(
     shared: bool = False,
 ) -> Document:
     """A system over its versions, oldest first. `compare` names an earlier and a later one, or one for no change."""
-    by_name, ruler = {version.name: version for version in history}, ScoreUnits(instrument)
+    by_name, units = {version.name: version for version in history}, ScoreUnits(instrument)
     pair = [by_name[name] for name in compare if name in by_name] if compare else history[-2:]
     compared = Versions(previous=pair[0], current=pair[1]) if len(pair) == 2 else None
     hidden = [Paragraph(text=sharing.EXPLANATION, small=True)] if shared else []
-    opening = chain(wording.cautions(cover.notices), trend.opening(history, compared, ruler), hidden)
+    opening = chain(wording.cautions(cover.notices), trend.opening(history, compared, units), hidden)
     outlines = [
         Outline("summary", instrument.display_name, "scores", opening),
-        Outline("trend", "Trends", "scores", trend.trends(history, ruler)),
-        *([_change("change", "", compared, ruler)] if compared else []),
+        Outline("trend", "Trends", "scores", trend.trends(history, units)),
+        *([_change("change", "", compared, units)] if compared else []),
     ]
     return assemble(cover, outlines)
 
@@ -163,12 +163,12 @@ def _scores(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
     yield Outline(f"scores{key}", f"Scores{title}", "scores", pieces)
     yield Outline(f"items{key}", f"Items{title}", "scores", items(scored))
     if scale.versions:
-        yield _change(f"change{key}", title, scale.versions, scored.ruler)
+        yield _change(f"change{key}", title, scale.versions, scored.units)
 
 
-def _change(key: str, title: str, versions: Versions, ruler: ScoreUnits) -> Outline:
+def _change(key: str, title: str, versions: Versions, units: ScoreUnits) -> Outline:
     span = f"from {wording.named(versions.previous.name)} to {wording.named(versions.current.name)}"
-    return Outline(key, f"Change {span}{title}", "scores", change.tables(versions, ruler))
+    return Outline(key, f"Change {span}{title}", "scores", change.tables(versions, units))
 
 
 def _compared(scored: Scored) -> Iterator[Piece]:
@@ -178,20 +178,20 @@ def _compared(scored: Scored) -> Iterator[Piece]:
 
 
 def _validation(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
-    results, ruler, scored = as_reported(source, scale.results), ScoreUnits(scale.instrument), Scored.of(source, scale)
+    results, units, scored = as_reported(source, scale.results), ScoreUnits(scale.instrument), Scored.of(source, scale)
     key, title = _naming(scale, position)
     # A companion is there to be compared. Only one with dimensions of its own has its structure shown in full.
-    in_full = not position or bool(ruler.factors)
+    in_full = not position or bool(units.factors)
     reversed_items = any(item.reverse for item in scale.instrument.items)
     groups_title = "Scores of individuals" if isinstance(results.comparison, Skipped) else "Telling groups apart"
     sections = [
         ("checks", "Validation", chain(experiment.each_level(results.repeated), at_a_glance(source, results)), True),
-        ("consistency", "Internal consistency", consistency.reliability(results, ruler), in_full),
-        ("efa", "Exploratory factor analysis", exploration(results.efa, ruler), in_full),
+        ("consistency", "Internal consistency", consistency.reliability(results, units), in_full),
+        ("efa", "Exploratory factor analysis", exploration(results.efa, units), in_full),
         (
             "cfa",
             "Confirmatory factor analysis",
-            confirmation(results.cfa, ruler, reversed_items=reversed_items),
+            confirmation(results.cfa, units, reversed_items=reversed_items),
             in_full,
         ),
         (
@@ -201,7 +201,7 @@ def _validation(source: Source, scale: Scale, position: int) -> Iterator[Outline
             in_full,
         ),
         ("comparison", groups_title, _compared(scored) if isinstance(scored, Scored) else (), True),
-        ("retest", "Stability over time", consistency.retest(results, ruler), in_full),
+        ("retest", "Stability over time", consistency.retest(results, units), in_full),
         ("answering", "How people answered", consistency.answering(results), in_full),
     ]
     for name, heading, pieces, wanted in sections:

@@ -83,14 +83,14 @@ def verdict(difference: Difference, units: Units) -> Verdict:
     return Verdict(text="Clearly worse", tone="poor")
 
 
-def headline(versions: Versions, ruler: ScoreUnits) -> Figure:
+def headline(versions: Versions, units: ScoreUnits) -> Figure:
     compared = compare(versions)
     overall = compared.whole.overall
     among = f" among {compared.among}" if compared.among else ""
-    judged = _UNLIKE if compared.caution else verdict(overall, ruler.overall)
+    judged = _UNLIKE if compared.caution else verdict(overall, units.overall)
     detail = f"{judged}{': the people asked differ' if compared.caution else among}."
     label = f"Change since {named(versions.previous.name)}"
-    return Figure(label=label, value=ruler.overall.change(overall.difference), detail=detail, tone=judged.tone)
+    return Figure(label=label, value=units.overall.change(overall.difference), detail=detail, tone=judged.tone)
 
 
 def clause(versions: Versions, units: Units) -> str:
@@ -106,22 +106,22 @@ def clause(versions: Versions, units: Units) -> str:
     return f"and is {verdict(overall, units).text.lower()} than {before}{among}"
 
 
-def what_moved(versions: Versions, ruler: ScoreUnits) -> list[str]:
+def what_moved(versions: Versions, units: ScoreUnits) -> list[str]:
     """Sentences on the dimensions and groups that clearly changed, after any reason to distrust the whole."""
     compared = compare(versions)
-    groups = _moved("for", [(name, each.overall, ruler.overall) for name, each in compared.groups.items()])
+    groups = _moved("for", [(name, each.overall, units.overall) for name, each in compared.groups.items()])
     if compared.caution:
         return [compared.caution, *(groups or ["No group clearly changed."] * bool(compared.groups))]
-    return _moved("on", [(name, each, ruler.factors[name]) for name, each in compared.whole.factors.items()]) + groups
+    return _moved("on", [(name, each, units.factors[name]) for name, each in compared.whole.factors.items()]) + groups
 
 
-def sentences(versions: Versions, ruler: ScoreUnits) -> str:
-    compared, units = compare(versions), ruler.overall
+def sentences(versions: Versions, all_units: ScoreUnits) -> str:
+    compared, units = compare(versions), all_units.overall
     overall = compared.whole.overall
     opening = f"Among {compared.among}, who rated both, version" if compared.among else "Version"
     now = f"{opening} {named(versions.current.name)}", units.score(overall.mean_a)
     before = named(versions.previous.name), units.score(overall.mean_b)
-    moved = what_moved(versions, ruler)
+    moved = what_moved(versions, all_units)
     if compared.caution:
         return " ".join([f"{now[0]} scores {now[1]}, and {before[0]} scored {before[1]}.", *moved])
     relation = f"{verdict(overall, units).text.lower()} than" if overall.clear else "not clearly different from"
@@ -142,16 +142,16 @@ def _largest_first(lines: list[Line]) -> list[Line]:
     return sorted(lines, key=lambda line: -abs(line[1].difference))
 
 
-def tables(versions: Versions, ruler: ScoreUnits) -> Iterator[Piece]:
+def tables(versions: Versions, units: ScoreUnits) -> Iterator[Piece]:
     compared = compare(versions)
     if compared.among:
         yield Notice(text=f"Only {compared.among} rated both versions, so the other groups are left out here.")
     yield from wording.cautions(filter(None, [compared.caution]))
     unlike = _UNLIKE if compared.caution else None
-    yield _table(versions, "Score and dimensions, by version", _measures(compared.whole, ruler), unlike)
+    yield _table(versions, "Score and dimensions, by version", _measures(compared.whole, units), unlike)
     for name, change in compared.groups.items() if len(compared.groups) > 1 else ():
-        yield _table(versions, f"Among {named(name, 100)}", _measures(change, ruler))
-    items = [(item_wording(ruler.items[key]), each, ruler.answers) for key, each in compared.whole.items.items()]
+        yield _table(versions, f"Among {named(name, 100)}", _measures(change, units))
+    items = [(item_wording(units.items[key]), each, units.answers) for key, each in compared.whole.items.items()]
     if items:
         yield _table(versions, "Items, the largest change first", _largest_first(items), unlike)
     test = "The same people rated both, so the t-tests are paired." if versions.paired else "Welch's t-test."
@@ -160,9 +160,9 @@ def tables(versions: Versions, ruler: ScoreUnits) -> Iterator[Piece]:
     yield Paragraph(text=f"{test} {wording.CLEAR_RULE}", small=True)
 
 
-def _measures(change: Change, ruler: ScoreUnits) -> list[Line]:
-    factors = [(ruler.factor_label(name), each, ruler.factors[name]) for name, each in change.factors.items()]
-    return [("Overall score", change.overall, ruler.overall), *factors]
+def _measures(change: Change, units: ScoreUnits) -> list[Line]:
+    factors = [(units.factor_label(name), each, units.factors[name]) for name, each in change.factors.items()]
+    return [("Overall score", change.overall, units.overall), *factors]
 
 
 def _table(versions: Versions, title: str, lines: list[Line], withheld: Verdict | None = None) -> Table:

@@ -21,7 +21,7 @@ Row = list[Cell]
 
 
 def comparison(scored: Scored) -> Iterator[Piece]:
-    found, units = as_reported(scored.source, scored.scale.results).comparison, scored.ruler.overall
+    found, units = as_reported(scored.source, scored.scale.results).comparison, scored.units.overall
     if not isinstance(found, Skipped):
         few_domains = len(found.domains) < ENOUGH_DOMAINS
         if found.domains and few_domains:
@@ -152,7 +152,7 @@ def _classification(found: Comparison) -> Table:
 
 
 def _distributions(scored: Scored) -> Sketch:
-    breakdown, edges, units = scored.compared, scored.scores.histogram_edges, scored.ruler.overall
+    breakdown, edges, units = scored.compared, scored.scores.histogram_edges, scored.units.overall
     counts = {name: group.histogram for name, group in breakdown.largest().items()}
     lines = (
         [interval(ends, units.decimals), *(count(row[at]) for row in counts.values())]

@@ -68,7 +68,7 @@ def fit_verdict(fit: Indices) -> Verdict:
     )
 
 
-def confirmation(cfa: Cfa | Skipped, ruler: ScoreUnits, *, reversed_items: bool = False) -> Iterator[Piece]:
+def confirmation(cfa: Cfa | Skipped, units: ScoreUnits, *, reversed_items: bool = False) -> Iterator[Piece]:
     if isinstance(cfa, Skipped):
         return
     if reversed_items:
@@ -81,7 +81,7 @@ def confirmation(cfa: Cfa | Skipped, ruler: ScoreUnits, *, reversed_items: bool 
     yield from _nested(cfa, trusted)
     yield from _ordinal(cfa, trusted)
     for name, model in trusted.items():
-        yield _diagram(name, model, {key: wording.item_label(item) for key, item in ruler.items.items()})
+        yield _diagram(name, model, {key: wording.item_label(item) for key, item in units.items.items()})
     yield from _distinctness(cfa)
     yield from _other_keys(cfa)
 

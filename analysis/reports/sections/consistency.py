@@ -26,7 +26,7 @@ from analysis.reports.wording import INTERVAL, count, index, interval, item_labe
 from surveys.sentences import listed
 
 
-def reliability(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
+def reliability(results: Results, units: ScoreUnits) -> Iterator[Piece]:
     found = results.reliability
     if isinstance(found, Skipped):
         return
@@ -34,7 +34,7 @@ def reliability(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
     yield from _ordinal(found)
     rows = (
         [
-            item_wording(ruler.items[key]),
+            item_wording(units.items[key]),
             *map(index, (item.item_total, item.item_rest, item.alpha_if_deleted)),
             bars.ITEM_TOTAL.judge(item.item_total),
         ]
@@ -44,7 +44,7 @@ def reliability(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
     note = "Pearson's correlations. The total includes the item; the rest leaves it out."
     yield wording.table("Items against the total", columns, rows, note)
     if found.inter_item.matrix:
-        yield _heat_map(found.inter_item, ruler)
+        yield _heat_map(found.inter_item, units)
 
 
 def _coefficients(found: Reliability) -> Table:
@@ -83,18 +83,18 @@ def _ordinal(found: Reliability) -> Iterator[Piece]:
         )
 
 
-def _heat_map(pairs: InterItem, ruler: ScoreUnits) -> Sketch:
+def _heat_map(pairs: InterItem, units: ScoreUnits) -> Sketch:
     """Items of one dimension stand together, so that dimensions show as blocks."""
-    factors = [*ruler.factors, None]
-    order = sorted(range(len(pairs.items)), key=lambda at: factors.index(ruler.items[pairs.items[at]].factor))
-    labels = [item_label(ruler.items[pairs.items[at]]) for at in order]
+    factors = [*units.factors, None]
+    order = sorted(range(len(pairs.items)), key=lambda at: factors.index(units.items[pairs.items[at]].factor))
+    labels = [item_label(units.items[pairs.items[at]]) for at in order]
     matrix = [[pairs.matrix[y][x] for x in order] for y in order]
     description = (
         f"Pearson's correlations run from {number(pairs.min)} to {number(pairs.max)}, with a mean of "
         f"{number(pairs.mean)}. The bar is {bars.INTER_ITEM_LOW.level} to {bars.INTER_ITEM_HIGH.level}."
     )
-    if ruler.factors:
-        description += f" Items are in order of dimension: {listed([named(name) for name in ruler.factors])}."
+    if units.factors:
+        description += f" Items are in order of dimension: {listed([named(name) for name in units.factors])}."
     lines = ([f"{label} ({at + 1})", *map(number, matrix[at])] for at, label in enumerate(labels))
     data = wording.table("Inter-item correlations", ["Item", *(str(at + 1) for at in range(len(labels)))], lines)
     return Sketch(
@@ -102,7 +102,7 @@ def _heat_map(pairs: InterItem, ruler: ScoreUnits) -> Sketch:
     )
 
 
-def retest(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
+def retest(results: Results, units: ScoreUnits) -> Iterator[Piece]:
     found = results.retest
     if isinstance(found, Skipped):
         return
@@ -122,9 +122,9 @@ def retest(results: Results, ruler: ScoreUnits) -> Iterator[Piece]:
     if isinstance(found.within, Stability):
         rows[0][-1] = Verdict(text="See within condition")
     yield wording.table("Test-retest reliability", [*columns, "ICC(3,k)", "ICC(2,1)", "Verdict"], rows, note)
-    yield Paragraph(text=_drift(found, ruler))
+    yield Paragraph(text=_drift(found, units))
     if found.counts:
-        yield _scatter(found, ruler)
+        yield _scatter(found, units)
 
 
 def _stability(each: Stability | Skipped) -> list[Cell]:
@@ -135,19 +135,19 @@ def _stability(each: Stability | Skipped) -> list[Cell]:
     return [count(each.n), index(each.pearson.r), *single, *others, bars.stability(each.icc3.value)]
 
 
-def _drift(found: Retest, ruler: ScoreUnits) -> str:
-    first, second = (ruler.overall.score(wave.mean) for wave in (found.test, found.retest))
+def _drift(found: Retest, units: ScoreUnits) -> str:
+    first, second = (units.overall.score(wave.mean) for wave in (found.test, found.retest))
     text = f"The mean was {first} in wave {named(found.waves[0])} and {second} in wave {named(found.waves[1])}."
     if isinstance(found.paired_t, Skipped):
         return f"{text} {found.paired_t.reason}"
     t = found.paired_t
     tests = [f"paired t({t.df:,.0f}) = {number(t.t)}, {p_phrase(t.p)}"]
     tests += [] if isinstance(found.wilcoxon, Skipped) else [f"Wilcoxon signed-rank {p_phrase(found.wilcoxon.p)}"]
-    gap = f"first minus second, {INTERVAL} {interval(t.ci, ruler.overall.decimals, 'signed')}"
+    gap = f"first minus second, {INTERVAL} {interval(t.ci, units.overall.decimals, 'signed')}"
     return f"{text} They are {'' if bars.P.met(t.p) else 'not '}clearly different ({gap}; {'; '.join(tests)})."
 
 
-def _scatter(found: Retest, ruler: ScoreUnits) -> Sketch:
+def _scatter(found: Retest, units: ScoreUnits) -> Sketch:
     middles = [(low + high) / 2 for low, high in pairwise(found.edges)]
     points = [
         (middles[first], middles[second], amount)
@@ -155,14 +155,14 @@ def _scatter(found: Retest, ruler: ScoreUnits) -> Sketch:
         for second, amount in enumerate(row)
         if amount
     ]
-    lines = ([ruler.overall.score(first), ruler.overall.score(second), count(n)] for first, second, n in points)
+    lines = ([units.overall.score(first), units.overall.score(second), count(n)] for first, second, n in points)
     data = wording.table("Test against retest", ["First score, about", "Second score, about", "People"], lines)
     description = (
         f"The two scores of {wording.people(found.n)}; a larger circle holds more people. "
         "Those on the dashed line scored about the same both times."
     )
     return Sketch(
-        "scatter", data.title, description, partial(plots.test_against_retest, points, ruler.overall.limits), data
+        "scatter", data.title, description, partial(plots.test_against_retest, points, units.overall.limits), data
     )
 
 

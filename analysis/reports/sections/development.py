@@ -28,7 +28,7 @@ DERIVATION_METHOD = (
 )
 
 
-def content_validity(found: ContentValidity | Skipped, ruler: ScoreUnits) -> Iterator[Piece]:
+def content_validity(found: ContentValidity | Skipped, units: ScoreUnits) -> Iterator[Piece]:
     if isinstance(found, Skipped):
         yield Notice(text=found.reason)
         return
@@ -45,10 +45,10 @@ def content_validity(found: ContentValidity | Skipped, ruler: ScoreUnits) -> Ite
     )
     yield from wording.cautions(found.cautions)
     yield _scale_indices(found)
-    yield _item_indices(found, ruler)
+    yield _item_indices(found, units)
     ranked = sorted(found.items, key=lambda key: -found.items[key].i_cvi)
     series = {"": [rows.Dot(found.items[key].i_cvi) for key in ranked]}
-    labels = [item_label(ruler.items[key]) for key in ranked]
+    labels = [item_label(units.items[key]) for key in ranked]
     description = f"{kept} of {counted(len(ranked), 'item')} reach the dashed cut-off of {found.cutoff:g}."
     yield Sketch(
         "i-cvi",
@@ -70,11 +70,11 @@ def _scale_indices(found: ContentValidity) -> Table:
     return wording.table("The scale as a whole", ["Index", "Value", "Bar", "Verdict"], lines, note)
 
 
-def _item_indices(found: ContentValidity, ruler: ScoreUnits) -> Table:
+def _item_indices(found: ContentValidity, units: ScoreUnits) -> Table:
     rated = any(item.clarity is not None for item in found.items.values())
     lines = (
         [
-            item_wording(ruler.items[key]),
+            item_wording(units.items[key]),
             f"{item.agreeing} of {item.experts}",
             index(item.i_cvi),
             number(item.cvr),
@@ -94,14 +94,14 @@ def _item_indices(found: ContentValidity, ruler: ScoreUnits) -> Table:
     return wording.table("Items", columns, lines)
 
 
-def derivation(found: Derivation | Skipped, ruler: ScoreUnits) -> Iterator[Piece]:
+def derivation(found: Derivation | Skipped, units: ScoreUnits) -> Iterator[Piece]:
     if isinstance(found, Skipped):
         yield Notice(text=f"No scale was derived. {found.reason}", tone="caution")
         return
     kept = sum(map(len, found.factors.values()))
     yield Figures(
         figures=(
-            Figure(label="Items kept", value=count(kept), detail=f"Of {len(ruler.items)} in the pool."),
+            Figure(label="Items kept", value=count(kept), detail=f"Of {len(units.items)} in the pool."),
             Figure(
                 label="Factors", value=count(len(found.factors)), detail=listed([named(name) for name in found.factors])
             ),
@@ -110,7 +110,7 @@ def derivation(found: Derivation | Skipped, ruler: ScoreUnits) -> Iterator[Piece
         )
     )
     yield from wording.cautions(found.cautions)
-    yield _drop_log(found, ruler) if found.dropped else Paragraph(text="No item was dropped.")
+    yield _drop_log(found, units) if found.dropped else Paragraph(text="No item was dropped.")
     if isinstance(found.instrument, Skipped):
         yield Notice(text=f"No instrument can be published. {found.instrument.reason}", tone="caution")
     else:
@@ -124,10 +124,10 @@ def derivation(found: Derivation | Skipped, ruler: ScoreUnits) -> Iterator[Piece
         )
 
 
-def _drop_log(found: Derivation, ruler: ScoreUnits) -> Table:
+def _drop_log(found: Derivation, units: ScoreUnits) -> Table:
     lines = (
         [
-            item_wording(ruler.items[each.item]),
+            item_wording(units.items[each.item]),
             count(each.round),
             each.reason,
             ", ".join(str(number(loading)) for loading in each.loadings) or None,

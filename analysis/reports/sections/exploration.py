@@ -18,7 +18,7 @@ _MOST_EIGENVALUES = 20
 _MOST_COLUMNS = 8
 
 
-def exploration(efa: Efa | Skipped, ruler: ScoreUnits) -> Iterator[Piece]:
+def exploration(efa: Efa | Skipped, units: ScoreUnits) -> Iterator[Piece]:
     if isinstance(efa, Skipped):
         return
     bartlett = f"χ²({efa.bartlett.df:,}) = {number(efa.bartlett.chi2, 1)}, {wording.p_phrase(efa.bartlett.p)}"
@@ -32,9 +32,9 @@ def exploration(efa: Efa | Skipped, ruler: ScoreUnits) -> Iterator[Piece]:
         yield Notice(text=efa.extraction.reason, tone="caution")
         return
     names = [f"Factor {at + 1}" for at in range(efa.factors)]
-    yield _loadings_chart(efa, ruler, names)
+    yield _loadings_chart(efa, units, names)
     for start in range(0, efa.factors, _MOST_COLUMNS):
-        yield _loadings(efa, ruler, names, slice(start, start + _MOST_COLUMNS))
+        yield _loadings(efa, units, names, slice(start, start + _MOST_COLUMNS))
     if 1 < efa.factors <= _MOST_COLUMNS:
         lines = (
             [name, wording.percent(share, 1), *map(number, row)]
@@ -55,7 +55,7 @@ def _scree(efa: Efa) -> Sketch:
     return Sketch("scree", "Scree plot", description, drawing, data)
 
 
-def _loadings_chart(efa: Efa, ruler: ScoreUnits, names: list[str]) -> Sketch:
+def _loadings_chart(efa: Efa, units: ScoreUnits, names: list[str]) -> Sketch:
     def place(key: str) -> tuple[int, float]:
         sizes = [abs(loading) for loading in efa.loadings[key]]
         return sizes.index(max(sizes)), -max(sizes)
@@ -70,15 +70,15 @@ def _loadings_chart(efa: Efa, ruler: ScoreUnits, names: list[str]) -> Sketch:
     description = f"Items are grouped by the factor they load on most. The dashed line is the bar of {level}."
     if len(series) < len(names):
         description += f" Only the first {len(series)} factors are drawn."
-    labels = [item_label(ruler.items[key]) for key in keys]
+    labels = [item_label(units.items[key]) for key in keys]
     drawing = partial(rows.dots, labels, series, limits, "Pattern loading", marks=(-level, level))
     return Sketch("loadings", "Loadings", description, drawing)
 
 
-def _loadings(efa: Efa, ruler: ScoreUnits, names: list[str], shown: slice) -> Table:
+def _loadings(efa: Efa, units: ScoreUnits, names: list[str], shown: slice) -> Table:
     lines = (
         [
-            item_wording(ruler.items[key]),
+            item_wording(units.items[key]),
             *map(index, loadings[shown]),
             index(efa.communalities[key]),
             bars.EFA_LOADING.judge(max(map(abs, loadings))),

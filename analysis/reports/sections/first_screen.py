@@ -47,7 +47,7 @@ def first_screen(scored: Scored, lead: Lead) -> Iterator[Block]:
 
 
 def _sentence(scored: Scored, lead: Lead) -> str:
-    overall, units, versions = lead.scores.overall, scored.ruler.overall, scored.scale.versions
+    overall, units, versions = lead.scores.overall, scored.units.overall, scored.scale.versions
     subject = f"version {named(versions.current.name)} scores" if versions else "the score is"
     opening = (
         f"From only {wording.people(overall.n)}, {subject}" if overall.n < FEW else subject[0].upper() + subject[1:]
@@ -66,13 +66,13 @@ def _sentence(scored: Scored, lead: Lead) -> str:
 
 
 def _figures(scored: Scored, lead: Lead) -> Iterator[Figure]:
-    overall, units, instrument = lead.scores.overall, scored.ruler.overall, scored.scale.instrument
+    overall, units, instrument = lead.scores.overall, scored.units.overall, scored.scale.instrument
     weights = f" Weights: {scored.weights}." if scored.weights and not lead.version else ""
     label = f"Score of {named(lead.version)}" if lead.version else "Overall score"
     yield Figure(label=label, value=units.score(overall.mean), detail=f"Scale: {units}.{weights}")
     yield from _agreement(scored, lead)
     if scored.scale.versions:
-        yield change.headline(scored.scale.versions, scored.ruler)
+        yield change.headline(scored.scale.versions, scored.units)
     if grades := catalogue.grades(instrument):
         yield Figure(label="Grade", value=grades.of(overall.mean), detail=f"The average score is {grades.average:g}.")
     if benchmark := scored.scale.benchmark:
@@ -81,7 +81,7 @@ def _figures(scored: Scored, lead: Lead) -> Iterator[Figure]:
 
 
 def _agreement(scored: Scored, lead: Lead) -> Iterator[Figure]:
-    instrument, items = scored.scale.instrument, [scored.ruler.items[key] for key in lead.scores.items]
+    instrument, items = scored.scale.instrument, [scored.units.items[key] for key in lead.scores.items]
     sides = [meaning.sides(instrument, item, lead.scores.items[item.id]) for item in items]
     if not (sides and all(sides)):
         return
@@ -109,7 +109,7 @@ def _people(scored: Scored, lead: Lead) -> Figure:
 
 
 def _gauge(scored: Scored, lead: Lead) -> Dots:
-    units, versions = scored.ruler.overall, scored.scale.versions
+    units, versions = scored.units.overall, scored.scale.versions
     marks = [meaning.mark("Score", lead.scores.overall, units)]
     if versions:
         both = (versions.current, versions.previous)
@@ -118,7 +118,7 @@ def _gauge(scored: Scored, lead: Lead) -> Dots:
 
 
 def _fixes(scored: Scored, lead: Lead) -> Iterator[Fixes]:
-    summaries, units = lead.scores.items, scored.ruler.answers
+    summaries, units = lead.scores.items, scored.units.answers
     if len({round(each.mean, 9) for each in summaries.values()}) < 2:
         return
 
@@ -132,11 +132,11 @@ def _fixes(scored: Scored, lead: Lead) -> Iterator[Fixes]:
 
     worst = sorted(summaries, key=rank)[: min(_MOST_FIXES, len(summaries) - 1)]
     title = "What to fix first" if lead.weak.items else "Rated worst, though none stands out clearly"
-    yield Fixes(title=title, fixes=tuple(_fix(scored, lead, scored.ruler.items[key]) for key in worst))
+    yield Fixes(title=title, fixes=tuple(_fix(scored, lead, scored.units.items[key]) for key in worst))
 
 
 def _fix(scored: Scored, lead: Lead, item: Item) -> Fix:
-    instrument, summary, units = scored.scale.instrument, lead.scores.items[item.id], scored.ruler.answers
+    instrument, summary, units = scored.scale.instrument, lead.scores.items[item.id], scored.units.answers
     details = [f"{named(item.factor)}:"] if item.factor else []
     details.append(f"{units.score(summary.mean)}{' once reversed' * item.reverse}.")
     if sides := meaning.sides(instrument, item, summary):

@@ -87,7 +87,7 @@ def on_page_one(scored: Scored, found: Invariance, pair: Difference | None, most
     """What follows the sentence about a pair of groups: the doubt, the gap without the items, and `most` of them."""
     text = _doubt(found)
     if rest := _gap_without(found, pair):
-        units, sides = scored.ruler.overall, (group_name(rest.a), group_name(rest.b))
+        units, sides = scored.units.overall, (group_name(rest.a), group_name(rest.b))
         text += f" Without {'it' if len(found.differing) == 1 else 'them'}, "
         if rest.clear:
             lower, higher = sides[::-1] if rest.difference > 0 else sides
@@ -97,7 +97,7 @@ def on_page_one(scored: Scored, found: Invariance, pair: Difference | None, most
         text += f" ({sides[0]} minus {sides[1]}: {units.gap(rest)})."
     entries = [_described(scored, found, item_id) for item_id in found.differing[:most]]
     if more := found.differing[most:]:
-        entries.append(f"Also {listed([named(item_name(scored.ruler.items[each])) for each in more], 8)}.")
+        entries.append(f"Also {listed([named(item_name(scored.units.items[each])) for each in more], 8)}.")
     return Point(lead="Comparable?", text=text, entries=tuple(entries))
 
 
@@ -109,7 +109,7 @@ def _gap_without(found: Invariance, pair: Difference | None) -> Difference | Non
 
 def _described(scored: Scored, found: Invariance, item_id: str) -> str:
     """The item, its wording in the groups that it sets furthest apart, and how it does so."""
-    item, measured = scored.ruler.items[item_id], found.items.get(item_id)
+    item, measured = scored.units.items[item_id], found.items.get(item_id)
     sides, how = _how(scored, item_id, measured) if measured else (list(found.groups)[:2], "")
     words = {side: _wording(scored, item, side) for side in sorted(sides, key=list(found.groups).index)}
     quotes = {side: f"“{named(text.rstrip('.'), 150)}”" for side, text in words.items()}
@@ -126,14 +126,14 @@ def _wording(scored: Scored, item: Item, group: str) -> str:
 
 def _how(scored: Scored, item_id: str, measured: DifferingItem) -> tuple[list[str], str]:
     """By the intercept or by the loading, whichever moves the answers more. Both are in points of the answer."""
-    sign = -1 if scored.ruler.items[item_id].reverse else 1
+    sign = -1 if scored.units.items[item_id].reverse else 1
     answers = {name: sign * each.answer for name, each in measured.groups.items()}
     loadings = {name: each.loading for name, each in measured.groups.items()}
     values = max(answers, loadings, key=lambda each: max(each.values()) - min(each.values()))
     low, high = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
     if values is loadings:
         return [low, high], f": follows the other items less for {group_name(low)} than for {group_name(high)}."
-    gap = scored.ruler.answers.score(values[high] - values[low])
+    gap = scored.units.answers.score(values[high] - values[low])
     return [low, high], f": answered {gap} lower for {group_name(low)} than for {group_name(high)}, all else equal."
 
 
@@ -183,7 +183,7 @@ def _models(scored: Scored, found: Invariance, by: str) -> Table:
         elif step:
             rows.append([title, *[None] * 7, Verdict(text=step.reason, tone="caution")])
     model = "the correlated-factors model" if found.model == "correlated" else "the one-factor model"
-    if found.model == "one_factor" and len(scored.ruler.factors) > 1:
+    if found.model == "one_factor" and len(scored.units.factors) > 1:
         model += ", since the correlated one cannot be trusted in every group"
     note = (
         f"Maximum likelihood, on {model}. Each step is set against the one above, and the partial model against the "
@@ -195,7 +195,7 @@ def _models(scored: Scored, found: Invariance, by: str) -> Table:
 
 
 def _items(scored: Scored, found: Invariance, by: str) -> Iterator[Table]:
-    ruler = scored.ruler
+    units = scored.units
     tests: list[list[Cell]] = []
     for item_id in found.differing:
         test = found.items.get(item_id)
@@ -208,10 +208,10 @@ def _items(scored: Scored, found: Invariance, by: str) -> Iterator[Table]:
     yield wording.table(f"Items that differ by {by}", ["Item", "χ²", "df", "Adjusted p"], tests, note)
     rows = [
         [
-            named(item_name(ruler.items[item_id])) + " (reversed)" * ruler.items[item_id].reverse,
+            named(item_name(units.items[item_id])) + " (reversed)" * units.items[item_id].reverse,
             named(name),
-            ruler.answers.score(each.answer),
-            None if name == found.reference else ruler.answers.change(each.shift),
+            units.answers.score(each.answer),
+            None if name == found.reference else units.answers.change(each.shift),
             number(each.loading),
         ]
         for item_id, item in found.items.items()
@@ -229,7 +229,7 @@ def _items(scored: Scored, found: Invariance, by: str) -> Iterator[Table]:
 
 
 def _without(scored: Scored, found: Invariance, by: str) -> Table:
-    units, pairs = scored.ruler.overall, sorted(found.without, key=lambda pair: -abs(pair.difference))
+    units, pairs = scored.units.overall, sorted(found.without, key=lambda pair: -abs(pair.difference))
     full = {(pair.a, pair.b): units.change(pair.difference) for pair in scored.findings.groups.get(found.column, ())}
     rows = (
         [

@@ -35,14 +35,14 @@ def items(scored: Scored) -> Iterator[Piece]:
 
 
 def _means(scored: Scored) -> Table:
-    ruler, breakdown, units = scored.ruler, scored.leading, scored.ruler.answers
+    all_units, breakdown, units = scored.units, scored.leading, scored.units.answers
     # A short form leaves a group too few answers to each item for a bare mean.
     sampled = bool(scored.scale.instrument.sample)
     groups = breakdown.largest(_MOST_GROUP_COLUMNS) if breakdown.name and not sampled else {}
     verdicts = standings(scored.findings.items, units)
     lines = (
         [
-            item_wording(ruler.items[key]),
+            item_wording(all_units.items[key]),
             *[wording.count(scored.scores.items[key].n)] * sampled,
             units.score(scored.scores.items[key].mean),
             units.interval(scored.scores.items[key]),
@@ -52,11 +52,11 @@ def _means(scored: Scored) -> Table:
         for key in verdicts | scored.scores.items
     )
     note = f"Answers run from {units}."
-    if any(item.reverse for item in ruler.items.values()):
+    if any(item.reverse for item in all_units.items.values()):
         note += " Reversed items are turned round here, so that all run the same way."
     if sampled:
         note += " Each item rests on the people who were asked it."
-    if unasked := len(ruler.items) - len(scored.scores.items):
+    if unasked := len(all_units.items) - len(scored.scores.items):
         note += f" {counted(unasked, 'item has', 'items have')} no answers yet."
     note += breakdown.left_out(_MOST_GROUP_COLUMNS) if groups else ""
     columns = ["Item", *["People"] * sampled, "Mean", INTERVAL, *(named(name, 20) for name in groups)]
@@ -72,22 +72,22 @@ def _by_item(scored: Scored) -> Breakdown:
 
 
 def _ratings(scored: Scored) -> Sketch:
-    ruler, breakdown = scored.ruler, _by_item(scored)
+    units, breakdown = scored.units, _by_item(scored)
     groups = breakdown.largest()
-    series = {name: [dot(group.items.get(key)) for key in ruler.items] for name, group in groups.items()}
+    series = {name: [dot(group.items.get(key)) for key in units.items] for name, group in groups.items()}
     lines = (
-        [item_label(item), name, *ruler.answers.cells(group.items[key])]
-        for key, item in ruler.items.items()
+        [item_label(item), name, *units.answers.cells(group.items[key])]
+        for key, item in units.items.items()
         for name, group in groups.items()
         if key in group.items
     )
     title = f"Ratings by {breakdown.name}" if breakdown.name else "Ratings"
-    labels = [item_label(item) for item in ruler.items.values()]
+    labels = [item_label(item) for item in units.items.values()]
     return Sketch(
         "ratings",
         title,
-        f"Means with their 95% intervals, from {ruler.answers}.{breakdown.left_out()}",
-        partial(rows.dots, labels, series, ruler.answers.limits, "Mean rating"),
+        f"Means with their 95% intervals, from {units.answers}.{breakdown.left_out()}",
+        partial(rows.dots, labels, series, units.answers.limits, "Mean rating"),
         wording.table(title, ["Rating", "Group", *wording.SUMMARY_COLUMNS], lines),
     )
 
@@ -128,7 +128,7 @@ def _aspects(scored: Scored) -> Sketch:
     """Figure 4 of the SSE paper."""
     scores, breakdown = scored.scores, _by_item(scored)
     groups, gaps = breakdown.largest(), scores.aspect_differences if breakdown == scored.compared else {}
-    shown = [scored.ruler.items[key] for key in gaps | scores.aspects]
+    shown = [scored.units.items[key] for key in gaps | scores.aspects]
     labels = [f"{item.aspect}: {item.text}" for item in shown]
     series = {
         name: [group.aspects[item.id] * (-1 if item.reverse else 1) for item in shown] for name, group in groups.items()

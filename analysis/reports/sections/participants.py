@@ -68,7 +68,7 @@ def _effect_of_exclusions(source: Source) -> Iterator[Table]:
         if isinstance(scored, Skipped) or not scale.with_excluded or scale.with_excluded.n == scored.scores.overall.n:
             continue
         for treatment, summary in (("Left out", scored.scores.overall), ("Counted", scale.with_excluded)):
-            rows.append([scale.instrument.display_name, treatment, *scored.ruler.overall.cells(summary)])
+            rows.append([scale.instrument.display_name, treatment, *scored.units.overall.cells(summary)])
     if rows:
         columns = ["Scale", "Excluded responses", *wording.SUMMARY_COLUMNS]
         yield wording.table("Scores with and without the exclusions", columns, rows)

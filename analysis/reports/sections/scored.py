@@ -105,7 +105,7 @@ class Scored:
         return scores if isinstance(scores, Skipped) else cls(source, scale, scores)
 
     @cached_property
-    def ruler(self) -> ScoreUnits:
+    def units(self) -> ScoreUnits:
         return ScoreUnits(self.scale.instrument)
 
     @property
@@ -182,19 +182,19 @@ def group_name(name: str) -> str:
 
 
 def side_by_side(
-    title: str, subject: str, summaries: Iterable[tuple[str, ScoreSummary]], ruler: ScoreUnits, note: str = ""
+    title: str, subject: str, summaries: Iterable[tuple[str, ScoreSummary]], all_units: ScoreUnits, note: str = ""
 ) -> Table:
     """A row of scores for each set of people, with the dimensions where they fit across a page."""
-    factors = ruler.factors if len(ruler.factors) <= _MOST_FACTOR_COLUMNS else {}
+    factors = all_units.factors if len(all_units.factors) <= _MOST_FACTOR_COLUMNS else {}
     rows = (
         [
             named(name),
-            *ruler.overall.cells(summary.overall)[:3],
+            *all_units.overall.cells(summary.overall)[:3],
             *(units.score(summary.factors[factor].mean) for factor, units in factors.items()),
         ]
         for name, summary in summaries
     )
-    headings = [subject, *SUMMARY_COLUMNS[:3], *(named(ruler.factor_label(name)) for name in factors)]
+    headings = [subject, *SUMMARY_COLUMNS[:3], *(named(all_units.factor_label(name)) for name in factors)]
     return table(title, headings, rows, note)
 
 

@@ -27,18 +27,18 @@ def standings(each: tuple[Standing, ...], units: Units) -> dict[str, Verdict]:
 
 
 def overall(scored: Scored) -> Iterator[Piece]:
-    ruler, scores = scored.ruler, scored.scores
-    verdicts = standings(scored.findings.dimensions, ruler.overall)
-    rows: list[list[Cell]] = [["Overall score", *ruler.overall.cells(scores.overall), None]]
+    units, scores = scored.units, scored.scores
+    verdicts = standings(scored.findings.dimensions, units.overall)
+    rows: list[list[Cell]] = [["Overall score", *units.overall.cells(scores.overall), None]]
     rows += [
-        [ruler.factor_label(name), *ruler.factors[name].cells(summary), verdicts.get(name)]
+        [units.factor_label(name), *units.factors[name].cells(summary), verdicts.get(name)]
         for name, summary in scores.factors.items()
     ]
-    note = f"The score runs from {ruler.overall}."
+    note = f"The score runs from {units.overall}."
     if scores.factors:
-        note += f" Dimensions run from {ruler.answers.low:g} to {ruler.answers.high:g}."
+        note += f" Dimensions run from {units.answers.low:g} to {units.answers.high:g}."
     if scores.person and scored.scale.instrument.scoring.method == "factor_mean":
-        rows.append(["Stakeholder score", *ruler.overall.cells(scores.person), None])
+        rows.append(["Stakeholder score", *units.overall.cells(scores.person), None])
         note += " The overall score is a mean of the dimensions; the stakeholder score is a mean of all items."
     columns = ["Measure", *SUMMARY_COLUMNS, *(["Against the others"] if verdicts else [])]
     title = "Score and dimensions" if scores.factors else "Score"
@@ -99,13 +99,13 @@ def benchmarks(each: Sequence[Benchmark]) -> Iterator[Piece]:
 
 
 def by_group(scored: Scored, *, detailed: bool = True) -> Iterator[Piece]:
-    ruler = scored.ruler
+    units = scored.units
     for breakdown in scored.breakdowns.values():
-        rows = ([name, *ruler.overall.cells(group.overall)] for name, group in breakdown.groups.items())
+        rows = ([name, *units.overall.cells(group.overall)] for name, group in breakdown.groups.items())
         yield wording.table(f"Score by {breakdown.name}", ["Group", *SUMMARY_COLUMNS], rows, scored.outside(breakdown))
         if breakdown.pairs:
             yield _pairs(scored, breakdown)
-        if detailed and ruler.factors:
+        if detailed and units.factors:
             yield _dimensions(scored, breakdown)
 
 
@@ -116,7 +116,7 @@ def _pairs(scored: Scored, breakdown: Breakdown) -> Table:
         pairs = [chosen, *(pair for pair in pairs if {pair.a, pair.b} != {chosen.a, chosen.b})]
         first = " The first pair was chosen beforehand, so its p-value is not adjusted." * (len(pairs) > 1)
     rows = (
-        [f"{named(pair.a)} − {named(pair.b)}", *scored.ruler.overall.gap_cells(pair), wording.clarity(pair)]
+        [f"{named(pair.a)} − {named(pair.b)}", *scored.units.overall.gap_cells(pair), wording.clarity(pair)]
         for pair in pairs[:_MOST_PAIRS]
     )
     cut = f"The {_MOST_PAIRS} largest of {len(pairs):,} pairs. " if len(pairs) > _MOST_PAIRS else ""
@@ -125,10 +125,10 @@ def _pairs(scored: Scored, breakdown: Breakdown) -> Table:
 
 
 def _dimensions(scored: Scored, breakdown: Breakdown) -> Table:
-    ruler = scored.ruler
+    all_units = scored.units
     rows = (
-        [ruler.factor_label(factor), name, *units.cells(group.factors[factor])]
-        for factor, units in ruler.factors.items()
+        [all_units.factor_label(factor), name, *units.cells(group.factors[factor])]
+        for factor, units in all_units.factors.items()
         for name, group in breakdown.largest(_MOST_DETAILED).items()
     )
     columns = ["Dimension", "Group", *SUMMARY_COLUMNS]

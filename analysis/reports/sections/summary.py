@@ -56,11 +56,11 @@ def page_one(source: Source, *, illustrated: bool = True) -> Iterator[Piece]:
 
 def _points(scored: Scored, lead: Lead, pooled: str) -> Iterator[Point]:
     yield from experiment.points(scored.source)
-    if (both := scored.scale.versions) and (moved := change.what_moved(both, scored.ruler)):
+    if (both := scored.scale.versions) and (moved := change.what_moved(both, scored.units)):
         yield Point(lead=f"Since {named(both.previous.name)}", text=" ".join(moved))
     yield from _by_groups(scored, pooled)
     if scored.findings.dimensions:
-        yield _dimensions_of_version(scored.ruler, lead) if lead.version else _dimensions(scored)
+        yield _dimensions_of_version(scored.units, lead) if lead.version else _dimensions(scored)
     yield _precision(scored, lead)
 
 
@@ -75,7 +75,7 @@ def _by_groups(scored: Scored, pooled: str) -> Iterator[Point]:
         doubt, pair = unsaid.pop(check.column or "", None) if check else None, breakdown.leading_pair
         assert pair
         if doubt or column in tested[:2]:
-            text = _groups(scored.ruler, breakdown, pair, in_detail=not doubt)
+            text = _groups(scored.units, breakdown, pair, in_detail=not doubt)
             if isinstance(check, Skipped) and pair.clear:
                 text += " Whether the scale works alike in these groups was not checked."
             is_finding = doubt or pair.clear or any(each.clear for each in breakdown.pairs)
@@ -85,9 +85,9 @@ def _by_groups(scored: Scored, pooled: str) -> Iterator[Point]:
             yield invariance.on_page_one(scored, doubt, pair, quoted)
 
 
-def _groups(ruler: ScoreUnits, breakdown: Breakdown, pair: Difference, *, in_detail: bool) -> str:
+def _groups(all_units: ScoreUnits, breakdown: Breakdown, pair: Difference, *, in_detail: bool) -> str:
     """A pair that the researcher chose is told in their order. Any other is told from the lower group."""
-    units = ruler.overall
+    units = all_units.overall
     a = f"{group_name(pair.a)} ({units.score(pair.mean_a)})"
     b = f"{group_name(pair.b)} ({units.score(pair.mean_b)})"
     others = [each for each in breakdown.pairs if {each.a, each.b} != {pair.a, pair.b}]
@@ -107,26 +107,26 @@ def _groups(ruler: ScoreUnits, breakdown: Breakdown, pair: Difference, *, in_det
         text += f" One of them has only {people(fewest)}, so treat this as provisional."
     if in_detail:
         gaps = versions.compare(breakdown.groups[pair.a], breakdown.groups[pair.b])
-        text += _widest_gaps(ruler, gaps, pair.difference > 0, a_first=bool(breakdown.chosen))
+        text += _widest_gaps(all_units, gaps, pair.difference > 0, a_first=bool(breakdown.chosen))
     return text + rest
 
 
-def _widest_gaps(ruler: ScoreUnits, gaps: Change, a_is_higher: bool, *, a_first: bool) -> str:
+def _widest_gaps(units: ScoreUnits, gaps: Change, a_is_higher: bool, *, a_first: bool) -> str:
     """The dimension and the item on which two groups are furthest apart, if clearly and in the score's direction."""
 
     def means(gap: Difference) -> str:
         first, second = (gap.mean_a, gap.mean_b) if a_first else (gap.mean_b, gap.mean_a)
-        return f"at {ruler.answers.score(first)} against {ruler.answers.score(second)}"
+        return f"at {units.answers.score(first)} against {units.answers.score(second)}"
 
     places = []
     if len(gaps.factors) > 1:
         name, gap = max(gaps.factors.items(), key=lambda each: abs(each[1].difference))
-        if gap.clear and ((gap.difference > 0) == a_is_higher) != ruler.opposed(name):
-            places.append(f"{named(ruler.factor_label(name))}, {means(gap)}")
+        if gap.clear and ((gap.difference > 0) == a_is_higher) != units.opposed(name):
+            places.append(f"{named(units.factor_label(name))}, {means(gap)}")
     if len(gaps.items) > 1:
         key, gap = max(gaps.items.items(), key=lambda each: abs(each[1].difference))
         if gap.clear and (gap.difference > 0) == a_is_higher:
-            item = ruler.items[key]
+            item = units.items[key]
             places.append(
                 f"“{named(item.label or item.text.rstrip('.'), 100)}”, {means(gap)}{_REVERSED * item.reverse}"
             )
@@ -134,30 +134,30 @@ def _widest_gaps(ruler: ScoreUnits, gaps: Change, a_is_higher: bool, *, a_first:
 
 
 def _dimensions(scored: Scored) -> Point:
-    ruler = scored.ruler
+    all_units = scored.units
 
     def describe(standing: Standing) -> str:
-        units = ruler.factors[standing.a]
+        units = all_units.factors[standing.a]
         direction = ", where lower is better" if units.lower_is_better else ""
-        keyed = f"; {units.score(standing.mean_a)}{_REVERSED}" if ruler.opposed(standing.a) else ""
+        keyed = f"; {units.score(standing.mean_a)}{_REVERSED}" if all_units.opposed(standing.a) else ""
         return f"{named(standing.a)} ({units.score(scored.scores.factors[standing.a].mean)}{direction}{keyed})"
 
-    standings, (weaker, stronger) = scored.findings.dimensions, ruler.overall.comparatives
+    standings, (weaker, stronger) = scored.findings.dimensions, all_units.overall.comparatives
     weak = [describe(each) for each in standings if each.verdict == "weak"]
     strong = [describe(each) for each in reversed(standings) if each.verdict == "strong"]
     if not weak:
         last, brief = standings[0], f"None is clearly {weaker} than the others."
         # The interval is not adjusted for there being many to choose from, so it can miss zero.
         chance = " Some gap like that turns up by chance among so many." * (last.p is not None and last.p < 0.05)
-        text = f"Between the last, {describe(last)}, and the rest, the gap is {ruler.answers.gap(last)}.{chance}"
+        text = f"Between the last, {describe(last)}, and the rest, the gap is {all_units.answers.gap(last)}.{chance}"
         return Point(lead="Dimensions", text=text, brief=brief)
     text = f"{listed(weak, 3)} {'is' if len(weak) == 1 else 'are'} clearly {weaker} than the rest."
     text += f" Clearly {stronger}: {listed(strong, 3)}." if strong and len(standings) > 2 else ""
     return Point(lead="Dimensions", text=text)
 
 
-def _dimensions_of_version(ruler: ScoreUnits, lead: Lead) -> Point:
-    name, weaker = f"Dimensions of {named(lead.version)}", ruler.overall.comparatives[0]
+def _dimensions_of_version(units: ScoreUnits, lead: Lead) -> Point:
+    name, weaker = f"Dimensions of {named(lead.version)}", units.overall.comparatives[0]
     if weak := [named(each) for each in lead.weak.dimensions]:
         return Point(lead=name, text=f"{listed(weak, 3)} {'are' if weak[1:] else 'is'} clearly {weaker} than the rest.")
     text = "Each was tested against the same people's mean of the others."
@@ -166,7 +166,7 @@ def _dimensions_of_version(ruler: ScoreUnits, lead: Lead) -> Point:
 
 def _precision(scored: Scored, leading: Lead) -> Point:
     """Too few people are a finding. Enough are not."""
-    overall, units, lead = leading.scores.overall, scored.ruler.overall, "Enough people?"
+    overall, units, lead = leading.scores.overall, scored.units.overall, "Enough people?"
     wanted = scored.source.precision or DEFAULT_PRECISION * (units.high - units.low)
     try:
         more = planning.more_for_precision(overall, wanted)
@@ -188,19 +188,19 @@ def _precision(scored: Scored, leading: Lead) -> Point:
 
 
 def _dimensions_drawn(scored: Scored, lead: Lead) -> Iterator[Dots]:
-    ruler = scored.ruler
-    if 1 < len(ruler.factors) <= _MOST_DIMENSIONS:
+    units = scored.units
+    if 1 < len(units.factors) <= _MOST_DIMENSIONS:
         marks = (
-            meaning.mark(named(ruler.factor_label(name), 60), summary, ruler.factors[name])
+            meaning.mark(named(units.factor_label(name), 60), summary, units.factors[name])
             for name, summary in lead.scores.factors.items()
         )
         title = f"Dimensions of {named(lead.version)}" if lead.version else "Dimensions"
-        yield meaning.on_the_scale(title, scored.scale.instrument, ruler.answers, marks)
+        yield meaning.on_the_scale(title, scored.scale.instrument, units.answers, marks)
 
 
 def _groups_drawn(scored: Scored, pooled: str) -> Iterator[Dots]:
     if (breakdown := scored.compared).name:
-        units, groups = scored.ruler.overall, breakdown.largest(_MOST_GROUPS)
+        units, groups = scored.units.overall, breakdown.largest(_MOST_GROUPS)
         marks = (meaning.mark(named(name), group.overall, units) for name, group in groups.items())
         note = breakdown.left_out(_MOST_GROUPS) + scored.outside(breakdown)
         yield meaning.on_the_scale(f"Score by {breakdown.name}{pooled}", scored.scale.instrument, units, marks, note)
