@@ -120,11 +120,10 @@ def test_a_study_that_changes_form_scores_everyone_together(team):
     assert found.cautions[0].startswith("Short form: some people answered 4 of the 18 items")
 
 
-@pytest.mark.parametrize("name", ["sse", "tia"])
-def test_simulated_people_give_effects_in_a_repeated_short_form(team, name):
-    steps = [{"repeat": "style", "steps": [{"ask": {"instrument": name, "sample": 1}}]}]
+def test_simulated_people_give_effects_in_a_repeated_short_form_of_subscales(team):
+    steps = [{"repeat": "style", "steps": [{"ask": {"instrument": "ueq-s", "sample": 1}}]}]
     variables = {"style": {"levels": ["plain", "rich"], "within": True}, "speed": ["slow", "fast"]}
-    study = short_study(team, name, questionnaires=[], steps=steps, variables=variables, simulated=True)
+    study = short_study(team, questionnaires=[], steps=steps, variables=variables, simulated=True)
     for number in range(6):
         simulation.send(study, simulation.Crowd(), number)
     run = runs.up_to_date(study)
