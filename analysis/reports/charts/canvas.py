@@ -141,7 +141,8 @@ def fitted(text: str, width: float) -> str:
 
 def wrapped(text: str, width: float, most: int) -> list[str]:
     """The text on up to `most` lines, of which the last is cut if it must be. Chinese has no spaces to break at."""
-    rest, lines = printable(text), []
+    rest = printable(text)
+    lines: list[str] = []
     while len(lines) < most - 1 and text_width(rest) > width:
         room = max(sum(reached <= width / FONT_SIZE for reached in accumulate(map(_ems, rest))), 1)
         end = rest.rfind(" ", 0, room + 1)
