@@ -61,7 +61,7 @@
   if it.note != "" { block(above: 6pt, small(it.note)) }
 })
 
-#let draw-dots(it) = block(breakable: false, {
+#let draw-dots(it) = block(breakable: false, above: 15pt, {
   if it.title != "" { caption(it.title) }
   let row((label, mean, tone, at, low, high)) = (
     pad(y: 2pt, label),

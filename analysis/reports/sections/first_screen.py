@@ -121,6 +121,8 @@ def _fixes(scored: Scored, lead: Lead) -> Iterator[Fixes]:
     summaries, units = lead.scores.items, scored.units.answers
     if len({round(each.mean, 9) for each in summaries.values()}) < 2:
         return
+    if scored.source.experiment and not lead.weak.items:
+        return  # An experiment's reader wants its effects first.
 
     def rank(key: str) -> tuple[bool, bool, float]:
         mean = summaries[key].mean
@@ -137,14 +139,14 @@ def _fixes(scored: Scored, lead: Lead) -> Iterator[Fixes]:
 
 def _fix(scored: Scored, lead: Lead, item: Item) -> Fix:
     instrument, summary, units = scored.scale.instrument, lead.scores.items[item.id], scored.units.answers
-    details = [f"{named(item.factor)}:"] if item.factor else []
-    details.append(f"{units.score(summary.mean)}{' once reversed' * item.reverse}.")
+    details = [f"Mean {units.score(summary.mean)}{' once reversed' * item.reverse}."]
     if sides := meaning.sides(instrument, item, summary):
         act = "disagree" if meaning.agreeing_is_good(instrument, item) else "agree"
         who = f" of {wording.people(summary.n)}" * (summary.n < lead.scores.overall.n)
         details.append(
             f"{percent(sides[0])}{who} {act if meaning.asks_agreement(instrument, item) else 'rate it poorly'}."
         )
+    details += [f"Part of {named(item.factor)}."] if item.factor else []
     if item.id in invariance.differing_items(scored):
         details.append("It works differently between groups.")
     verdict = Verdict(text=f"Clearly {units.comparatives[0]} than the rest", tone="poor")

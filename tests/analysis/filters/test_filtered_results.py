@@ -60,7 +60,8 @@ def test_the_first_screen_is_about_the_latest_release(owner_client, study):
     assert re.search(rf"Agree</dt><dd[^>]*>{agree:.0%}<", page)
     fix, disagree = first_fix(page), fmean(each.answers["xeq_17"] < 3 for each in study.new)
     assert "sufficiently detailed" in fix and COMPLAINTS["xeq_17"] in fix and f"{disagree:.0%} disagree" in fix
-    assert COMPLAINTS["xeq_10"] not in page
+    assert COMPLAINTS["xeq_10"] not in page and "pool all the versions" in page
+    assert "Clearly worse on “The information presented during the experience was sufficiently detailed”" in page
     home = strip_tags(owner_client.get("/admin/").text)
     assert f"{score(study.new):.2f} Score of 2.0" in home
     assert f"Change since 1.0: {score(study.new) - score(study.old):+.2f}. Clearly better." in home
