@@ -53,6 +53,8 @@ def schema_transaction() -> Iterator[None]:
 def apply_migrations() -> None:
     """Bring the tables up to this version. Call it in a `schema_transaction`."""
     try:
+        if not applied_migrations():
+            _create_tables(_known_migrations())
         call_command(_Migrate(), verbosity=0, interactive=False)
     except Exception as error:
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
@@ -74,9 +76,13 @@ def applied_migrations() -> list[str]:
 
 
 def from_a_later_version(migrations: Collection[str]) -> bool:
+    return not set(migrations) <= _known_migrations()
+
+
+def _known_migrations() -> set[str]:
     on_disk = MigrationLoader(None).disk_migrations
     known = {*on_disk, *(key for migration in on_disk.values() for key in migration.replaces)}
-    return not set(migrations) <= {".".join(key) for key in known}
+    return {".".join(key) for key in known}
 
 
 def _pending_migrations() -> list[Any]:
@@ -107,9 +113,20 @@ def rebuild_tables(migrations: Collection[str]) -> None:
         for table in tables():
             if not table._meta.auto_created:  # A many-to-many table goes with its owner.
                 editor.delete_model(table)
-    recorder = MigrationRecorder(connection)
+    _create_tables(migrations)
+
+
+def _create_tables(migrations: Collection[str]) -> None:
+    """Make at once the empty tables that these migrations lead to. Going through them takes several times as long.
+
+    So a migration may change tables and move rows, but may add no row, index or trigger by code of its own.
+    """
+    loader, recorder = MigrationLoader(None), MigrationRecorder(connection)
+    keys = [key for key in loader.graph.nodes if ".".join(key) in migrations]
+    with connection.schema_editor() as editor:
+        for table in loader.project_state(keys).apps.get_models():
+            if table._meta.can_migrate(connection):
+                editor.create_model(table)
     recorder.ensure_schema()
     recorder.flush()
-    executor = MigrationExecutor(connection, _Migrate().migration_progress_callback)
-    everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    executor.migrate([], [step for step in everything if str(step[0]) in migrations])
+    recorder.migration_qs.bulk_create(recorder.Migration(app=app, name=name) for app, name in keys)

@@ -87,8 +87,8 @@ CALLS = """
 import sys, django
 django.setup()
 from django.conf import settings
-from django.core.management import call_command
-call_command("migrate", verbosity=0)
+from config.operations.upgrades import upgrade
+upgrade()
 settings.ALLOWED_HOSTS.append("testserver")
 from django.core.files.base import ContentFile
 from tests.program import Program

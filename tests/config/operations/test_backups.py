@@ -5,10 +5,10 @@ from zipfile import ZipFile
 import pytest
 from django.apps import apps
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
-from config.operations import backups, held_mail
+from config.operations import backups, held_mail, upgrades
 from surveys.fieldwork import invitations, withdrawal
 from surveys.models import Contact, Participant, Response, Team
 from surveys.refusal import Refusal
@@ -44,6 +44,24 @@ def answered(uploads):
     make_member(study.team)
     add_responses(study, 30, condition="Praised")
     return study
+
+
+def test_tables_made_at_once_are_those_that_the_migrations_make():
+    def schema():
+        found, look = set(), connection.introspection
+        with connection.cursor() as cursor:
+            for table in look.table_names(cursor):
+                for column in look.get_table_description(cursor, table):
+                    found.add((table, column.name, column.type_code, column.null_ok))
+                for rule in look.get_constraints(cursor, table).values():
+                    found.add((table, *(str(rule[key]) for key in ("columns", "unique", "check", "foreign_key"))))
+        return found, upgrades.applied_migrations()
+
+    migrated = schema()
+    with upgrades.schema_transaction():
+        upgrades.rebuild_tables(migrated[1])
+        assert schema() == migrated
+        transaction.set_rollback(True)
 
 
 def test_a_round_trip_restores_every_row_and_upload(answered, uploads, tmp_path):

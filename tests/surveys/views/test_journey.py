@@ -224,8 +224,8 @@ def test_a_broken_link_says_so(db, address):
 JOURNEY = """
 import sys, django
 django.setup()
-from django.core.management import call_command
-call_command("migrate", verbosity=0)
+from config.operations.upgrades import upgrade
+upgrade()
 from tests.factories import make_study
 from tests.visitor import complete
 from django.conf import settings
