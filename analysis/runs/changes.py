@@ -14,23 +14,25 @@ SUMMARY, VALIDATION = "summary", "validation"
 SUMMARY_INTERVAL = timedelta(seconds=30)
 """While changes keep coming, a summary is made this often. After this long without one, it is made at once."""
 LARGE = 5000
-"""With more responses than this, a summary would hold up scoring, so it goes to the heavy queue."""
+"""With more responses than this, a summary would hold up scoring, so it goes to the heavy queue. It is
+also never made at once, as it would take seconds of CPU from a rush that has just begun."""
 
 
 @transaction.atomic
 def note(study: Study, count: int = 1) -> None:
     if ScoringState.objects.filter(study=study).update(changes=F("changes") + count):
         recent = Summary.objects.filter(study=study, created_at__gt=timezone.now() - SUMMARY_INTERVAL)
-        _ask_for_summary(study, urgent=not recent.exists())
+        is_lone, queue = not (jobs.state_of(SUMMARY, study).due_at or recent.exists()), _queue(study)
+        jobs.ask(SUMMARY, study, urgent=is_lone and queue == "quick", queue=queue)
         jobs.ask(VALIDATION, study)
 
 
 @transaction.atomic
 def request(study: Study) -> None:
     """Have a worker do the summary and the validation next, without waiting for changes to stop."""
-    _ask_for_summary(study, urgent=True)
+    jobs.ask(SUMMARY, study, urgent=True, queue=_queue(study))
     jobs.ask(VALIDATION, study, urgent=True)
 
 
-def _ask_for_summary(study: Study, *, urgent: bool) -> None:
-    jobs.ask(SUMMARY, study, urgent=urgent, queue="heavy" if study.responses.all()[LARGE:].exists() else "quick")
+def _queue(study: Study) -> str:
+    return "heavy" if study.responses.all()[LARGE:].exists() else "quick"

@@ -54,7 +54,7 @@ def test_summaries_are_prompt_for_a_lone_change_and_spaced_in_a_rush(study, wait
         do_jobs()
         shown.append(Summary.objects.get().people)
         wait(1)
-    assert shown == [1] * 30 + [31] * 10
+    assert shown == [1] * 31 + [32] * 9
     wait(1)
     do_jobs()
     assert Summary.objects.get().people == 40
@@ -66,7 +66,21 @@ def test_a_large_studys_summary_stays_off_the_quick_queue(team, monkeypatch):
     for size, study in studies.items():
         add_responses(study, size)
     do_jobs("scoring")
-    assert [jobs.state_of("summary", study).queue for study in studies.values()] == ["quick", "heavy"]
+    asked = [jobs.state_of("summary", study) for study in studies.values()]
+    assert [(job.queue, job.urgent) for job in asked] == [("quick", True), ("heavy", False)]
+
+
+def test_a_change_during_a_summary_does_not_start_another_at_once(study, wait, monkeypatch):
+    def summarise(*_):
+        add_responses(study, 1)
+        do_jobs("scoring")
+
+    monkeypatch.setattr(snapshots, "summarise", summarise)
+    add_responses(study, 1)
+    assert do_one_job("scoring") and do_one_job("summary")
+    assert not do_one_job("summary")
+    wait(2)
+    assert do_one_job("summary")
 
 
 def test_a_failure_keeps_the_last_good_run_until_the_next_request(study, monkeypatch):
