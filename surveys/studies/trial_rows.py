@@ -1,10 +1,13 @@
 """A study's stored trials as rows, for the analysis and the export."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from surveys import columns
 from surveys.models import Response, Study, Trial
@@ -15,7 +18,8 @@ NUMERIC = "numeric"
 EXTRAS = (RESPONSE, NUMERIC, "first_seconds", "server_seconds")
 """Keys that every row has beside `trial_columns`."""
 
-_OWN = (*columns.TRIAL, *EXTRAS)
+_DECISIONS = ("correct", "advice", "first", "final")
+_OWN = (*_DECISIONS, *(name for name in (*columns.TRIAL, *EXTRAS) if name not in _DECISIONS))
 _OF_RESPONSE = ("participant__label", "wave", "revision_id", "condition_id")
 
 
@@ -41,7 +45,9 @@ def trial_rows(study: Study, responses: QuerySet[Response] | None = None) -> Ite
     responses = study.responses.filter(kind=study.main_kind) if responses is None else responses
     trials = Trial.objects.filter(response__in=responses.order_by().values("pk"), practice=False)
     variables, names = variables_of(study), dict(study.conditions.values_list("pk", "name"))
-    stored = trials.values_list(*(f"response__{name}" for name in _OF_RESPONSE), "levels", *_OWN)
+    # Few of the JSON texts differ, so each is read once. Reading all of them took a third of a summary's time.
+    texts, read = [Cast(name, TextField()) for name in ("levels", *_DECISIONS)], cache(_read)
+    stored = trials.values_list(*(f"response__{name}" for name in _OF_RESPONSE), *texts, *_OWN[len(_DECISIONS) :])
     positions: Counter[int] = Counter()
     between: dict[tuple[Any, Any], dict[str, Any]] = {}
     for label, wave, revision, condition_id, levels, *own in stored.iterator(5000):
@@ -51,7 +57,12 @@ def trial_rows(study: Study, responses: QuerySet[Response] | None = None) -> Ite
             of_condition = flow_of(revision).between_levels(condition and condition.model_copy(update={"name": name}))
             of_condition[columns.CONDITION] = name
             between[revision, condition_id] = {variable: of_condition.get(variable) for variable in variables}
+        own[: len(_DECISIONS)] = map(read, own[: len(_DECISIONS)])
         cells = dict(zip(_OWN, own, strict=True))
         positions[cells[RESPONSE]] += 1
         person = {columns.PARTICIPANT: label, columns.WAVE: wave, columns.POSITION: positions[cells[RESPONSE]]}
-        yield person | between[revision, condition_id] | levels | cells
+        yield person | between[revision, condition_id] | read(levels) | cells
+
+
+def _read(text: str | None) -> Any:
+    return text and json.loads(text)
