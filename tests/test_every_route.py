@@ -8,6 +8,7 @@ import io
 import re
 import zipfile
 from contextlib import contextmanager
+from functools import cache
 from itertools import product
 from unittest import mock
 from urllib.parse import urljoin
@@ -16,7 +17,7 @@ import openpyxl
 import pytest
 from bs4 import BeautifulSoup, SoupStrainer
 from django.apps import apps
-from django.db import transaction
+from django.db import connection, transaction
 from pypdf import PdfReader
 
 from surveys.admin import posting
@@ -53,6 +54,7 @@ def tour(django_db_setup, django_db_blocker):
         transaction.set_rollback(True)
 
 
+@cache
 def text_of(content_type, content):
     if "pdf" in content_type:
         return "".join(page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)
@@ -62,11 +64,18 @@ def text_of(content_type, content):
     return content.decode(errors="replace")
 
 
-def stored_for(team):
-    """Every row of every model that belongs to the team, but for the notes that a reader leaves."""
+@cache
+def queries_for(team):
     notes = ("AuditEntry", "Trend")
     models = [model for model in apps.get_models() if hasattr(model, "team_path") and model.__name__ not in notes]
-    return {model: list(model.objects.filter(**{model.team_path: team.pk}).order_by("pk").values()) for model in models}
+    rows = {model: model._base_manager.filter(**{model.team_path: team.pk}).order_by("pk") for model in models}
+    return {model: own.query.sql_with_params() for model, own in rows.items()}
+
+
+def stored_for(team):
+    """Every row of every model that belongs to the team, but for the notes that a reader leaves."""
+    with connection.cursor() as cursor:
+        return {model: cursor.execute(*query).fetchall() for model, query in queries_for(team).items()}
 
 
 def test_the_tour_covers_every_admin_route(tour):

@@ -28,7 +28,7 @@ class Visitor:
     def form(self, **values):
         """The address and content of a post, which can be sent more than once."""
         form = self.page.form
-        hidden = {field["name"]: field["value"] for field in form.select("[type=hidden]")}
+        hidden = {field["name"]: field["value"] for field in form.find_all("input", type="hidden")}
         return urljoin(self.address, form.get("action", "")), hidden | values
 
     def send(self, address, data):
@@ -51,7 +51,7 @@ class Visitor:
     @property
     def names(self):
         """What the page asks, in order."""
-        return [fieldset.select_one("[name]")["name"] for fieldset in self.page.select("fieldset")]
+        return [fieldset.find(attrs={"name": True})["name"] for fieldset in self.page.find_all("fieldset")]
 
     def name_of(self, text):
         return next(tag for tag in self.page.select("fieldset") if text in tag.legend.text).select_one("[name]")["name"]
@@ -59,14 +59,15 @@ class Visitor:
     def plausible(self):
         """An answer to every scale on the page, in no pattern."""
         answers = {}
-        for number, fieldset in enumerate(self.page.select("fieldset:has([type=radio])")):
-            radios = fieldset.select("[type=radio]")
+        scales = (fieldset.find_all("input", type="radio") for fieldset in self.page.find_all("fieldset"))
+        for number, radios in enumerate(filter(None, scales)):
             answers[radios[0]["name"]] = radios[(1, 1, 3, 2, 3)[number % 5] % len(radios)]["value"]
         return answers
 
     def finish(self, **values):
         while self.page.select("form button") and (self.page.select("fieldset") or "Step" in self.text):
-            self.post(**self.plausible() | {name: value for name, value in values.items() if name in self.names})
+            asked = self.names if values else ()
+            self.post(**self.plausible() | {name: value for name, value in values.items() if name in asked})
             assert not self.page.select(".alert"), self.text
         return self
 

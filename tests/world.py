@@ -4,9 +4,10 @@ import io
 import random
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import urldefrag, urljoin, urlsplit
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, SoupStrainer
 from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
@@ -138,7 +139,7 @@ class Request:
     address: str
     posted: dict | None = None
 
-    @property
+    @cached_property
     def route(self):
         return resolve(urlsplit(self.address).path).route
 
@@ -146,7 +147,7 @@ class Request:
         return client.get(self.address) if self.posted is None else client.post(self.address, self.posted)
 
 
-def crawl(client, *starts):
+def crawl(client, *starts, most=40):
     """Follows links from the admin's home. Gives each page's content by address, and every post its forms allow."""
     pages, posts, visits, waiting = {}, [], Counter(), ["/admin/", *starts]
     while waiting:
@@ -155,7 +156,7 @@ def crawl(client, *starts):
             continue
         # One of each kind, where a list has many.
         visits[request.route] += 1
-        if visits[request.route] > (3 if "chart" in request.route or "response_id" in request.route else 40):
+        if visits[request.route] > (3 if "chart" in request.route or "response_id" in request.route else most):
             continue
         response = request.send(client)
         if response.status_code == 302:
@@ -164,7 +165,9 @@ def crawl(client, *starts):
         assert response.status_code in (200, 302), request.address
         pages[request.address] = (response.get("Content-Type", ""), content_of(response))
         if "html" in pages[request.address][0]:
-            page = BeautifulSoup(pages[request.address][1], "html.parser")
+            page = BeautifulSoup(
+                pages[request.address][1], "html.parser", parse_only=SoupStrainer(["a", "img", "form"])
+            )
             targets = [tag.get("href") or tag.get("src") for tag in page.select("a[href], img[src]")]
             for form in page.select("form"):
                 address, values = urljoin(request.address, form.get("action", "")), form_values(form)

@@ -1,4 +1,5 @@
 import pytest
+from django.db import transaction
 from django.db.models import Avg, Case, F, When
 
 from analysis import demo
@@ -7,12 +8,19 @@ from analysis.runs import runs
 from analysis.scale_building import work
 from surveys.models import Response, Trial
 from surveys.stimuli import engagement
-from surveys.studies import templates
+from tests.factories import make_team
+
+
+@pytest.fixture(scope="module")
+def team(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock(), transaction.atomic():
+        demo.seed(team := make_team())
+        yield team
+        transaction.set_rollback(True)
 
 
 @pytest.fixture
-def studies(team):
-    demo.seed(team)
+def studies(team, db):
     return {study.slug: study for study in team.studies.all()}
 
 
@@ -20,10 +28,11 @@ def results(study, name="xeq"):
     return runs.summary_up_to_date(study).results["instruments"][name]
 
 
-def test_every_template_is_open_and_labelled_and_seeding_again_adds_nothing(team, studies):
+def test_every_study_is_open_and_labelled_and_seeding_again_adds_nothing(team, studies):
     before = Response.objects.count()
     demo.seed(team)
-    assert set(studies) == {*templates.names()[:5], "quote-assistant-1", "quote-assistant-2"}
+    templates = {"xeq-quick", "xeq-pilot", "xeq-expert-review", "sse-search", "reliance"}
+    assert set(studies) == {*templates, "quote-assistant-1", "quote-assistant-2"}
     assert set(team.studies.values_list("state", "simulated")) == {("open", True)}
     assert set(Response.objects.values_list("kind", flat=True)) == {"simulated"}
     assert (team.studies.count(), Response.objects.count()) == (7, before)
