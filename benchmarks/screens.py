@@ -3,6 +3,9 @@
 Routes come from the URL configuration, so new ones are covered. Each is fetched in this process, as the team's owner,
 through every middleware: the best of three, with its count of queries. Commands run once each, as processes, start-up
 included. The responses are simulated, and the database is a private PostgreSQL unless you give `--sqlite`.
+
+`--features` instead uses a product's study, a short form, an experiment and a much-edited study, at the usual size and
+ten times it: every page that links lead to, every form's post and its job, the API, and a participant's journey.
 """
 
 import argparse
@@ -11,6 +14,7 @@ import sys
 import time
 from contextlib import suppress
 from datetime import timedelta
+from itertools import product
 from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any
@@ -126,31 +130,49 @@ def signed_in(owner: Any, study: Any) -> Any:
     return client
 
 
-def show(heading: str, by_size: dict[int, Timings]) -> None:
+def show(heading: str, by_size: dict[int, Timings], most: int | None = None) -> None:
     """The slowest at the largest size comes first."""
     largest = by_size[max(by_size)]
-    labels = sorted(largest, key=largest.__getitem__, reverse=True)
+    labels = sorted(largest, key=largest.__getitem__, reverse=True)[:most]
     rows = [[label, *(timings.get(label, (0, "–"))[1] for timings in by_size.values())] for label in labels]
     print_table([heading, *(f"{size:,} responses" for size in by_size)], rows)
 
 
+def time_features(kinds: list[str], sizes: list[int], most: int | None) -> None:
+    from django.conf import settings
+
+    from benchmarks.rig import features
+
+    settings.ALLOWED_HOSTS.append("testserver")
+    by_size: dict[int, Timings] = {size: {} for size in sizes}
+    for kind, size in product(kinds or features.STUDIES, sizes):
+        print(f"Timing the {kind} study of {size:,}", file=sys.stderr)
+        by_size[size] |= features.time_study(kind, size)
+    show("Step: time, CPU (queries)", by_size, most)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[238, 2400, 100_000])
+    parser.add_argument("--sizes", type=int, nargs="+", help="By default 238, 2400 and 100000, or 240 and 2400.")
+    parser.add_argument("--features", nargs="*", choices=["product", "short form", "experiment", "edited"])
+    parser.add_argument("--slowest", type=int, help="Show only this many steps of the features.")
     parser.add_argument("--sqlite", action="store_true")
     parser.add_argument("--no-commands", action="store_true", help="They take most of the time.")
     options = parser.parse_args()
+    sizes = options.sizes or ([238, 2400, 100_000] if options.features is None else [240, 2400])
     with rig() as bench:
         bench.install(**{} if options.sqlite else {"DATABASE_URL": new_database(bench.postgresql()[1], "screens")})
         from config.operations.installation import set_up_operator
 
         logging.getLogger("django.request").setLevel(logging.ERROR)
+        if options.features is not None:
+            return time_features(options.features, sizes, options.slowest)
         owner = set_up_operator()[0].memberships.get().user
         pages, jobs = {}, {}
-        for size in options.sizes:
+        for size in sizes:
             study, jobs[size] = prepare(size, owner)
             pages[size], untimed = time_routes(study, signed_in(owner, study))
-            if size == options.sizes[-1]:
+            if size == sizes[-1]:
                 show("Route: time (queries)", pages)
             if not options.no_commands:
                 jobs[size] |= time_commands(study, bench.folder / str(size))
@@ -159,6 +181,7 @@ def main() -> None:
         "\nNot timed, as they only take posts or need other records:",
         ", ".join(f"`{path}`" for path in sorted(untimed)),
     )
+    return None
 
 
 if __name__ == "__main__":
