@@ -12,6 +12,7 @@ from django.db import transaction
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import Response, Role, Team
 from surveys.models.studies import stimulus_path
+from surveys.records import read_yaml
 from surveys.studies import files, lifecycle
 
 PASSWORD = "a long test password"
@@ -48,6 +49,10 @@ def make_study(team=None, *, opened=True, simulated=False, **definition):
     if opened:
         lifecycle.open_study(study, "test")
     return study
+
+
+def read_study(source, team, folder=None):
+    return files.parse_study(read_yaml(source), team, folder)
 
 
 @contextmanager

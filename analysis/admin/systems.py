@@ -17,7 +17,7 @@ from analysis.reports.formats.files import REPORT_FORMATS, File, chart_file, rep
 from analysis.reports.formats.html import to_fragment
 from analysis.systems import benchmark, contributions, editing, trends
 from analysis.systems.ratings import ratings, studies_of
-from surveys.admin.pages import show_page, site_page
+from surveys.admin.pages import show_page, site_page, valid_values
 from surveys.admin.teams import TeamChoice
 from surveys.instruments import catalogue
 from surveys.models import AuditEntry, Role, System, SystemVersion, Team
@@ -126,9 +126,7 @@ def _edit(request: HttpRequest, system: System) -> HttpResponseBase:
         messages.success(request, f"Deleted {record}.")
         return redirect("admin:systems") if of_system else redirect(request.path)
     form = (SystemForm if of_system else VersionForm)(request.POST)
-    if not form.is_valid():
-        raise Refusal(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
-    vars(record).update(form.cleaned_data)
+    vars(record).update(valid_values(form))
     editing.save(record, request.user)
     messages.success(request, f"Saved {record}.")
     return redirect(request.path)

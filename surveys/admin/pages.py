@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from django import forms
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
@@ -12,6 +13,7 @@ from django.utils.http import content_disposition_header
 
 from surveys.admin.posting import AdminPage
 from surveys.models import Membership, Role, Study
+from surveys.refusal import Refusal
 
 View = Callable[..., HttpResponseBase]
 
@@ -135,3 +137,10 @@ def show_page(request: HttpRequest, template: str, **context: Any) -> TemplateRe
 def yaml_download(text: str, name: str) -> HttpResponse:
     disposition = content_disposition_header(True, f"{name}.yaml") or ""
     return HttpResponse(text, "application/yaml; charset=utf-8", headers={"Content-Disposition": disposition})
+
+
+def valid_values(form: forms.BaseForm) -> dict[str, Any]:
+    """A small form's values. Its errors become a `Refusal`, which keeps what was typed."""
+    if not form.is_valid():
+        raise Refusal(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+    return form.cleaned_data

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from surveys import jobs
-from surveys.admin.pages import show, study_page
+from surveys.admin.pages import show, study_page, valid_values
 from surveys.admin.person import record_of
 from surveys.admin.settings_form import ProseField
 from surveys.fieldwork import careless, pages, pay, progress, screening, withdrawal
@@ -112,11 +112,10 @@ def response_record(request: HttpRequest, study: Study, response_id: int) -> Htt
 def _act_on(response: Response, request: HttpRequest) -> str:
     action, form = request.POST.get("action"), DecisionForm(request.POST, initial=vars(response))
     if action == "override":
-        if not form.is_valid():
-            raise Refusal(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+        values = valid_values(form)
         if not form.has_changed():
             return "There was nothing new to save."
-        decision, note = form.cleaned_data["override"], form.cleaned_data["override_note"]
+        decision, note = values["override"], values["override_note"]
         if note and not decision and "override_note" in form.changed_data:
             raise Refusal("A reason is kept only with a decision. Choose Include or Exclude, or clear the reason.")
         screening.override(response, decision, note, request.user)

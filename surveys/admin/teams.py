@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from surveys.accounts import teams
-from surveys.admin.pages import show_page, site_page
+from surveys.admin.pages import show_page, site_page, valid_values
 from surveys.jobs import mail
 from surveys.models import AuditEntry, Membership, Role, Team, TeamInvite
 from surveys.models.tokens import ApiToken
@@ -122,10 +122,7 @@ def delete_team(request: HttpRequest, team_id: int) -> HttpResponseBase:
 
 
 def _posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
-    form = form_class(request.POST)
-    if not form.is_valid():
-        raise Refusal(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
-    return form.cleaned_data
+    return valid_values(form_class(request.POST))
 
 
 def _chosen(request: HttpRequest, rows: Any) -> Any:

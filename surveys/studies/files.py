@@ -28,10 +28,6 @@ from surveys.studies import case_tables, library, lifecycle, storage, uploads
 _RENAMEABLE = ("groups", "conditions")
 
 
-def read_study(source: str | bytes, team: Team, folder: Path | None = None) -> StudyDefinition:
-    return parse_study(read_yaml(source), team, folder)
-
-
 def read_upload(source: str | bytes, team: Team) -> tuple[StudyDefinition, int]:
     """A study file that came alone, and how many of its images, videos and captions the team does not have.
 

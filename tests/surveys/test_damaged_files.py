@@ -25,6 +25,7 @@ from surveys.records import read_yaml, write_yaml
 from surveys.refusal import Refusal
 from surveys.stimuli.reading import read_documents, read_topics
 from surveys.studies import case_tables, files, templates, uploads
+from tests.factories import read_study
 from tests.surveys.importing.files import PAIR, XEQ
 
 ODD = [
@@ -156,6 +157,6 @@ def test_a_study_file_is_refused_or_can_be_written_and_read_again(team):
             definition, _ = files.read_upload(write_yaml(data), team)
         except Refusal:
             return
-        assert files.read_study(definition.to_yaml(), team).to_data() == definition.to_data()
+        assert read_study(definition.to_yaml(), team).to_data() == definition.to_data()
 
     check()

@@ -14,8 +14,7 @@ from pypdf import PdfReader
 from analysis.exports import definition, files
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle, storage
-from surveys.studies.files import read_study
-from tests.factories import add_responses, make_study, make_team
+from tests.factories import add_responses, make_study, make_team, read_study
 from tests.visitor import complete
 
 PICTURE = bytes.fromhex(

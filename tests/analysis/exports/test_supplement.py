@@ -15,8 +15,7 @@ from analysis.exports.supplement.archive import write_supplement
 from analysis.runs import runs
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import Response, Status
-from surveys.studies.files import read_study
-from tests.factories import add_responses, make_study
+from tests.factories import add_responses, make_study, read_study
 
 ITEMS = {"Clarity": ["=a", "b 2", "größe"], 'Use"); quit() #': ["d", "NA", "-f"], "信任": ["g", "h", "i"]}
 SCALE = {

@@ -10,7 +10,7 @@ from surveys.admin.design import SECTIONS
 from surveys.models import System
 from surveys.records import read_yaml
 from surveys.studies import files, library, lifecycle, storage, templates
-from tests.factories import add_responses, make_study, make_team
+from tests.factories import add_responses, make_study, make_team, read_study
 from tests.researcher import Form, outline, press, section, step
 
 
@@ -112,7 +112,7 @@ def test_the_forms_say_everything_that_the_study_file_can(owner_client, team):
     save("retest", {"retest-waves": 2, "retest-by_mail": []})
     french = Form(owner_client, reverse("admin:translations", args=[study.pk]) + "?language=FR")
     assert not french.send({french.page.textarea["name"]: "Prêts"})
-    assert definition(study) == files.read_study(EXPECTED, team)
+    assert definition(study) == read_study(EXPECTED, team)
 
 
 def test_the_log_names_what_changed_but_not_its_value(owner_client, owner, study):

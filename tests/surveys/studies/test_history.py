@@ -19,7 +19,7 @@ from surveys.models import Response, SystemVersion
 from surveys.records import write_yaml
 from surveys.refusal import Refusal
 from surveys.studies import files, library, lifecycle
-from tests.factories import add_responses, edit_study, editing, make_study
+from tests.factories import add_responses, edit_study, editing, make_study, read_study
 from tests.researcher import Form, section, step
 from tests.visitor import arrive, complete
 
@@ -228,7 +228,7 @@ def test_every_revision_can_be_read_in_the_admin_and_is_in_the_supplement(owner_
     first = owner_client.get(reverse("admin:revision", args=[study.pk, 1])).text
     assert "I felt lost." in first and "not your name" in first and "New terms." not in first
     archive = export(study, "supplement.zip")
-    earlier = files.read_study(archive.read("revision-1.yaml"), study.team)
+    earlier = read_study(archive.read("revision-1.yaml"), study.team)
     assert (earlier.instruments["Mine"].items[4].text, b"I was lost." in archive.read("study.yaml")) == (
         "I felt lost.",
         True,

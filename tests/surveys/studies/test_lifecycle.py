@@ -3,7 +3,7 @@ import pytest
 from surveys.models import Response, Study
 from surveys.refusal import Refusal
 from surveys.studies import files, history, lifecycle, storage
-from tests.factories import TWO_CONDITIONS, add_responses, edit_study, make_study, make_team
+from tests.factories import TWO_CONDITIONS, add_responses, edit_study, make_study, make_team, read_study
 
 EVERYTHING = """
 slug: everything
@@ -32,10 +32,10 @@ translations: {de: {title: Alles}}
 
 
 def test_a_study_file_survives_the_database_and_export(team):
-    definition = files.read_study(EVERYTHING, team)
+    definition = read_study(EVERYTHING, team)
     study = lifecycle.create(team, definition, "test")
     assert storage.definition_of(study) == definition
-    assert files.read_study(files.write_study(study), make_team("Elsewhere")) == definition
+    assert read_study(files.write_study(study), make_team("Elsewhere")) == definition
     assert (definition.recruitment.codes, study.system_version.name) == ({"complete": "0123456"}, "2.10")
     assert [condition.name for condition in study.conditions.all()] == ["No", "P"]
 
@@ -104,7 +104,7 @@ def test_a_duplicate_is_a_draft_without_responses_or_codes(team):
 
 
 def test_deleting_a_study_leaves_the_others(team, study):
-    doomed = lifecycle.create(team, files.read_study(EVERYTHING, team), "test")
+    doomed = lifecycle.create(team, read_study(EVERYTHING, team), "test")
     add_responses(doomed, 2, condition="P", group="Staff")
     add_responses(study, 3)
     lifecycle.delete_study(doomed, "test")
