@@ -12,7 +12,7 @@ MODULES_WITH_JOBS = (
     "fieldwork.invitations",
     "fieldwork.mailing",
     "fieldwork.reconciliation",
-    "fieldwork.screening",
+    "fieldwork.exclusions",
     "fieldwork.sqlite_log",
     "fieldwork.simulation",
     "fieldwork.withdrawal",

@@ -17,7 +17,7 @@ from analysis.runs import links, work
 from analysis.scale_building import work as development
 from analysis.scale_building.deriving import DerivationSettings
 from surveys.accounts import teams
-from surveys.fieldwork import reconciliation, screening
+from surveys.fieldwork import exclusions, reconciliation
 from surveys.fieldwork.recording import Entry, record
 from surveys.importing import batches
 from surveys.importing.options import Options
@@ -106,7 +106,7 @@ class World:
         self.participant = arrive(study, link("one", PERSONAL)).agree()
         study.participants.exclude(platform_id="").update(platform_id=PERSONAL.lower())
         self.participant.finish(remarks=hostile("remark", PERSONAL))
-        screening.override(study.responses.latest("pk"), "include", hostile("note", PERSONAL), self.owner)
+        exclusions.override(study.responses.latest("pk"), "include", hostile("note", PERSONAL), self.owner)
         submissions = f"Submission id,Participant id,Status\nanother,{PERSONAL},APPROVED\n"
         reconciliation.send(study, 1, ContentFile(submissions, hostile("export")), self.owner)
         items = study.revision.flow.instruments[hostile("name")].item_ids

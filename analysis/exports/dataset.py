@@ -14,7 +14,7 @@ from analysis.filters.filter import Filter
 from analysis.reports.document import SIMULATED
 from surveys import columns as names
 from surveys.fieldwork import repeats
-from surveys.fieldwork.screening import rescreen
+from surveys.fieldwork.exclusions import rescreen
 from surveys.models import Kind, Response, Status, Study, Trial
 from surveys.stimuli import engagement
 from surveys.studies.history import History

@@ -12,7 +12,7 @@ from analysis.reports.document import SCORE_PARTS, Document
 from analysis.runs import snapshots
 from analysis.runs.scoring import score_study
 from analysis.runs.sources import AnalysisInput
-from surveys.fieldwork.screening import rescreen
+from surveys.fieldwork.exclusions import rescreen
 from surveys.models import Study
 from surveys.refusal import Refusal
 from surveys.studies.history import History

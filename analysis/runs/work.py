@@ -11,7 +11,7 @@ from analysis.runs import scoring
 from analysis.runs.changes import SUMMARY, SUMMARY_INTERVAL, VALIDATION
 from analysis.systems.ratings import studies_of
 from surveys import jobs
-from surveys.fieldwork.screening import rescreen
+from surveys.fieldwork.exclusions import rescreen
 from surveys.models import Study, SystemVersion
 
 

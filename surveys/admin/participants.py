@@ -12,7 +12,7 @@ from surveys import jobs
 from surveys.admin.pages import show, study_page, valid_values
 from surveys.admin.person import record_of
 from surveys.admin.settings_form import ProseField
-from surveys.fieldwork import careless, pages, pay, progress, screening, withdrawal
+from surveys.fieldwork import careless, exclusions, pages, pay, progress, withdrawal
 from surveys.models import Kind, Response, Status, Study
 from surveys.models.participants import LOOKED_AT
 from surveys.refusal import Refusal
@@ -118,7 +118,7 @@ def _act_on(response: Response, request: HttpRequest) -> str:
         decision, note = values["override"], values["override_note"]
         if note and not decision and "override_note" in form.changed_data:
             raise Refusal("A reason is kept only with a decision. Choose Include or Exclude, or clear the reason.")
-        screening.override(response, decision, note, request.user)
+        exclusions.override(response, decision, note, request.user)
     elif action == "pay" and request.POST.get("pay_status") in Response.Pay.values:
         pay.set_status(response.study, [response.pk], request.POST["pay_status"], request.user)
     elif action == "erase" and request.POST.get("confirm"):

@@ -16,7 +16,7 @@ from surveys.models.studies import flow_of
 RESPONSE = "response_id"
 NUMERIC = "numeric"
 EXTRAS = (RESPONSE, NUMERIC, "first_seconds", "server_seconds")
-"""Keys that every row has beside `trial_columns`."""
+"""Keys that every row has beside the export's columns."""
 
 _DECISIONS = ("correct", "advice", "first", "final")
 _OWN = (*_DECISIONS, *(name for name in (*columns.TRIAL, *EXTRAS) if name not in _DECISIONS))
@@ -31,10 +31,6 @@ def variables_of(study: Study) -> list[str]:
     flow = flow_of(study.revision_id)
     plain = flow.conditions and not flow.between_levels(None)
     return [columns.CONDITION] * bool(plain) + [variable.name for variable in flow.variables]
-
-
-def trial_columns(study: Study) -> list[str]:
-    return [columns.PARTICIPANT, columns.WAVE, columns.POSITION, *variables_of(study), *columns.TRIAL]
 
 
 def trial_rows(study: Study, responses: QuerySet[Response] | None = None) -> Iterator[dict[str, Any]]:

@@ -22,7 +22,7 @@ from analysis.runs import runs
 from analysis.runs.snapshots import in_full
 from analysis.runs.sources import AnalysisInput
 from surveys import columns
-from surveys.fieldwork.screening import rescreen
+from surveys.fieldwork.exclusions import rescreen
 from surveys.models import Study
 from surveys.spreadsheets import small_csv
 

@@ -12,7 +12,7 @@ from analysis.comments import curating, finding
 from analysis.comments.questions import comment_questions
 from analysis.models import Comment, CommentTag
 from analysis.runs.scoring import score_study
-from surveys.fieldwork import screening, withdrawal
+from surveys.fieldwork import exclusions, withdrawal
 from surveys.fieldwork.recording import Entry, record
 from surveys.importing import batches
 from surveys.models import Block, PendingWork
@@ -100,7 +100,7 @@ def test_tags_and_quotes_outlast_rescoring_and_setting_a_question_aside(study):
 def test_only_people_who_count_are_heard(study):
     write(study, "Counts")
     write(study, "Gave up", {"status": "started"})
-    screening.override(write(study, "Excluded").response, "exclude", "Careless", "test")
+    exclusions.override(write(study, "Excluded").response, "exclude", "Careless", "test")
     record(study, [Entry(CONTENT | {"note": "A pilot"})], "api", kind="pilot")
     score_study(study.pk)
     assert texts(finding.comments_of(study)) == ["Counts"]

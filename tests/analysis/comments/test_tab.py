@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from analysis.comments import curating
 from analysis.comments.words import marked, terms_of
 from analysis.runs.scoring import score_study
-from surveys.fieldwork import screening, withdrawal
+from surveys.fieldwork import exclusions, withdrawal
 from surveys.models import Role
 from tests.analysis.comments.writers import CLEAR, NOTE, commented_study, write
 from tests.factories import make_member, make_study
@@ -75,7 +75,7 @@ def test_comments_are_narrowed_by_score_item_people_and_exclusion(study, tab):
     write(study, "One", {"group_id": groups["Staff"]}, why=1, next=1, lost=5)
     write(study, "Three", {"group_id": groups["Guests"]}, why=4, next=2, lost=3)
     write(study, "Four")
-    screening.override(write(study, "Excluded").response, "exclude", "Careless", "test")
+    exclusions.override(write(study, "Excluded").response, "exclude", "Careless", "test")
     expected = {
         "": ["Four", "Three", "One"],
         "order=lowest": ["One", "Three", "Four"],

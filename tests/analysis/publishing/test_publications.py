@@ -10,8 +10,8 @@ from django.urls import reverse
 
 from analysis.publishing import publications
 from analysis.runs import links, runs
+from surveys.fieldwork.exclusions import override
 from surveys.fieldwork.recording import Entry, record
-from surveys.fieldwork.screening import override
 from surveys.fieldwork.withdrawal import erase
 from surveys.importing import batches
 from surveys.instruments import catalogue

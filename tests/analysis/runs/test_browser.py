@@ -6,8 +6,8 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from analysis.runs import links, runs
+from surveys.fieldwork.exclusions import override
 from surveys.fieldwork.recording import Entry, record
-from surveys.fieldwork.screening import override
 from surveys.models import Role
 from tests.factories import add_responses, make_member, make_study
 from tests.publishing import publish

@@ -15,7 +15,7 @@ from analysis.reports.sections import apa
 from analysis.runs import runs
 from analysis.runs.sources import AnalysisInput
 from analysis.scale_building.computing import compute
-from surveys.fieldwork.screening import override
+from surveys.fieldwork.exclusions import override
 from surveys.fieldwork.withdrawal import erase
 from surveys.models import Block, Study, Trial
 from surveys.refusal import Refusal

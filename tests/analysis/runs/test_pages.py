@@ -13,7 +13,7 @@ from scipy import stats
 from analysis.models import Run, ShareLink
 from analysis.runs import links, runs
 from surveys import jobs
-from surveys.fieldwork.screening import override
+from surveys.fieldwork.exclusions import override
 from surveys.jobs import running
 from surveys.models import Role
 from tests.factories import add_responses, make_member, make_study, make_team

@@ -16,8 +16,8 @@ from analysis.reports.formats.text import to_text
 from analysis.reports.sections.change import compare
 from analysis.runs import runs
 from analysis.runs.sources import AnalysisInput
+from surveys.fieldwork.exclusions import override
 from surveys.fieldwork.recording import Entry, record
-from surveys.fieldwork.screening import override
 from surveys.instruments import catalogue
 from surveys.models import Block, Response
 from surveys.refusal import Refusal

@@ -7,8 +7,8 @@ from scipy import stats
 
 from analysis.models.results import Run
 from analysis.runs import runs, snapshots
+from surveys.fieldwork.exclusions import override
 from surveys.fieldwork.recording import Entry, record
-from surveys.fieldwork.screening import override
 from surveys.fieldwork.withdrawal import erase
 from surveys.models import Role
 from surveys.models.interaction import Event

@@ -7,7 +7,7 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from surveys.fieldwork import allocation, screening, withdrawal
+from surveys.fieldwork import allocation, exclusions, withdrawal
 from surveys.fieldwork.progress import progress
 from surveys.models import Response, Tally
 from surveys.refusal import Refusal
@@ -78,10 +78,10 @@ def test_tallies_equal_a_recount_and_refilling_levels_the_groups(team, time_mach
             elif step == "withdraw" and finished:
                 withdrawal.erase(finished.participant, "test")
             elif step == "include" and finished:
-                screening.override(finished, "include", "Looked fine.", "test")
+                exclusions.override(finished, "include", "Looked fine.", "test")
             elif step == "relax":
                 edit_study(study, rules={})
-                screening.rescreen(study)
+                exclusions.rescreen(study)
             assert tallies_match_a_recount(study)
         time_machine.move_to(timezone.now() + timedelta(hours=2))
         allocation.expire_reservations()

@@ -12,7 +12,7 @@ from analysis.models.results import Score
 from analysis.runs import scoring
 from surveys.api import submissions
 from surveys.api.refusals import Invalid
-from surveys.fieldwork import screening, withdrawal
+from surveys.fieldwork import exclusions, withdrawal
 from surveys.models import Block, Response
 from surveys.refusal import Refusal
 from tests.factories import edit_study, editing, make_study
@@ -83,7 +83,7 @@ def test_a_check_failed_in_one_block_excludes_and_a_new_rule_is_applied_to_block
     take_part(study, pick=5)
     assert Response.objects.get().exclusion == "attention"
     edit_study(study, rules={"attention": "flag"})
-    screening.rescreen(study)
+    exclusions.rescreen(study)
     assert list(Response.objects.values_list("included", "flagged")) == [(True, True)]
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from surveys.fieldwork import screening
+from surveys.fieldwork import exclusions
 from surveys.fieldwork.progress import progress
 from surveys.fieldwork.recording import Entry, record
 from surveys.models import AuditEntry, Response
@@ -81,11 +81,11 @@ def test_a_failed_check_excludes(team, swim, pick, included):
 def test_an_override_is_logged_and_outlasts_the_rules(study):
     kept, dropped, honest = judged(study, "5" * 18), judged(study, "4" * 18), judged(study, "124351243512435124")
     with pytest.raises(Refusal, match="reason"):
-        screening.override(kept, "include", " ", "me")
-    screening.override(kept, "include", "Delighted, by their remarks.", "me")
-    screening.override(honest, "exclude", "A colleague.", "me")
+        exclusions.override(kept, "include", " ", "me")
+    exclusions.override(kept, "include", "Delighted, by their remarks.", "me")
+    exclusions.override(honest, "exclude", "A colleague.", "me")
     edit_study(study, rules={"pattern": "exclude"})
-    screening.rescreen(study)
+    exclusions.rescreen(study)
     verdicts = dict(Response.objects.values_list("pk", "exclusion"))
     assert verdicts == {kept.pk: "", dropped.pk: "pattern", honest.pk: "override"}
     total, _ = progress(study)

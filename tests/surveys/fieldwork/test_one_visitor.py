@@ -7,7 +7,7 @@ from django.db.models import Sum
 from django.test import Client
 from django.utils import timezone
 
-from surveys.fieldwork import screening
+from surveys.fieldwork import exclusions
 from tests.factories import add_responses, edit_study, make_study
 from tests.visitor import Visitor, arrive
 
@@ -83,7 +83,7 @@ def test_eighteen_answers_in_under_nine_seconds_hold_no_place(team, answer_in, m
     instant, hasty = answer_in(study, 8.9), answer_in(study, 9)
     assert (instant.exclusion, instant.holds_place) == (exclusion, False)
     assert (hasty.included, hasty.holds_place, taken(study)) == (True, True, 1)
-    screening.override(instant, "include", "I watched them.", "test")
+    exclusions.override(instant, "include", "I watched them.", "test")
     assert taken(study) == 2
 
 
@@ -91,7 +91,7 @@ def test_a_study_can_keep_the_impossibly_fast_and_still_gives_them_no_place(team
     study = make_study(team, allocation={"cap": 1}, minutes=5)
     answer_in(study, 1)
     edit_study(study, rules={"exclude_instant": False})
-    screening.rescreen(study)
+    exclusions.rescreen(study)
     assert study.responses.get().included and taken(study) == 0
 
 
@@ -101,7 +101,7 @@ def test_simulated_and_imported_responses_are_not_visitors(team, answer_in):
     add_responses(study, 1)
     study.responses.update(seconds=1, source="import")
     edit_study(study, minutes=6)
-    screening.rescreen(study)
+    exclusions.rescreen(study)
     assert study.responses.get().included
 
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from django.utils import timezone
 
-from surveys.fieldwork import allocation, journey, pay, screening
+from surveys.fieldwork import allocation, exclusions, journey, pay
 from surveys.fieldwork.progress import progress
 from surveys.models import Response, Status
 from surveys.refusal import Refusal
@@ -69,7 +69,7 @@ def test_the_flow_table_counts_a_person_once_by_their_best_standing(study, time_
     assert counts() == (1, 1, 0)
     again.finish()
     for response, expected in zip(study.responses.order_by("-pk"), [(1, 1, 0), (1, 0, 1)], strict=True):
-        screening.override(response, "exclude", "A colleague.", "test")
+        exclusions.override(response, "exclude", "A colleague.", "test")
         assert counts() == expected
 
 

@@ -3,7 +3,7 @@
 import pytest
 from django.db import connection
 
-from surveys.fieldwork import screening
+from surveys.fieldwork import exclusions
 from surveys.models import short_transactions
 from tests.factories import add_responses, edit_study, make_study
 
@@ -20,5 +20,5 @@ def test_sqlite_is_left_free_between_the_turns_of_rescreening(monkeypatch):
     add_responses(study, 6)
     edit_study(study, rules={"pattern": "exclude"})
     monkeypatch.setattr(short_transactions.time, "sleep", lambda _: pauses.append(connection.in_atomic_block))
-    screening.rescreen(study)
+    exclusions.rescreen(study)
     assert pauses == ([False] * 3 if connection.vendor == "sqlite" else [])

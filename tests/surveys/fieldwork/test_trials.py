@@ -17,7 +17,7 @@ from analysis.exports.definition import write_zip
 from surveys.fieldwork import withdrawal
 from surveys.models import Response, Study, Trial
 from surveys.studies import lifecycle, templates, uploads
-from surveys.studies.trial_rows import trial_columns, trial_rows
+from surveys.studies.trial_rows import trial_rows
 from tests.factories import make_team
 from tests.surveys.fieldwork.cases import case_on, load, loans, picture
 from tests.visitor import arrive, complete
@@ -60,11 +60,9 @@ def test_two_decisions_are_stored_once_each_and_practice_is_left_out(tmp_path):
     assert headings == ["Practice case 1 of 2", "Practice case 2 of 2", "Case 1 of 2", "Case 2 of 2"]
     response = study.responses.get()
     assert visitor.code and response.included
-    assert " ".join(trial_columns(study)) == (
-        "participant wave position tone case correct advice first final confidence seconds"
-    )
     who, tone = response.participant.label, response.condition.name
-    assert cells(study, *trial_columns(study)[:-1]) == [
+    names = "participant wave position tone case correct advice first final confidence"
+    assert cells(study, *names.split()) == [
         (who, 1, 1, tone, "c3", "Lend", "Lend", "Refuse", "Lend", 4),
         (who, 1, 2, tone, "c4", "Lend", "Refuse", "Lend", "Refuse", 4),
     ]

@@ -15,7 +15,7 @@ from analysis.exports.dataset import Choices, dataset, unwatched
 from analysis.exports.formats.delimited import stream_csv
 from analysis.exports.formats.sav import write_sav
 from analysis.exports.formats.workbook import write_xlsx
-from surveys.fieldwork import screening, withdrawal
+from surveys.fieldwork import exclusions, withdrawal
 from surveys.fieldwork.recording import Entry, record
 from surveys.importing import batches, storing
 from surveys.importing.options import Options
@@ -355,7 +355,7 @@ def test_our_own_export_imports_back_unchanged(team, run, tmp_path, name):
     ]
     shown = {"questionnaire-1": ["heed", *reversed(XEQ.item_ids)]}
     responses = record(source, entries, "import", shown=shown, page_seconds={"consent": 3.5}, language="en")
-    screening.override(responses[1], "exclude", "Came twice.", "test")
+    exclusions.override(responses[1], "exclude", "Came twice.", "test")
     path = export_file(source, tmp_path / name)
     run(target, path)
     assert exported(target).decode() == exported(source).decode()
