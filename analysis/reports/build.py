@@ -32,6 +32,8 @@ from analysis.reports.sections.wordings import wordings
 from analysis.reports.source import Cover, Scale, Source, Version, Versions
 from surveys.instruments.schema import Instrument
 
+POOLED = "From here on, the figures pool all the versions that this study's people rated, unless they name one."
+
 
 def study_report(
     source: Source, parts: Collection[Part] = ALL_PARTS, *, by_person: ByPerson | None = None, charts: bool = True
@@ -157,6 +159,7 @@ def _scores(source: Source, scale: Scale, position: int) -> Iterator[Outline]:
         return
     notes: list[Piece] = list(wording.cautions(scored.scores.cautions)) if position else []
     notes += [Paragraph(text=scale.instrument.note, small=True)] if position and scale.instrument.note else []
+    notes += [Notice(text=POOLED)] if scale.versions and scale.versions.in_one_study else []
     pieces = chain(
         notes, scores.overall(scored), invariance.warnings(scored), groups.chart(scored), scores.by_group(scored)
     )

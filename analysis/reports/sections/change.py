@@ -107,12 +107,20 @@ def clause(versions: Versions, units: Units) -> str:
 
 
 def what_moved(versions: Versions, units: ScoreUnits) -> list[str]:
-    """Sentences on the dimensions and groups that clearly changed, after any reason to distrust the whole."""
+    """Sentences on what clearly changed, after any reason to distrust the whole."""
     compared = compare(versions)
     groups = _moved("for", [(name, each.overall, units.overall) for name, each in compared.groups.items()])
     if compared.caution:
         return [compared.caution, *(groups or ["No group clearly changed."] * bool(compared.groups))]
-    return _moved("on", [(name, each, units.factors[name]) for name, each in compared.whole.factors.items()]) + groups
+    factors = _moved("on", [(name, each, units.factors[name]) for name, each in compared.whole.factors.items()])
+    items = [(key, each, units.answers) for key, each in compared.whole.items.items()]
+    # A rise in the score can hide one thing that a release broke.
+    worse = [
+        f"“{named(wording.item_label(units.items[key]).rstrip('.'), 100)}” ({own.change(each.difference)})"
+        for key, each, own in _largest_first(items)
+        if verdict(each, own).tone == "poor" and len(items) > 1
+    ]
+    return [*factors, *groups, *([f"Clearly worse on {listed(worse, 2)}."] if worse else [])]
 
 
 def sentences(versions: Versions, all_units: ScoreUnits) -> str:

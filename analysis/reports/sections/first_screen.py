@@ -35,6 +35,10 @@ class Lead:
         versions = scored.scale.versions
         if versions and (versions.in_one_study or versions.current.scores.overall.n < scored.scores.overall.n):
             return cls(versions.current.scores, versions.current.weak, versions.current.name)
+        return cls.everyone(scored)
+
+    @classmethod
+    def everyone(cls, scored: Scored) -> "Lead":
         return cls(scored.scores, Weak.of(scored.findings))
 
 
@@ -118,6 +122,9 @@ def _gauge(scored: Scored, lead: Lead) -> Dots:
 
 
 def _fixes(scored: Scored, lead: Lead) -> Iterator[Fixes]:
+    # A published short form hides each version's items, since few people rated each.
+    pooled = ", over all versions" * (not lead.scores.items)
+    lead = Lead.everyone(scored) if pooled else lead
     summaries, units = lead.scores.items, scored.units.answers
     if len({round(each.mean, 9) for each in summaries.values()}) < 2:
         return
@@ -134,7 +141,7 @@ def _fixes(scored: Scored, lead: Lead) -> Iterator[Fixes]:
 
     worst = sorted(summaries, key=rank)[: min(_MOST_FIXES, len(summaries) - 1)]
     title = "What to fix first" if lead.weak.items else "Rated worst, though none stands out clearly"
-    yield Fixes(title=title, fixes=tuple(_fix(scored, lead, scored.units.items[key]) for key in worst))
+    yield Fixes(title=title + pooled, fixes=tuple(_fix(scored, lead, scored.units.items[key]) for key in worst))
 
 
 def _fix(scored: Scored, lead: Lead, item: Item) -> Fix:
