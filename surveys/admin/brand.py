@@ -1,7 +1,6 @@
 """The page on which an owner gives the team's participant pages a logo and a colour."""
 
 import re
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -41,8 +40,7 @@ class BrandForm(forms.Form):
 def brand_page(request: HttpRequest, team_id: int) -> HttpResponseBase:
     team = get_object_or_404(Team.within_reach(request.user, Role.OWNER), pk=team_id)
     brand = Brand.objects.filter(team=team).defer("logo").first() or Brand(team=team)
-    posted: Any = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = BrandForm(*posted, initial={"colour": brand.colour})
+    form = BrandForm(request.POST or None, request.FILES or None, initial={"colour": brand.colour})
     if not brand.logo_digest:
         del form.fields["remove_logo"]
     if form.is_valid():

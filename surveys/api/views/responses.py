@@ -42,7 +42,7 @@ class RowSerializer(serializers.Serializer):
     wave = serializers.IntegerField()
     rating = serializers.IntegerField(help_text="2 and up when the person rated again. A figure counts their latest.")
     version = serializers.CharField(source="system_version.name", allow_null=True, help_text="The one that was rated.")
-    context = serializers.DictField(child=serializers.CharField())  # type: ignore[assignment]
+    context: Any = serializers.DictField(child=serializers.CharField())
     kind = serializers.ChoiceField([Kind.REAL.value, Kind.PILOT.value, Kind.SIMULATED.value])
     group = serializers.SerializerMethodField()
     condition = serializers.SerializerMethodField()

@@ -52,6 +52,8 @@ def test_someone_answers_in_the_panel_without_cookies_and_only_on_a_listed_site(
     assert (set(response.answers.values()), response.participant.platform_id) == ({4}, "")
     page.get_by_role("button", name="Close").click()
     assert (product.heard, product.errors) == (["finished", "closed"], [])
+    page.goto(study.link)
+    assert page.evaluate(TAKES_COOKIES), "Outside a panel the same cookie is taken."
 
     with Site(product.site.policy.split()[-1]) as unlisted:
         stranger = Product(unlisted, product.browser).visit(study)
