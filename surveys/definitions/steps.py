@@ -1,6 +1,7 @@
 """The steps of a study: show a stimulus, ask a questionnaire, run trials, or repeat some steps under each level."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -90,7 +91,7 @@ class Questionnaire(Definition):
         """Whether it is a quiz with two tries and the stimulus to read again."""
         return self.quiz and not self.recall
 
-    @property
+    @cached_property
     def scored(self) -> Instrument | None:
         if self.review or not self.instrument:
             return None

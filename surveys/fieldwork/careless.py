@@ -110,7 +110,8 @@ def _instrument_signs(
     items, reversed_items = instrument.id_sets
     if instrument.sample:
         items = items.intersection(order or answers)
-    sequence = [answers.get(key) for key in order or instrument.item_ids if key in items]
+    keys = order or instrument.item_ids
+    sequence = list(map(answers.get, keys if items.issuperset(keys) else filter(items.__contains__, keys)))
     # An import from a shuffled questionnaire has lost the order, and with it all but the plainest pattern.
     if order or page.order == "fixed" or len(set(sequence)) == 1:
         if shape := pattern(sequence, instrument):
@@ -134,15 +135,12 @@ def _answered(pairs: Sequence[tuple[str, str]], answers: Mapping[str, Any]) -> l
 
 
 def pattern(sequence: Sequence[Any], instrument: Instrument) -> str:
-    if (
-        len(sequence) < (FEWEST_ON_A_SHORT_FORM if instrument.sample else FEWEST_ITEMS_FOR_A_PATTERN)
-        or None in sequence
-    ):
+    if len(sequence) < (FEWEST_ON_A_SHORT_FORM if instrument.sample else FEWEST_ITEMS_FOR_A_PATTERN):
         return ""
-    if sequence[2:] == sequence[:-2]:
+    if sequence[0] == sequence[2] and sequence[2:] == sequence[:-2] and None not in sequence:
         return "one answer throughout" if sequence[0] == sequence[1] else "a zigzag"
     for a, b in pairwise(sequence):
-        if abs(b - a) != instrument.step:
+        if a is None or b is None or abs(b - a) != instrument.step:
             return ""
     turns = {b for a, b, c in zip(sequence, sequence[1:], sequence[2:], strict=False) if a == c}
     return "a staircase" if turns <= {instrument.lowest, instrument.highest} else ""
