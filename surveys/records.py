@@ -133,10 +133,11 @@ class _TextLoader(Composer, yaml.CBaseLoader):
         yaml.CBaseLoader.__init__(self, source)
         Composer.__init__(self)
         self._values = self._characters = 0
-        self._anchored: dict[str, tuple[int, int]] = {}
+        self._anchored: dict[str | None, tuple[int, int]] = {}
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        event, values, characters = self.peek_event(), self._values, self._characters
+        event: Any = self.peek_event()
+        values, characters = self._values, self._characters
         node = super().compose_node(parent, index)
         if isinstance(event, yaml.AliasEvent):
             # An alias inside its own anchor has no size yet, and no end.
