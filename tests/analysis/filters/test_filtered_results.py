@@ -30,7 +30,7 @@ def undrawn(monkeypatch):
 def study(team):
     study = make_product_study(team)
     study.old = add_release(study, "1.0", 40, level=3.2, weak="xeq_10")
-    study.new = add_release(study, "2.0", 40, level=3.9, weak="xeq_17", plan="pro", day=9)
+    study.new = add_release(study, "2.0", 40, level=3.7, weak="xeq_17", plan="pro", day=9)
     runs.summary_up_to_date(study)
     return study
 
