@@ -111,6 +111,9 @@ def _check_enough_changed(source: Source, reader: Reader) -> None:
 
 def _scale(scale: Scale, reader: Reader) -> Scale:
     results = _results(scale.results, reader)
+    # The names of the chosen pair may be answers to an own question, which no published report has.
+    if not (isinstance(results.scores, Scores) and set(results.plan.contrast or ()) <= results.scores.groups.keys()):
+        results = results.model_copy(update={"plan": results.plan.model_copy(update={"contrast": None})})
     quoted = isinstance(results.invariance_by_column.get(columns.LANGUAGE), Invariance)
     return scale.model_copy(update={"results": results, "translations": scale.translations if quoted else {}})
 
