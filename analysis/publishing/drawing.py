@@ -35,13 +35,15 @@ def draw(draft: Publication) -> None:
     source = sharing.shareable(run.source, reader)
     versions = list(_shareable_versions(run, source, reader))
     source = in_context(source, study, versions, Role.VIEWER)
+    document = study_report(source)
     drawn = {
         "run_number": run.number,
         "checked_against": [each.pk for each in earlier],
         "fingerprint": run.fingerprint,
         "people": run.people,
+        "figures": document.leading_figures,
         "source_data": source.model_dump_json(),
-        "document_data": study_report(source).model_dump_json(),
+        "document_data": document.model_dump_json(),
         "versions_data": json.dumps([each.model_dump(mode="json") for each in versions]),
     }
     with transaction.atomic():

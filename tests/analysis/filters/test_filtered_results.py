@@ -98,6 +98,15 @@ def test_a_viewer_cannot_filter(client, study):
     assert "Only researchers can filter" in reply.text and not Download.objects.exists()
 
 
+def test_a_viewers_home_page_shows_the_published_score_and_not_the_live_one(client, study):
+    publish(study)
+    add_release(study, "2.0", 10, level=2, weak="xeq_17", day=10)
+    runs.summary_up_to_date(study)
+    client.force_login(make_member(study.team, Role.VIEWER))
+    assert f"{score(study.new):.2f} Score of 2.0" in strip_tags(client.get("/admin/").text)
+    assert study.publications.get().opened
+
+
 def test_downloads_follow_the_filter_and_say_so(owner_client, study, tmp_path):
     def download(name):
         address = reverse("admin:study_download", args=[study.pk, name])

@@ -176,7 +176,7 @@ def test_a_viewer_has_no_results_until_they_are_published(study):
     assert "No report is published" in viewer.get(results).text and "No published report" in viewer.get("/admin/").text
     assert viewer.get(reverse("admin:publication", args=[study.pk, draft.pk])).status_code == 404
     publications.publish(draft, "test")
-    assert "in the published report" in viewer.get("/admin/").text and not publications.current(study).opened
+    assert not publications.current(study).opened
     assert "Published on" in viewer.get(results).text and publications.current(study).opened
 
 
