@@ -120,6 +120,10 @@ def first_repeat(names: list[str]) -> str | None:
     return None
 
 
+class TooManyValues(Refusal):
+    """The API answers this as it does any body that is too large."""
+
+
 class _TextLoader(Composer, yaml.CBaseLoader):
     """Leaves every scalar as text, so that `No` stays a label and `0123456` a code.
 
@@ -149,7 +153,7 @@ class _TextLoader(Composer, yaml.CBaseLoader):
         if event.anchor:
             self._anchored[event.anchor] = (self._values - values, self._characters - characters)
         if self._values > MAX_VALUES or self._characters > MAX_BYTES:
-            raise Refusal(
+            raise TooManyValues(
                 f"Line {event.start_mark.line + 1}: a definition may hold at most {MAX_VALUES:,} values and "
                 f"{MAX_BYTES:,} characters, counting an alias (*name) as all that it stands for."
             )

@@ -10,7 +10,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser, MultiPartParser
 
 from surveys.api import limits
-from surveys.records import first_repeat, read_yaml
+from surveys.records import TooManyValues, first_repeat, read_yaml
 from surveys.tables.limits import MAX_BYTES
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -44,7 +44,10 @@ class Yaml(BaseParser):
 
     def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
         _check_length(stream, limits.BODY_BYTES)
-        return _checked(read_yaml(stream.read()))
+        try:
+            return _checked(read_yaml(stream.read()))
+        except TooManyValues as refusal:
+            raise TooLarge(str(refusal)) from None
 
 
 class Upload(MultiPartParser):
@@ -75,7 +78,6 @@ def _check_length(request: Any, limit: int) -> None:
 
 
 def _checked(data: Any) -> Any:
-    """Level by level, counting as it goes: YAML's aliases can make a short text stand for a vast one."""
     level, values, characters = [data], 0, 0
     for _ in range(limits.BODY_DEPTH + 1):
         below: list[Any] = []
