@@ -14,6 +14,7 @@ from config.api import errors
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 PARTICIPANT_PATHS = ("/s/", "/p/")
+PARTICIPANT_URLS = "surveys.views.urls"
 _STRICT_POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 
 
@@ -24,7 +25,7 @@ def participant_shortcut(rest: Handler) -> Handler:
         if not request.path_info.startswith(PARTICIPANT_PATHS):
             return rest(request)
         try:
-            match = request.resolver_match = resolve(request.path_info, "surveys.views.urls")
+            match = request.resolver_match = resolve(request.path_info, PARTICIPANT_URLS)
         except Resolver404:
             return rest(request)
         request.get_host()  # Refuses a host name that is not ours.

@@ -38,7 +38,7 @@ def results(request: HttpRequest, study: Study) -> HttpResponseBase:
     state = _state(request, study, snapshot, changes.SUMMARY)
     if response := unchanged(request, state):
         return response
-    context = _tools(request, study, comparison) if state["researcher"] else {"filter": Filter()}
+    context: dict[str, Any] = _tools(request, study, comparison) if state["researcher"] else {"filter": Filter()}
     if chosen := context["filter"]:
         context |= _filtered(request, study, chosen)
     elif snapshot and chosen is not None:

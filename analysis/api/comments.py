@@ -1,7 +1,6 @@
 """What people wrote: searching it, tagging it and quoting it."""
 
 from math import isfinite
-from urllib.parse import parse_qsl
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -17,7 +16,6 @@ from analysis.models.comments import Comment
 from surveys.api.refusals import Invalid
 from surveys.api.views.base import Strict
 from surveys.api.views.responses import ResponseView
-from surveys.refusal import Refusal
 
 
 class CommentsQuery(Strict):
@@ -78,9 +76,7 @@ class SearchView(ResponseView):
 
     def found(self) -> QuerySet[Comment]:
         asked = dict(self.query)
-        chosen = Filter.read(self.study, query := asked.pop("filter"))
-        if unread := dict(parse_qsl(query)).keys() - {term.name for term in chosen.terms}:
-            raise Refusal(f"“{min(unread)[:100]}” is no term of a filter. One looks like is.condition=A.")
+        chosen = Filter.read(self.study, asked.pop("filter"))
         for name, known in (("question", comment_questions(self.study)), ("low", finding.items_of(self.study))):
             if name in asked and asked[name] not in known:
                 raise Invalid({name: f"Choose from {', '.join(known)}." if known else "This study has none."})

@@ -22,9 +22,9 @@ class Trend(TeamOwned):
     stamp = models.CharField(max_length=64, blank=True)
     """A digest of what the document was drawn from."""
     document_data = models.TextField(blank=True)
+    """Empty, beside a stamp, if drawing failed."""
     figures = models.JSONField(null=True)
     """The same as numbers, for the API."""
-    """Empty, beside a stamp, if drawing failed."""
 
     class Meta:
         constraints = [

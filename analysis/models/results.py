@@ -155,7 +155,7 @@ class Run(Snapshot):
     def settings_in_words(self) -> list[str]:
         """Those that differ from the defaults. Which questions hold comments changes no figure, and is left out."""
         fields = Analysis.model_fields
-        own = {name: value for name, value in self.settings.items() if name in fields.keys() - {"comments"}}
+        own = {name: self.settings[name] for name in fields if name in self.settings and name != "comments"}
         return [f"{fields[name].title}{_setting(name, value)}" for name, value in own.items()] or ["The defaults"]
 
 

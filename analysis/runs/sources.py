@@ -351,7 +351,7 @@ _LIBRARIES = library_versions()
 
 def cover(study: Study, notices: tuple[str, ...] = (), versions: list[int] | None = None) -> Cover:
     """The report's cover. It names the system versions that people rated, whatever the study rates now."""
-    counted = study.responses.filter(kind=study.main_kind, included=True).values("system_version")
+    counted: Any = study.responses.filter(kind=study.main_kind, included=True).values("system_version")
     rated = SystemVersion.objects.filter(pk__in=counted if versions is None else versions).select_related("system")
     names = [str(each) for each in in_release_order(rated)] if study.team.systems.exists() else []
     subtitle = " · ".join(filter(None, (str(study.team), listed(names, 3))))

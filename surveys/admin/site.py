@@ -44,19 +44,20 @@ class Site(UnfoldAdminSite):
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         pages = [page for page in SITE_PAGES if page.sidebar and page.admits(request.user)]
-        items = [_entry(page.sidebar, page.name) | {"in_use": page.in_use(request.user)} for page in pages]
+        items = [_entry(page.sidebar, page.name, page.in_use(request.user)) for page in pages]
         if getattr(request.user, "is_superuser", False):
             # Its route is in config.urls, since this package may not import the installation's code.
-            items.append(_entry((90, "monitor_heart", "Operator"), "operator") | {"in_use": True})
+            items.append(_entry((90, "monitor_heart", "Operator"), "operator", in_use=True))
         above = [item for item in items if request.path.startswith(item["link"])]
         here = max(above, key=lambda item: len(item["link"]), default=None)
         shown = sorted((item for item in items if item["in_use"] or item is here), key=lambda item: item["place"])
         return [{"items": [item | {"active": item is here} for item in shown]}]
 
 
-def _entry(sidebar: Any, name: str) -> dict[str, Any]:
+def _entry(sidebar: Any, name: str, in_use: bool) -> dict[str, Any]:
     place, icon, title = sidebar
-    return {"place": place, "title": title, "icon": icon, "link": reverse(f"admin:{name}"), "has_permission": True}
+    link = reverse(f"admin:{name}")
+    return {"place": place, "title": title, "icon": icon, "link": link, "has_permission": True, "in_use": in_use}
 
 
 @site_page("more", "more/", sidebar=(99, "more_horiz", "More"))

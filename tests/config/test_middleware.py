@@ -13,6 +13,11 @@ urlpatterns = [path("s/echo/", echo), path("echo/", echo)]
 pytestmark = [pytest.mark.urls(__name__), pytest.mark.django_db]
 
 
+@pytest.fixture(autouse=True)
+def participant_urls(monkeypatch):
+    monkeypatch.setattr("config.middleware.PARTICIPANT_URLS", __name__)
+
+
 def test_participant_pages_skip_sessions_and_keep_their_protection(client):
     response = client.get("/s/echo/")
     assert "session=False" in response.text

@@ -224,7 +224,7 @@ def admin_pages():
     client, seen, visits, waiting, broken, texts = sign_in("owner"), set(), Counter(), ["/admin/"], [], []
     for address in waiting:
         kind = re.sub(r"[\da-f-]{32,}|\d+", "N", address.partition("?")[0])
-        slow = re.search("download|chart|preview/.|[.](pdf|xlsx|zip|sav)", address)
+        slow = re.search("download|/files/|chart|preview/.|[.](pdf|xlsx|zip|sav)", address)
         if address in seen or not address.startswith("/admin/") or slow or visits[kind] >= (2 if "?" in address else 7):
             continue
         seen.add(address)

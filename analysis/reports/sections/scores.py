@@ -94,7 +94,7 @@ def benchmarks(each: Sequence[Benchmark]) -> Iterator[Piece]:
         rows = [[named(own.version, 60), own.overall, *own.factors.values()] for own in each]
     else:
         columns = ["Measure", "Category"]
-        rows = [["Overall score", benchmark.overall], *([name, own] for name, own in benchmark.factors.items())]
+        rows = [[name, own] for name, own in (("Overall score", benchmark.overall), *benchmark.factors.items())]
     yield wording.table("Against the benchmark", columns, rows, note)
 
 

@@ -1,4 +1,5 @@
 import random
+from datetime import timedelta
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -61,6 +62,8 @@ def test_a_product_owner_finds_what_is_weak_and_then_that_it_improved(team, visi
     expect(point(page, "Dimensions")).to_contain_text("is clearly weaker")
     expect(page.locator(".report-fixes li").first).to_contain_text("complete the intended task")
 
+    first.system_version.released_on -= timedelta(days=90)
+    first.system_version.save()
     second = release(team, "June", shortfall=0)
     page.goto(reverse("shared_report", args=[links.share(second, "Board", 1, "test").key]))
     expect(point(page, "By stakeholder group")).to_contain_text("No clear difference")
@@ -85,14 +88,15 @@ def test_the_dashboard_updates_itself_and_keeps_the_readers_place(study, owner, 
     page = visit(owner, "results", study.pk, viewport={"width": 375, "height": 700})
     toggle = page.locator("#report-items summary").first
     toggle.click()
+    toggle.evaluate("element => element.scrollIntoView()")
     top = toggle.bounding_box()["y"]
 
     add_responses(study, 3, condition="Blamed")
     override(responses[0], "exclude", "A colleague.", "test")  # These add several tables above the reader.
     runs.summary_up_to_date(study)
-    expect(page.locator(".report-figure").nth(1)).to_have_text("14")
+    expect(page.locator(".report-figure").last).to_have_text("14")
     expect(toggle).to_be_focused()
-    expect(page.locator("#report-items details table").first).to_be_visible()
+    expect(page.locator("#report-items table").first).to_be_visible()
     assert toggle.bounding_box()["y"] == pytest.approx(top, abs=2)
     assert not Axe().run(page, context=".cm-page").response["violations"]
 
@@ -104,12 +108,13 @@ def test_the_dashboard_updates_itself_and_keeps_the_readers_place(study, owner, 
 
 def test_only_the_chosen_divisions_groups_are_offered(team, owner, visit):
     study = make_study(team, groups=["Sales", "Customers", "Auditors"])
-    page = visit(owner, "validation", study.pk)
-    page.get_by_text("Analysis settings").click()
-    expect(page.get_by_label("Auditors")).to_be_hidden()
-    page.get_by_label("Compare by").select_option("Stakeholder group")
-    page.get_by_label("Auditors").uncheck()
-    page.get_by_role("button", name="Save and run").click()
-    expect(page.get_by_text("A new run is waiting")).to_be_visible()
+    page = visit(owner, "results", study.pk)
+    page.locator("summary", has_text="Compare").click()
+    form = page.locator("form.results-settings")
+    expect(form.get_by_label("Auditors")).to_be_hidden()
+    form.get_by_label("Compare by").select_option("Stakeholder group")
+    form.get_by_label("Auditors").uncheck()
+    form.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("The results will follow")).to_be_visible()
     study.refresh_from_db()
     assert study.document["analysis"] == {"compare": "stakeholder_group", "contrast": ["Sales", "Customers"]}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from analysis.admin.analysis_form import AnalysisForm
+from analysis.admin.comparison_form import ComparisonForm
 from analysis.reports.build import study_report
 from analysis.runs import runs
 from analysis.runs.sources import AnalysisInput
@@ -46,7 +46,7 @@ def test_validation_checks_language_and_group_unasked_and_quotes_what_people_rea
 
 def test_language_can_be_compared_but_is_never_the_default(team, undrawn):
     study = make_study(team, slug="one-condition", conditions=[{"name": "Only"}], translations={"de": TRANSLATION})
-    assert AnalysisForm(study).fields["compare"].choices == [("", "Nothing"), (LANGUAGE, "Language")]
+    assert ComparisonForm(study).fields["compare"].choices == [("", "Nothing"), (LANGUAGE, "Language")]
     study = translated_study(team, people=(30, 20), compare=LANGUAGE, contrast=["en", "de"])
     found = runs.up_to_date(study).results["instruments"]["xeq"]
     assert [found["comparison"][key] for key in ("column", "a", "b")] == [LANGUAGE, "en", "de"]

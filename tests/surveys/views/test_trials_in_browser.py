@@ -25,7 +25,7 @@ def test_trials_pass_axe_on_a_phone_and_are_timed_and_work_without_javascript(li
     for keys in (["Tab", "Space", "Tab"], ["Tab", "ArrowDown", "Tab", "Space", "Tab"], ["Tab"]):
         assert_accessible(page)
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
-        press(page, *keys)
+        press(page, "Tab", *keys)  # The first stop is the case's table, which could scroll.
     trial = Trial.objects.get()
     assert (trial.first, trial.final, trial.confidence) == ("Lend", "Refuse", 1)
     assert 0 < trial.first_seconds < trial.seconds < trial.server_seconds
@@ -43,7 +43,7 @@ def test_trials_pass_axe_on_a_phone_and_are_timed_and_work_without_javascript(li
     plain = browser.new_context(java_script_enabled=False).new_page()
     plain.goto(page.url)
     for keys in (["Tab", "ArrowDown", "Tab"], ["Tab", "Space", "Tab", "ArrowDown", "Tab"], ["Tab"]):
-        press(plain, *keys)
+        press(plain, "Tab", *keys)
     trial = Trial.objects.last()
     assert (trial.first, trial.final, trial.confidence, trial.seconds) == ("Refuse", "Lend", 2, trial.server_seconds)
     assert plain.locator("h1").inner_text() == "Thank you"
