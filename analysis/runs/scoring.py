@@ -21,7 +21,7 @@ from analysis.models.results import Score, ScoringState
 from analysis.runs import changes
 from surveys import jobs
 from surveys.instruments.scoring import Formulas, formulas
-from surveys.models import Block, Kind, PendingWork, Response, Status, Study, prepared
+from surveys.models import Block, Kind, PendingWork, Response, Status, Study, planner_statistics, prepared
 from surveys.studies.history import History, scale_versions
 from surveys.studies.setup import setup_at
 
@@ -80,6 +80,7 @@ def _to_score() -> QuerySet[Study]:
 @jobs.kind("scoring", Study, queue="quick", every=1, find=_to_score, attempts=None, time_limit=timedelta(minutes=5))
 def _score(study: Study, _lease: jobs.Lease) -> datetime | None:
     """One step at a time, so that a large study lets others have their turn."""
+    planner_statistics.renew()
     return timezone.now() if step(study.pk) else None
 
 

@@ -4,7 +4,9 @@ import psycopg
 from django.db import close_old_connections, connection
 
 from surveys.models import Team
+from tests.factories import add_responses
 from tests.visitor import complete
+from tests.worker import do_jobs
 
 
 def test_the_first_query_succeeds_after_the_server_drops_every_connection(postgresql):
@@ -37,6 +39,14 @@ def test_a_web_thread_keeps_its_connection_until_the_server_drops_it(postgresql,
     with psycopg.connect(**connection.get_connection_params()) as other:
         other.execute("SELECT pg_terminate_backend(%s, 5000)", [pid])
     assert next_request() != pid
+
+
+def test_scoring_tells_the_planner_that_a_table_has_grown(postgresql, study):
+    add_responses(study, 300)
+    do_jobs("scoring")
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'surveys_response'")
+        assert cursor.fetchone() == (300,)
 
 
 def test_a_participants_request_leaves_no_setting_on_its_connection(postgresql, study):
