@@ -63,7 +63,7 @@ async def apply_load(product: Product, people: int, journeys: int, seconds: floa
             # From many addresses, so that the limit on enrolments stays on.
             browser = Browser(product.port, load.timings, source=f"127.0.0.{2 + number % 200}")
             try:
-                await journey(browser, product, random.Random(number))
+                await journey(browser, product.entrance, random.Random(number), product.forms)
                 load.finished += 1
             except FAILURES as error:
                 load.errors[repr(error)] += 1
@@ -76,9 +76,9 @@ async def apply_load(product: Product, people: int, journeys: int, seconds: floa
     return load
 
 
-async def journey(browser: Browser, product: Product, chance: random.Random) -> None:
-    page = await browser.visit(product.entrance)
-    for _ in range(product.forms):
+async def journey(browser: Browser, entrance: str, chance: random.Random, forms: int = FORMS) -> None:
+    page = await browser.visit(entrance)
+    for _ in range(forms):
         page = await browser.visit(*page.filled_in(chance))
         if page.status != 200:
             raise ValueError(f"status {page.status}")

@@ -1,8 +1,9 @@
 """Time the validation battery here and in R, on the same simulated answers: `uv run benchmarks/validation.py`.
 
-R (psych, lavaan, lme4, MASS) does alpha, each dimension's omega, KMO and Bartlett, 100 parallel-analysis draws, PAF
-with promax, three CFAs, 100 LDA splits, the mixed model and the ICC. Our side is the whole of `analyse`, which adds
-scores, findings, robust fit and the other group tests. Exits with an error if a target is missed or the figures differ.
+R (psych, GPArotation, lavaan, lme4, MASS) does alpha, each dimension's omega, KMO and Bartlett, 100 parallel-analysis
+draws, PAF with promax, three CFAs, 100 LDA splits, the mixed model and the ICC. Our side is the whole of `analyse`,
+which adds scores, findings, robust fit and the other group tests. Exits with an error if a target is missed or the
+figures differ.
 """
 
 import argparse
