@@ -12,7 +12,6 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -22,6 +21,7 @@ from analysis.runs import changes
 from surveys import jobs
 from surveys.instruments.scoring import Formulas, formulas
 from surveys.models import Block, Kind, PendingWork, Response, Status, Study, planner_statistics, prepared
+from surveys.models.short_transactions import short_transaction
 from surveys.studies.history import History, scale_versions
 from surveys.studies.setup import setup_at
 
@@ -90,7 +90,7 @@ def score_study(study_id: int) -> None:
         pass
 
 
-@transaction.atomic
+@short_transaction()
 def step(study_id: int, *, wait: bool = False) -> bool:
     """Act on a batch of pending work, and go on with any pass over the whole study. Returns whether more is left."""
     state, _ = ScoringState.objects.select_for_update().get_or_create(study_id=study_id)
