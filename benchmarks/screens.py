@@ -164,7 +164,8 @@ def main() -> None:
         bench.install(**{} if options.sqlite else {"DATABASE_URL": new_database(bench.postgresql()[1], "screens")})
         from config.operations.installation import set_up_operator
 
-        logging.getLogger("django.request").setLevel(logging.ERROR)
+        for name in ("django.request", "bs4"):
+            logging.getLogger(name).setLevel(logging.ERROR)
         if options.features is not None:
             return time_features(options.features, sizes, options.slowest)
         owner = set_up_operator()[0].memberships.get().user

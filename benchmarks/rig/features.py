@@ -126,8 +126,10 @@ def _in_the_admin(watch: Stopwatch, study: Study, client: Client) -> None:
     tabs = [f"/admin/studies/{study.pk}/{tab}/" for tab in ("results", "comments")]
     filtered = [f"{tab}?{query}" for tab in tabs for query in _FILTERS] if study.system_version else []
     pages, posts = crawl(client, *filtered, most=4)
+    do_jobs()
     for address in {_without_ids(address): address for address in [*pages, *filtered]}.values():
         watch.time(address, partial(client.get, address))
+        watch.time(f"job after {address}", do_jobs)
     for label, post in {_label(post): post for post in posts if "logout" not in post.address}.items():
         with _undone():
             watch.post(label, partial(post.send, client))
@@ -142,6 +144,7 @@ def _through_the_api(watch: Stopwatch, study: Study, program: Program) -> None:
     for path in ("", "progress/", "responses/", "results/", "scores/", "comments/", "publications/", run):
         for _ in range(2):
             watch.time(f"API {path or 'study'}", partial(program.get, base + path))
+    do_jobs()
     for path in ("close/", f"{run}preview/", f"{run}pin/", f"responses/{study.responses.latest('pk').pk}/erase/"):
         with _undone():
             watch.post(f"API /{path}", partial(program.post, base + path))
