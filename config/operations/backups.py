@@ -43,7 +43,7 @@ def restore(path: Path) -> str:
     """Replace every row and upload with the backup's, and return the key that it kept, if any.
 
     An earlier version's rows go into that version's tables, and are then upgraded as they would have been in place.
-    What has been erased here since the backup is erased again, and overdue mail is held.
+    What was erased or revoked here since the backup stays so, and overdue mail is held.
     """
     try:
         with ZipFile(path) as archive:

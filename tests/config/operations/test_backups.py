@@ -8,13 +8,19 @@ from django.core.management import call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
+from analysis.publishing import publications
+from analysis.runs import links
 from config.operations import backups, held_mail, upgrades
+from surveys.accounts import teams
+from surveys.api import tokens
 from surveys.fieldwork import invitations, withdrawal
-from surveys.models import Contact, Participant, Response, Team
+from surveys.models import Contact, Participant, Response, Role, Team, TeamInvite
+from surveys.models.tokens import ApiToken
 from surveys.refusal import Refusal
 from surveys.studies import lifecycle
 from surveys.studies.setup import setup_of
 from tests.factories import add_responses, make_member, make_study, make_team
+from tests.publishing import publish
 from tests.visitor import complete
 from tests.worker import do_jobs
 
@@ -202,3 +208,42 @@ def test_restoring_a_deleted_study_undoes_no_withdrawal(answered, tmp_path):
     lifecycle.delete_study(answered, "test")
     backups.restore(tmp_path / "backup.zip")
     assert [Response.objects.get(pk=each.pk).answers for each in (leaver, stayer)] == [{}, stayer.answers]
+
+
+def test_a_restore_gives_back_no_access_that_was_taken_away(answered, tmp_path):
+    team, founder = answered.team, answered.team.memberships.get()
+    heir, demoted = (make_member(team, Role.RESEARCHER) for _ in range(2))
+    for name in ("kept", "revoked"):
+        tokens.issue(team, heir, name, can_write=False)
+        teams.invite(team, f"{name}@example.org", Role.VIEWER, "test")
+        links.share(answered, name, 7, "test")
+    make_member(other := make_team("Other"))
+    teams.invite(other, "used@example.org", Role.VIEWER, "test")
+    teams.invite(other, "open@example.org", Role.VIEWER, "test")
+    report = publish(answered)
+    backups.back_up(tmp_path / "b.zip")
+
+    tokens.revoke(ApiToken.objects.get(name="revoked"), "test")
+    teams.accept(other.invites.get(email="used@example.org"), heir)
+    links.revoke(answered.share_links.get(label="revoked"), "test")
+    publications.take_down(answered, report.pk, "test")
+    teams.set_role(demoted.memberships.get(), Role.VIEWER, "test")
+    teams.set_role(team.memberships.get(user=heir), Role.OWNER, "test")
+    teams.remove(founder, "test")  # Which withdraws the team's invitations.
+    backups.restore(tmp_path / "b.zip")
+
+    assert dict(team.memberships.values_list("user", "role")) == {heir.pk: Role.OWNER, demoted.pk: Role.VIEWER}
+    assert [token.name for token in ApiToken.objects.all()] == ["kept"]
+    assert [invite.email for invite in TeamInvite.pending()] == ["open@example.org"]
+    assert [link.label for link in answered.share_links.filter(revoked_at=None)] == ["kept"]
+    assert publications.current(answered) is None
+
+
+def test_going_forward_to_a_later_backup_removes_nobody(answered, tmp_path):
+    backups.back_up(tmp_path / "old.zip")
+    newcomer = make_member(answered.team, Role.RESEARCHER)
+    tokens.issue(answered.team, newcomer, "new", can_write=False)
+    backups.back_up(tmp_path / "new.zip")
+    backups.restore(tmp_path / "old.zip")
+    backups.restore(tmp_path / "new.zip")
+    assert ApiToken.objects.get().membership.user == newcomer
