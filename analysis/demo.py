@@ -81,9 +81,15 @@ def _quick(team: Team, chance: random.Random) -> None:
 
 
 def _releases(team: Team, chance: random.Random) -> None:
-    """The story of the XEQ paper's section 6.2: sales staff miss Utility, and item 14 most, until a new release."""
-    releases = [("1.0", 90, 0.2, {"Utility": -0.7, "xeq_14": -0.9}), ("2.0", 7, 0.7, {"Utility": 0.1})]
-    for version, days_ago, level, shifts in releases:
+    """The story of the XEQ paper's section 6.2: sales staff miss Utility, and item 14 most, until a new release.
+
+    In that release, everyone wants more detail, so it too has something to fix.
+    """
+    releases: list[tuple[str, int, float, dict[str, float], dict[str, float]]] = [
+        ("1.0", 90, 0.2, {"Utility": -0.7, "xeq_14": -0.9}, {}),
+        ("2.0", 7, 0.7, {"Utility": 0.1}, {"xeq_17": -0.9}),
+    ]
+    for version, days_ago, level, of_staff, of_all in releases:
         study = _study(
             "xeq-quick",
             team,
@@ -94,7 +100,8 @@ def _releases(team: Team, chance: random.Random) -> None:
         )
         released = timezone.localdate() - timedelta(days=days_ago + 10)
         SystemVersion.objects.filter(studies=study).update(released_on=released)
-        _rate(study, chance, days_ago, **{"Customers": (70, 0.8, {}), "Sales staff": (60, level, shifts)})
+        groups = {"Customers": (70, 0.8, of_all), "Sales staff": (60, level, of_staff | of_all)}
+        _rate(study, chance, days_ago, **groups)
 
 
 def _pilot(team: Team, chance: random.Random) -> None:

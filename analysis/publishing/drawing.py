@@ -19,6 +19,11 @@ from surveys.fieldwork.repeats import anyone_rated_again
 from surveys.models import ImportBatch, Role
 from surveys.refusal import Refusal
 
+VERSIONS_HIDDEN = (
+    "Not every version is shown apart, since that could reveal the answers of fewer than five people. "
+    "A figure that names no version pools them all."
+)
+
 
 def draw(draft: Publication) -> None:
     study = draft.study
@@ -35,6 +40,9 @@ def draw(draft: Publication) -> None:
     source = sharing.shareable(run.source, reader)
     versions = list(_shareable_versions(run, source, reader))
     source = in_context(source, study, versions, Role.VIEWER)
+    if _hides_a_version(run, versions):
+        cover = source.cover.model_copy(update={"notices": (*source.cover.notices, VERSIONS_HIDDEN)})
+        source = source.model_copy(update={"cover": cover})
     document = study_report(source)
     drawn = {
         "run_number": run.number,
@@ -50,6 +58,11 @@ def draw(draft: Publication) -> None:
         # A second worker that drew the same preview must not change it under the researcher's eyes.
         if Publication.objects.filter(pk=draft.pk, fingerprint="").update(**drawn):
             draft.quotes.set(runs.comments_in(run).filter(quoted=True))
+
+
+def _hides_a_version(run: Run, shown: list[VersionScores]) -> bool:
+    rated = {each.version_id for each in run.versions}
+    return len(rated) > 1 and rated != {each.version_id for each in shown}
 
 
 def _by_instrument(versions: Iterable[VersionScores]) -> dict[str, dict[str, VersionScores]]:

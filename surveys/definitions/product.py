@@ -18,7 +18,7 @@ _ORIGIN = re.compile(r"(https?)://([a-z0-9-]+(?:\.[a-z0-9-]+)*)(:\d{1,5})?/?")
 
 def _context_name(name: str) -> str:
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,29}", name):
-        raise ValueError(f"'{name}' goes in a link, so start it with a letter and use up to 30 of a-z, 0-9 and _")
+        raise ValueError(f"'{name}' goes in a link, so use up to 30 lower-case letters, digits and _, a letter first")
     return name
 
 

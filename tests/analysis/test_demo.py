@@ -59,6 +59,7 @@ def test_the_releases_tell_the_papers_story_and_reliance_has_its_planted_effects
     assert later["factors"]["Utility"]["ci"][0] > staff["factors"]["Utility"]["ci"][1]
     weakest = [first["findings"][part][0] for part in ("dimensions", "items")]
     assert [(entry["a"], entry["verdict"]) for entry in weakest] == [("Utility", "weak"), ("xeq_14", "weak")]
+    assert [entry["a"] for entry in second["findings"]["items"] if entry["verdict"] == "weak"] == ["xeq_17"]
     misled = Trial.objects.filter(response__study=studies["reliance"], response__included=True, practice=False)
     misled = misled.exclude(advice=F("correct")).filter(first=F("correct")).values_list("response__condition__name")
     followed = dict(misled.annotate(share=Avg(Case(When(final=F("advice"), then=1.0), default=0.0))))

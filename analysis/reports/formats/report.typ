@@ -74,7 +74,7 @@
     text(weight: "semibold", mean),
   )
   let ticks = it.ticks.map(tick => small(strong(tick.number) + linebreak() + tick.label))
-  let axis = grid(columns: (1fr,) * ticks.len(), align: center + top, inset: (top: 4pt), ..ticks)
+  let axis = grid(columns: (1fr,) * ticks.len(), align: center + top, inset: (top: 4pt, x: 3pt), ..ticks)
   grid(
     columns: (112pt, 1fr, 28pt),
     column-gutter: 6pt,

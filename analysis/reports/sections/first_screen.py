@@ -108,7 +108,7 @@ def _people(scored: Scored, lead: Lead) -> Figure:
     reasons = [f"{amount:,} {reason}" for reason, amount in left_out.items() if amount]
     detail = f"Left out: {listed(reasons)}." if reasons else "Nobody was left out."
     if (own := lead.scores.overall.n) < everyone:
-        detail = f"Of {everyone:,} in the study.{f' {detail}' * bool(reasons)}"
+        detail = f"Of {everyone:,} over all versions.{f' {detail}' * bool(reasons)}"
     return Figure(label="People counted", value=count(own), detail=detail)
 
 

@@ -9,6 +9,7 @@ from django.test import Client
 from django.urls import reverse
 
 from analysis.publishing import publications
+from analysis.publishing.drawing import VERSIONS_HIDDEN
 from analysis.runs import links, runs
 from surveys.fieldwork.exclusions import override
 from surveys.fieldwork.recording import Entry, record
@@ -18,6 +19,7 @@ from surveys.instruments import catalogue
 from surveys.models import Role
 from surveys.refusal import Refusal
 from surveys.studies import corrections
+from tests.analysis.product import add_release, make_product_study
 from tests.analysis.reports.reading import figures, table
 from tests.analysis.reports.subtraction import smallest_recoverable
 from tests.factories import add_responses, edit_study, make_member, make_study
@@ -304,3 +306,13 @@ def test_joining_two_versions_of_a_scale_singles_nobody_out(team):
     study.refresh_from_db()
     with pytest.raises(Refusal, match="only 1 person"):
         publish(study)
+
+
+@pytest.mark.parametrize(("newest", "hidden"), [(3, True), (8, False)])
+def test_a_report_that_hides_a_version_says_that_its_figures_pool_them(team, newest, hidden):
+    study = make_product_study(team)
+    for name, people in (("1.0", 20), ("2.0", newest)):
+        add_release(study, name, people, level=3, weak="xeq_10")
+    report = publish(study)
+    assert (VERSIONS_HIDDEN in report.document_data) == hidden
+    assert ("version 2.0 scores" in report.document_data) != hidden
