@@ -17,7 +17,7 @@ def steps(size: int, folder: Path) -> Iterator[str]:
     """Does one thing after another, and names each when it is done."""
     from django.core.files.base import ContentFile
     from django.core.management import call_command
-    from django.db.models import CharField, Value
+    from django.db.models import CharField, F, Value
     from django.db.models.functions import Cast, LPad
 
     from benchmarks.rig.studies import populate
@@ -28,19 +28,22 @@ def steps(size: int, folder: Path) -> Iterator[str]:
     from tests.prolific import PROLIFIC
     from tests.worker import do_jobs
 
-    study = make_study(recruitment=PROLIFIC, minutes=5, rules={"speed": "flag"})
+    study = make_study(recruitment=PROLIFIC, minutes=5, rules={"speed": "off"})
     own_id = LPad(Cast("pk", CharField()), 24, Value("a"))
-    populate(study, size, source="page", code="DONE", seconds=100, submission_id=own_id)
+    populate(study, size, source="page", code="DONE", seconds=20 + F("pk") % 120, submission_id=own_id)
     study.participants.update(platform_id=own_id)
     ids = study.responses.values_list("submission_id", "participant__platform_id")
     export = "\n".join(
         ["Submission id,Participant id,Status,Completion code", *(f"{a},{b},APPROVED,DONE" for a, b in ids)]
     )
     yield "Simulating the responses"
+    edit_study(study, rules={"speed": "exclude", "speed_share": 0.105})
+    exclusions.rescreen(study)
+    yield "A rule change that excludes a tenth"
     edit_study(study, rules={"speed": "exclude"})
     exclusions.rescreen(study)
     assert not study.responses.filter(included=True).exists()
-    yield "A rule change that excludes everyone"
+    yield "A rule change that excludes all the rest"
     call_command("export_study", study.slug, out=folder / "data.xlsx", stdout=StringIO())
     yield "The data as XLSX"
     reconciliation.send(study, 1, ContentFile(export, "export.csv"), "benchmark")
