@@ -135,7 +135,7 @@ def run_fault(crowd: Crowd, begin: Fault, end: Fault, seconds: float) -> list[in
     pause()
     ended = crowd.counts["finished"]
     end()
-    wait_until(lambda: crowd.counts["finished"] >= ended + crowd.size, "participants to finish again")
+    wait_until(lambda: crowd.counts["finished"] >= ended + crowd.size or crowd.errors, "participants to finish again")
     change = crowd.counts - before
     return [ended - began, crowd.counts["finished"] - ended, change["retry pages"], change["lost connections"]]
 

@@ -32,6 +32,8 @@ def steps(size: int, folder: Path) -> Iterator[str]:
     own_id = LPad(Cast("pk", CharField()), 24, Value("a"))
     populate(study, size, source="page", code="DONE", seconds=20 + F("pk") % 120, submission_id=own_id)
     study.participants.update(platform_id=own_id)
+    edit_study(study, rules={"speed": "off", "pattern": "exclude"})
+    exclusions.rescreen(study)  # So that the stored verdicts and places are what real answers would have.
     ids = study.responses.values_list("submission_id", "participant__platform_id")
     export = "\n".join(
         ["Submission id,Participant id,Status,Completion code", *(f"{a},{b},APPROVED,DONE" for a, b in ids)]

@@ -15,7 +15,7 @@ MOST_JOURNEYS = 5000
 MOST_TRIES = 200
 PAUSE_SECONDS = 0.3
 
-_CODE = re.compile(r'class="card code">[^<]*<strong>(\w+)<')
+_CODE = re.compile(r'class="card code[^"]*">[^<]*<strong>(\w+)<')
 _ZONES = ["Europe/London", "Asia/Dhaka", "Pacific/Fiji", "America/Chicago"]
 
 
@@ -69,7 +69,7 @@ class Crowd:
         if not (code := _CODE.search(page.html)):
             raise ValueError("a receipt with no code")
         await self._insist(browser, page.path + "contact/", {"email": email, "time_zone": self._zone})
-        answers = {name: int(value) for name, value in fields.items() if name != "page"}
+        answers = {name: int(value) for name, value in fields.items() if name.startswith("xeq_")}
         return Person(page.path.split("/")[2][:22], code[1], answers, email)
 
     async def _insist(self, browser: Browser, path: str, fields: dict[str, str] | None) -> Page:
