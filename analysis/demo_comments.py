@@ -46,7 +46,7 @@ _COMPLAINTS = {
         "detail",
         [
             "It names three factors, but not how much each one counts.",
-            "“Based on your history” tells me nothing. Which part?",
+            "It says that my history mattered. Which part of it?",
         ],
     ),
     "xeq_18": ("detail", ["I could not ask a follow-up question."]),

@@ -12,7 +12,8 @@ from analysis.psychometrics.plan import DEFAULT_SEED
 from analysis.reports.build import study_report
 from analysis.reports.document import SCORE_PARTS, Document
 from analysis.reports.source import Source
-from analysis.runs.sources import WITHDREW, AnalysisInput, Report
+from analysis.runs.fieldwork import WITHDREW
+from analysis.runs.sources import AnalysisInput, Report
 from analysis.systems.context import in_context
 from surveys.models import Study
 

@@ -1,6 +1,5 @@
 """From a study's frame to the aggregates that its report is built from."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from django.utils import timezone
 
 from analysis import questions
 from analysis.dataset import frames, plans
@@ -28,9 +26,7 @@ from analysis.psychometrics.sample import select
 from analysis.reports.document import Block
 from analysis.reports.sections.outcomes import ByPerson
 from analysis.reports.source import (
-    Cover,
     Deciders,
-    DropOut,
     Engagement,
     Flow,
     Run,
@@ -40,24 +36,23 @@ from analysis.reports.source import (
     library_versions,
 )
 from analysis.runs import version_scores
+from analysis.runs.fieldwork import cover, flow
 from surveys import columns
 from surveys.definitions.fields import sheets
 from surveys.definitions.settings import Analysis
-from surveys.fieldwork.careless import REASONS
-from surveys.fieldwork.progress import Progress, progress
 from surveys.fieldwork.repeats import one_each
 from surveys.instruments.schema import Instrument
-from surveys.models import Study, SystemVersion
+from surveys.models import Study
 from surveys.models.studies import flow_of
-from surveys.models.systems import in_release_order
 from surveys.sentences import listed
 from surveys.stimuli import engagement
 from surveys.studies.history import History, span
 from surveys.studies.setup import setup_of
 
-WITHDREW = "Withdrew"
 MOST_ORDINAL_POINTS = 7
 """A scale of up to this many points is also analysed as ordered categories."""
+_REMAINDERS = 64
+_LIBRARIES = library_versions()
 
 Report = Callable[[str, int], None]
 """Called with the step that is starting and the percentage done."""
@@ -343,43 +338,3 @@ def _deciders(trials: Trials) -> dict[str, Deciders]:
         groups = {cell: counts(own) for cell in cells.names if (own := has & cells.member(cell)).any()}
         found[name] = Deciders(everyone=counts(has), conditions=groups)
     return found
-
-
-_REMAINDERS = 64
-_LIBRARIES = library_versions()
-
-
-def cover(study: Study, notices: tuple[str, ...] = (), versions: list[int] | None = None) -> Cover:
-    """The report's cover. It names the system versions that people rated, whatever the study rates now."""
-    counted: Any = study.responses.filter(kind=study.main_kind, included=True).values("system_version")
-    rated = SystemVersion.objects.filter(pk__in=counted if versions is None else versions).select_related("system")
-    names = [str(each) for each in in_release_order(rated)] if study.team.systems.exists() else []
-    subtitle = " · ".join(filter(None, (str(study.team), listed(names, 3))))
-    return Cover(
-        title=study.title, subtitle=subtitle, date=timezone.localdate(), simulated=study.simulated, notices=notices
-    )
-
-
-def flow(study: Study) -> Flow:
-    total, by_condition = progress(study)
-    stages = {
-        "Screened out": total.screened_out,
-        "Turned away: study full": total.study_full,
-        "Failed the quiz": total.failed_quiz,
-        "Ran out of time": total.timed_out,
-        # A stored report cannot know when someone who is still answering gives up.
-        "Not finished": total.in_progress + total.dropped_out,
-        WITHDREW: total.withdrawn,
-    }
-    flagged = one_each(study.responses.filter(kind=study.main_kind, wave=1, included=True), study).filter(flagged=True)
-    flags = Counter(rule for rules in flagged.values_list("flags", flat=True) for rule in rules)
-    return Flow(
-        stages={"Started": total.started, **{name: n for name, n in stages.items() if n}, "Finished": _finished(total)},
-        exclusions={reason: total.excluded[reason] for reason in REASONS.values() if total.excluded[reason]},
-        flags={reason: flags[rule] for rule, reason in REASONS.items() if flags[rule]},
-        drop_out={name: DropOut(started=each.started, finished=_finished(each)) for name, each in by_condition.items()},
-    )
-
-
-def _finished(counts: Progress) -> int:
-    return counts.analysed + counts.excluded.total()

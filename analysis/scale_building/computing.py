@@ -13,7 +13,7 @@ from analysis.psychometrics.results.base import Skipped
 from analysis.reports import build
 from analysis.reports.document import Document
 from analysis.reports.source import Run, Scale, Source, library_versions
-from analysis.runs import sources
+from analysis.runs import fieldwork, sources
 from analysis.scale_building import deriving, review
 from surveys.instruments.schema import Instrument
 from surveys.models import Study
@@ -63,4 +63,4 @@ def _derived(study: Study, pool: Instrument, settings: deriving.DerivationSettin
 
 def _source(study: Study, pool: Instrument, results: Results, fingerprint: str = "") -> Source:
     run = Run(versions=library_versions(), fingerprint=fingerprint)
-    return Source(cover=sources.cover(study), scales=(Scale(instrument=pool, results=results),), run=run)
+    return Source(cover=fieldwork.cover(study), scales=(Scale(instrument=pool, results=results),), run=run)
