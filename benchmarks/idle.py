@@ -1,4 +1,4 @@
-"""What `serve` holds and uses while nobody needs it, on Linux: `uv run python -m benchmarks.idle`.
+"""What `serve` holds and uses while nobody needs it, on Linux: `uv run benchmarks/idle.py`.
 
 It is measured after a first start, and again after `serve --demo` has analysed its studies, shown a researcher every
 study's pages, filtered their results and drawn PDFs. Memory is summed over all its processes. PSS counts a page that
