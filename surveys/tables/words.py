@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
-_NUMBER = re.compile(r"[+-]?\d{1,15}([.,]\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d+)?|\d([.,]\d+)?e[+-]0\d)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _GUARDED_FORMULA = re.compile(r"'\s*[-=+@]")
 MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|&nbsp;")
@@ -41,7 +41,7 @@ def letters(text: str) -> str:
 
 
 def number(text: str) -> float | None:
-    """The number in a cell, with a decimal point or comma."""
+    """The number in a cell, with a decimal point or comma, or an exponent: 5.00E+00, but not the id 12e45."""
     text = folded(text).replace("−", "-")
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 

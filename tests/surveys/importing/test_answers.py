@@ -12,6 +12,7 @@ SPELLINGS = [
     str,
     lambda point: f" {point},0 ",
     lambda point: f"{point}.00",
+    lambda point: f"{point:E}",
     lambda point: AGREEMENT[point - 1].upper(),
     lambda point: f"{point} - {AGREEMENT[point - 1]}",
     lambda point: f"{AGREEMENT[point - 1]} ({point})",
