@@ -49,10 +49,12 @@ class Sheet:
             raise Refusal(f"The table is over the limit of {MAX_MEGABYTES} MB.")
         # Of a workbook's sheets or a text's separators, the first whose header names the cases.
         sheets = [sheet for sheet in read_sheets(content) if any(map(any, sheet.head))]
-        named = (each for each in sheets if "case" in map(column_name, next(filter(any, each.head))))
-        if not (sheet := next(named, sheets[0] if sheets else None)):
+        if not sheets:
             raise Refusal("The file is empty.")
-        self.grid = list(_tidied(sheet.rows()))
+        headers = ((each, place) for each in sheets for place, row in enumerate(each.head) if _is_header(row))
+        sheet, above = next(headers, (sheets[0], 0))
+        # A title above the header is emptied, not dropped, so that messages give the file's own row numbers.
+        self.grid = [row if place >= above else [] for place, row in enumerate(_tidied(sheet.rows()))]
         self.cases = Cases(self.grid)
 
     def stage(self, team: Team, images: Images) -> str:
@@ -76,6 +78,11 @@ class Sheet:
             table = _write(team, Path(folder), small_csv(grid[0], grid[1:]), ".csv")
             uploads.stage_vetted(Path(folder).iterdir())
         return f"{uploads.FOLDER}/{table}"
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    names = [column_name(cell) for cell in row if cell]
+    return "case" in names and len(names) > 1
 
 
 def _tidied(rows: Iterable[Sequence[str]]) -> Iterator[list[str]]:

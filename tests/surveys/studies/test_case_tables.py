@@ -90,6 +90,14 @@ def test_a_step_without_a_count_takes_the_whole_table(tmp_path, given, sizes):
     assert (trials.practice, trials.count) == sizes
 
 
+@pytest.mark.parametrize("above", ["Loan cases;;\n\n", "sep=;\n", "# exported, today\nCase\n"])
+def test_what_stands_above_the_header_is_skipped(team, above):
+    table = f"{above}case;text;correct\nA;Lend, or not?;3\n"
+    name = case_tables.Sheet(io.BytesIO(table.encode())).stage(team, case_tables.no_images)
+    (case,) = uploads.cases_in(name).rows
+    assert (case.id, case.cells["text"], case.correct, case.row) == ("A", "Lend, or not?", 3, table.count("\n"))
+
+
 def test_a_workbook_keeps_its_markdown_and_a_formula_stays_text(team):
     with xlsxwriter.Workbook(content := io.BytesIO()) as book:
         book.add_worksheet("Notes").write_row(0, 0, ["About these"])
