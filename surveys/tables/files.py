@@ -20,8 +20,12 @@ Row = Sequence[str]
 
 SEPARATORS = "\t;,|"
 # Left to choose among every code page, the detector takes a short Western file for Baltic or Central European.
-ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf_16", "utf_32", "cp1252"]
+UNMARKED_UTF_16 = ["utf_16_le", "utf_16_be"]
 HEAD_ROWS = 60
+START = 4096
+STRAY_NULS = 4
+"""A file with more in its first `START` characters is not text, or not in the encoding that was tried."""
 
 csv.field_size_limit(limits.MAX_ROW_CHARACTERS)
 
@@ -106,10 +110,12 @@ class _Text:
 
 
 def _encoding(data: bytes) -> str:
-    # The detector ranks by likeness to prose, which can put valid UTF-8 second. Only UTF-16 and 32 start with NULs.
-    if 0 not in data[:100] and _decodes(data, "utf_8"):
+    # The detector ranks by likeness to prose, which can put valid UTF-8 second. UTF-16 and 32 are full of NULs.
+    is_wide = data.count(0, 0, START) > STRAY_NULS
+    if not is_wide and _decodes(data, "utf_8"):
         return "utf_8"
-    matches = from_bytes(data[:2048], cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    possible = ENCODINGS + UNMARKED_UTF_16 if is_wide else ENCODINGS
+    matches = from_bytes(data[:2048], cp_isolation=possible, threshold=100, preemptive_behaviour=False)
     if not (match := matches.best()) or not _decodes(data, match.encoding):
         raise _not_text()
     if match.encoding == "cp1252" and _is_another_alphabet(data):
@@ -137,8 +143,8 @@ def _not_text() -> Refusal:
 
 
 def _text_sheets(text: _Text) -> Iterator[Sheet]:
-    start, lines = text.open().read(4096), max(map(text.count, "\r\n"))
-    if not lines or start.startswith("%PDF") or start.count("\0") >= 5:
+    start, lines = text.open().read(START), max(map(text.count, "\r\n"))
+    if not lines or start.startswith("%PDF") or start.count("\0") > STRAY_NULS:
         raise _not_text()
     if lines > limits.MAX_LINES:
         raise Refusal(f"The file has more than {limits.MAX_LINES:,} lines. Split it into smaller files.")

@@ -30,6 +30,12 @@ def test_how_a_file_was_saved_makes_no_difference(separator, encoding, newline, 
     assert reading.table.rows[0] == len(title) + 2
 
 
+@given(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]), st.integers(1, 4), st.integers(0, 30))
+def test_a_stray_nul_does_not_garble_accents(encoding, nuls, rows_before):
+    text = "Team,Note\n" + "Büro,x\n" * rows_before + "Café" + "\0" * nuls + ",x\n"
+    assert read_table(text.encode(encoding), ["Team"], [])["Team"].tolist() == ["Büro"] * rows_before + ["Café"]
+
+
 @pytest.mark.parametrize("data", [as_xlsx(Notes=[["Read me"]], Answers=[["Title"], [], *ROWS]), as_ods(ROWS)], ids=len)
 def test_workbooks(data):
     reading = read(data)
