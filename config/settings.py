@@ -39,6 +39,8 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
 
 WEB_PROCESSES = environment.number("CLARIMETER_WEB_PROCESSES", 2)
 WEB_THREADS = environment.number("CLARIMETER_WEB_THREADS", 4)
+# These pages are brief, so more threads would mostly wait for each other.
+PARTICIPANT_THREADS = max(2, WEB_THREADS // 2)
 
 INSTALLED_APPS = [
     "config",
@@ -101,7 +103,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-DATABASES = {"default": environment.database(DATA_DIR, WEB_THREADS)}
+DATABASES = {"default": environment.database(DATA_DIR, WEB_THREADS + PARTICIPANT_THREADS)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Sign-in and API rate limits count in the database, so they hold across hosts and while Redis is down.

@@ -2,6 +2,7 @@
 
 Granian gives a request a thread for as long as its bytes take to arrive and to leave, so a few people watching a
 video could take them all. It is therefore given many, which only wait, and Django runs on a few, in order of arrival.
+Participants' pages have their own, so that they never wait behind a slow report.
 A read cannot be given a time limit, so one address may keep only a share of those threads waiting for its bodies.
 """
 
@@ -19,7 +20,7 @@ from django.db import close_old_connections, connection
 from django.http import FileResponse
 from django.urls import reverse
 
-from config.middleware import body_length
+from config.middleware import PARTICIPANT_PATHS, body_length
 
 _LARGEST_FORM = 1_000_000
 _BODIES_AT_ONCE, _SECONDS_FOR_A_TURN = 128, 3
@@ -28,7 +29,10 @@ _arriving: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 FileResponse.block_size = 65536
 _django = get_wsgi_application()
-_threads = ThreadPoolExecutor(settings.WEB_THREADS, initializer=lambda: setattr(connection, "keeps_connection", True))
+_participants_threads, _other_threads = (
+    ThreadPoolExecutor(count, initializer=lambda: setattr(connection, "keeps_connection", True))
+    for count in (settings.PARTICIPANT_THREADS, settings.WEB_THREADS)
+)
 reverse("healthz")  # Loads every view now, so that the first participant does not wait for it.
 
 
@@ -48,7 +52,8 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
             start_response("400 Bad Request", [])
             return [b""]
         environ["wsgi.input"] = BytesIO(body)
-    return _threads.submit(_respond, environ, start_response).result()
+    threads = _participants_threads if environ["PATH_INFO"].startswith(PARTICIPANT_PATHS) else _other_threads
+    return threads.submit(_respond, environ, start_response).result()
 
 
 def _sender(environ: dict[str, Any]) -> str:

@@ -14,7 +14,7 @@ from threading import Barrier, BrokenBarrierError
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
-from surveys.models import Response, Tally
+from surveys.models import Response, Tally, libpq
 
 ROW_LOCK = re.compile(r" FOR (NO KEY )?UPDATE.*")
 
@@ -43,7 +43,8 @@ class Race:
             self.monkeypatch.setattr(holder, name, stand_in)
 
     def guarded_by_row_locks(self):
-        execute = CursorWrapper.execute
+        execute, rows = CursorWrapper.execute, libpq.rows
+        self.guarded_by(libpq, "rows", lambda database, sql, values: rows(database, ROW_LOCK.sub("", sql), values))
         self.guarded_by(CursorWrapper, "execute", lambda own, sql, *rest: execute(own, ROW_LOCK.sub("", sql), *rest))
 
     def guarded_by_constraint(self, model, name):

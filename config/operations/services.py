@@ -6,7 +6,7 @@ import sys
 import uuid
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -107,6 +107,9 @@ def _run_web(host: str, port: int, shrinks: bool) -> None:
 
 def _load_application() -> Any:
     end_with_parent()
+    with suppress(AttributeError, OSError):  # Only Linux has this, and a sandbox may forbid it.
+        # A thread that wakes no longer interrupts the running one, only to wait for the Python lock that it holds.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     from config.wsgi import application
 
     return application

@@ -32,7 +32,7 @@ class Query:
 
     def rows(self, *parameters: Any) -> list[list[Any]]:
         (sql, converters), database = self._compiled, connections[DEFAULT_DB_ALIAS]
-        rows = [list(row) for row in _execute(database, sql, parameters)]
+        rows = _execute(database, sql, parameters)
         for row in rows:
             for place, steps, column in converters:
                 for convert in steps:
@@ -86,22 +86,15 @@ def _write(sql: str, fields: list[Field[Any, Any]], record: Model) -> list[Any]:
     )
 
 
-def _execute(database: Any, sql: str, parameters: Sequence[Any]) -> list[Any]:
-    if database.vendor != "postgresql":
-        with database.cursor() as cursor:
-            return cursor.execute(sql, parameters).fetchall()
-    database.ensure_connection()
-    # A cursor that runs the very same string again keeps the converters that it has looked up.
-    cursors = vars(database.connection).setdefault("kept_cursors", {})
-    with database.wrap_database_errors:
-        sql, cursor = cursors.get(sql) or cursors.setdefault(sql, (sql, _preparing_cursor(database)))
-        return database.make_cursor(cursor).execute(sql, parameters).fetchall()
-
-
-def _preparing_cursor(database: Any) -> Any:
-    """Django's own cursors bind on the client, and so never prepare a statement."""
-    from psycopg import Cursor
-
+def _execute(database: Any, sql: str, parameters: Sequence[Any]) -> list[list[Any]]:
     # Behind PgBouncer, a prepared statement is lost between transactions just as a server's cursor is.
-    database.connection.prepare_threshold = None if database.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] else 0
-    return Cursor(database.connection)
+    can_prepare = database.vendor == "postgresql" and not database.settings_dict["DISABLE_SERVER_SIDE_CURSORS"]
+    if not can_prepare or database.queries_logged or database.execute_wrappers:
+        with database.cursor() as cursor:
+            return [list(row) for row in cursor.execute(sql, parameters).fetchall()]
+    from surveys.models import libpq
+
+    database.ensure_connection()
+    database.validate_no_broken_transaction()
+    with database.wrap_database_errors:
+        return libpq.rows(database.connection, sql, parameters)

@@ -1,9 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psycopg
-from django.db import close_old_connections, connection
+import pytest
+from django.db import IntegrityError, OperationalError, close_old_connections, connection, transaction
 
-from surveys.models import Team
+from surveys.models import Team, prepared
 from tests.factories import add_responses
 from tests.visitor import complete
 from tests.worker import do_jobs
@@ -56,3 +58,33 @@ def test_a_participants_request_leaves_no_setting_on_its_connection(postgresql, 
     with connection.cursor() as cursor:
         cursor.execute("SELECT name FROM pg_settings WHERE source = 'session' AND name <> 'TimeZone'")
         assert cursor.fetchall() == []
+
+
+_NAMED = prepared.Query(lambda: Team.objects.filter(name="?").values_list("name"))
+
+
+def test_a_prepared_statement_belongs_to_the_transaction_around_it(postgresql):
+    name = "100% 'Zoë' $1 %s"
+    with suppress(ZeroDivisionError), transaction.atomic():
+        prepared.insert(Team(name=name))
+        assert _NAMED.rows(name) == [[name]]
+        raise ZeroDivisionError
+    assert _NAMED.rows(name) == []
+    with transaction.atomic():
+        prepared.insert(Team(name=name))
+    connection.close()
+    assert Team.objects.get().name == name
+
+
+def test_a_prepared_statement_fails_as_the_orm_would(postgresql):
+    team = Team.objects.create(name="One")
+    with pytest.raises(IntegrityError), transaction.atomic():
+        prepared.insert(Team(name=None))
+    assert _NAMED.rows("One") == [["One"]]
+    with psycopg.connect(**connection.get_connection_params()) as other:
+        other.execute("SELECT pg_terminate_backend(%s, 5000)", [connection.connection.info.backend_pid])
+    for _ in range(2):  # The server's last words, and then its silence. Participants get the retry page for both.
+        with pytest.raises(OperationalError):
+            prepared.update(team, ("name",))
+    close_old_connections()
+    assert _NAMED.rows("One") == [["One"]]
