@@ -21,6 +21,7 @@ from django.utils import timezone
 
 from config.operations import held_mail, since_backup, upgrades
 from config.operations.upgrades import Table
+from surveys.models.bulk import insert_rows
 from surveys.refusal import Refusal
 
 _ROWS_AT_ONCE = 1000
@@ -155,7 +156,7 @@ def _replace_rows(archive: ZipFile) -> None:
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), names))
     for table in tables:
         with archive.open(f"tables/{table._meta.db_table}.jsonl") as entry:
-            _insert(table, _read(table, entry))
+            insert_rows(table, _columns(table), _read(table, entry))
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
@@ -173,20 +174,6 @@ def _read(table: Table, entry: IO[bytes]) -> Iterator[list[Any]]:
             if isinstance(row[at], str) and not isinstance(field, models.FileField):
                 row[at] = field.get_db_prep_save(field.to_python(row[at]), database)
         yield row
-
-
-def _insert(table: Table, rows: Iterator[list[Any]]) -> None:
-    """Past the ORM, which would stamp each row with today's date and take several times as long."""
-    columns = [connection.ops.quote_name(field.column) for field in _columns(table)]
-    target = f"{connection.ops.quote_name(table._meta.db_table)} ({', '.join(columns)})"
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            while batch := list(islice(rows, _ROWS_AT_ONCE)):  # Given them all, Django would keep them all.
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
 
 
 def _extract_uploads(archive: ZipFile) -> set[Path]:

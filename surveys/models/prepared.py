@@ -55,7 +55,7 @@ def load(model: type[M], values: Sequence[Any]) -> M:
 
 def insert(record: Model) -> None:
     """Like `save` for a new record, without signals or `auto_now`."""
-    sql, fields = insertion(type(record))
+    sql, fields = _insertion(type(record))
     [(record.pk,)] = _write(f'{sql} RETURNING "id"', fields, record)
     record._state.adding, record._state.db = False, DEFAULT_DB_ALIAS
 
@@ -66,7 +66,7 @@ def update(record: Model, names: tuple[str, ...]) -> None:
 
 
 @cache
-def insertion(model: type[Model]) -> tuple[str, list[Field[Any, Any]]]:
+def _insertion(model: type[Model]) -> tuple[str, list[Field[Any, Any]]]:
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
     names, places = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
     return f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({places})', fields
