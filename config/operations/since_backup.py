@@ -1,4 +1,4 @@
-"""What a restore must not undo: withdrawals, opt-outs, purges, the sending of mail, and access that was taken away.
+"""What a restore must not undo: withdrawals, opt-outs, purges, sent mail, new passwords, and access taken away.
 
 It is read before the rows are replaced, from tables that may be an earlier version's, so it names only columns that
 every version has. It goes by random keys, since another installation's backup gives the same ids to other people.
@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.models import User
 from django.db.models import Max
 
 from analysis.models import Publication, ShareLink
@@ -40,6 +42,9 @@ class Facts:
     """By team and user."""
     tokens: set[str] = field(default_factory=set)
     open_invites: set[str] = field(default_factory=set)
+    accounts: dict[tuple[int, datetime], User] = field(default_factory=dict)
+    """By id and the time of joining."""
+    second_factors: list[Authenticator] = field(default_factory=list)
 
 
 def read() -> Facts:
@@ -56,6 +61,8 @@ def read() -> Facts:
         roles={(team, user): role for team, user, role in Membership.objects.values_list("team", "user", "role")},
         tokens=set(ApiToken.objects.values_list("digest", flat=True)),
         open_invites=set(TeamInvite.objects.filter(accepted_at=None).values_list("key", flat=True)),
+        accounts={(user.pk, user.date_joined): user for user in User.objects.all()},
+        second_factors=list(Authenticator.objects.all()),
     )
 
 
@@ -69,6 +76,7 @@ def apply(facts: Facts) -> None:
     """Repeat on the restored rows whatever was erased or revoked, and mark sent mail as sent."""
     _revoke_in_teams(facts)  # First, while the log is the backup's own.
     _stop_sharing(facts)
+    _keep_passwords(facts)
     for pk, key in list(Participant.objects.values_list("pk", "key")):
         if key in facts.withdrawn:
             withdrawal.erase(Participant.objects.get(pk=pk), _ACTOR)
@@ -108,6 +116,19 @@ def _revoke_in_teams(facts: Facts) -> None:
                 teams.set_role(member, Role(role), _ACTOR)
             else:
                 teams.remove(member, _ACTOR)
+
+
+def _keep_passwords(facts: Facts) -> None:
+    """With their second factors. A backup in which someone signed in later than they did here has their newer ones."""
+    for restored in User.objects.all():
+        here = facts.accounts.get((restored.pk, restored.date_joined))
+        if here and (here.last_login or here.date_joined) >= (restored.last_login or restored.date_joined):
+            User.objects.filter(pk=here.pk).update(password=here.password, last_login=here.last_login)
+            Authenticator.objects.filter(user=restored).delete()
+            for factor in facts.second_factors:
+                if factor.user_id == here.pk:
+                    factor.pk = None
+                    factor.save()
 
 
 def _stop_sharing(facts: Facts) -> None:

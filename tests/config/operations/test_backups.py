@@ -3,6 +3,7 @@ from datetime import timedelta
 from zipfile import ZipFile
 
 import pytest
+from allauth.mfa.models import Authenticator
 from django.apps import apps
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -237,6 +238,35 @@ def test_a_restore_gives_back_no_access_that_was_taken_away(answered, tmp_path):
     assert [invite.email for invite in TeamInvite.pending()] == ["open@example.org"]
     assert [link.label for link in answered.share_links.filter(revoked_at=None)] == ["kept"]
     assert publications.current(answered) is None
+
+
+def test_a_restore_keeps_the_newer_password_and_second_factor(answered, tmp_path):
+    user = answered.team.memberships.get().user
+
+    def change_to(secret):
+        user.set_password(secret)
+        user.last_login = timezone.now()
+        user.save()
+        Authenticator.objects.update_or_create(user=user, type="totp", defaults={"data": {"secret": secret}})
+
+    def is_now(secret):
+        user.refresh_from_db()
+        return user.check_password(secret) and Authenticator.objects.get(user=user).data == {"secret": secret}
+
+    change_to("leaked")
+    backups.back_up(tmp_path / "old.zip")
+    change_to("safe")
+    backups.restore(tmp_path / "old.zip")
+    assert is_now("safe")
+
+    # As when another server has gone on from this one, and its backup comes back.
+    signed_in_here = user.last_login
+    change_to("newest")
+    backups.back_up(tmp_path / "new.zip")
+    change_to("safe")
+    type(user).objects.update(last_login=signed_in_here)
+    backups.restore(tmp_path / "new.zip")
+    assert is_now("newest")
 
 
 def test_going_forward_to_a_later_backup_removes_nobody(answered, tmp_path):
