@@ -1,22 +1,17 @@
 """Which of a study's text questions hold comments, and which scale's score stands beside them."""
 
-import re
 import uuid
 from functools import lru_cache
 from typing import NamedTuple
 
 from analysis.models.comments import Comment
 from surveys.definitions.inline_markdown import without_marks
-from surveys.definitions.questions import Question
 from surveys.instruments.schema import Instrument
 from surveys.models import Study
 from surveys.models.studies import flow_of
 from surveys.studies.revisions import fields_in
 from surveys.studies.setup import setup_at, setup_of
-
-_IDENTITY = r"(?:(?:full|first|last|user|work|prolific|worker|participant)[ _-]?)?(?:name|e-?mail|phone|id)"
-_IDENTITY_ID = re.compile(rf"(?:your_)?{_IDENTITY}(?:_address|_number)?", re.IGNORECASE)
-_ASKS_FOR_IDENTITY = re.compile(rf"\byour {_IDENTITY}\b|^{_IDENTITY}(?: address| number)?\W*$", re.IGNORECASE)
+from surveys.tables.identity import asks_who_they_are
 
 
 class TextQuestion(NamedTuple):
@@ -61,10 +56,7 @@ def _text_questions(study_id: int, edition: uuid.UUID) -> dict[str, TextQuestion
         in_questionnaires = {each.id for page in flow.questionnaires for each in page.questions}
         for each in flow.questions:
             if each.kind == "text" and each.id not in found:
-                usually = each.id in in_questionnaires and each.offered and not _asks_who_they_are(each)
+                is_personal = asks_who_they_are(each.id) or asks_who_they_are(each.text)
+                usually = each.id in in_questionnaires and each.offered and not is_personal
                 found[each.id] = TextQuestion(without_marks(each.text), setup.analysis.comments.get(each.id, usually))
     return found
-
-
-def _asks_who_they_are(question: Question) -> bool:
-    return bool(_IDENTITY_ID.fullmatch(question.id) or _ASKS_FOR_IDENTITY.search(question.text))

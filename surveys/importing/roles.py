@@ -10,6 +10,7 @@ import pandas as pd
 from surveys import columns
 from surveys.importing.options import MAX_WAVES, ROLES, Options
 from surveys.importing.summary import ROLE_TITLES, Problem, Summary
+from surveys.tables.identity import is_personal_header
 from surveys.tables.table import Column, Table
 from surveys.tables.words import folded, letters, number, one_line, quoted, words
 
@@ -31,11 +32,6 @@ _USUAL_HEADERS = {
 }
 LANGUAGE_HEADERS = (columns.LANGUAGE, "language", "UserLanguage", "startlanguage")
 """Ours, the plain word, Qualtrics' and LimeSurvey's."""
-_PERSONAL_HEADER = re.compile(
-    r"(recipient|respondent|participant|your|location|contact)?"
-    r"(ip(addr(ess)?)?|e?mail(address)?|(first|last|full|sur|user)?name|latitude|longitude|(tele)?phone(number)?|"
-    r"address|postcode|zip(code)?|location)"
-)
 PERSONAL_VALUE = re.compile(r"[^@\s]+@[^@\s]+\.\w+|\d{1,3}(\.\d{1,3}){3}|([0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}")
 _PLATFORM_HEADER = re.compile(r"prolific|mturk|workerid|sona(id|code|$)|surveycode|cloudresearch|platformid")
 _PLATFORM_VALUE = re.compile(r"[0-9a-fA-F]{24}|[0-9a-fA-F]{32}|A(?=.*\d)[0-9A-Z]{11,14}")
@@ -50,7 +46,7 @@ _WAVE_WORDS = [
 
 def is_personal(column: Column) -> bool:
     """Whether a column holds names, mail addresses, IP addresses or locations, none of which is ever stored."""
-    if any(_PERSONAL_HEADER.fullmatch(letters(cell)) for cell in column.heading):
+    if any(map(is_personal_header, column.heading)):
         return True
     sample = [value.strip() for value in column.values[:50] if value.strip()]
     return 2 * sum(1 for value in sample if len(value) < 255 and PERSONAL_VALUE.fullmatch(value)) > len(sample)
