@@ -5,14 +5,15 @@ from surveys.tables.identity import asks_who_they_are, is_personal_header
 PERSONAL_HEADERS = (
     "RecipientFirstName|IPAddress|ipaddr|LocationLatitude|E-mail address|user_name|Phone number|ZIP code|Your name|"
     "Vorname|Ihr Name|E-Mail-Adresse|Telefonnummer|Prénom|Nom de famille|Adresse e-mail|Nombre completo|Apellidos|"
-    "Correo electrónico|Teléfono|Sobrenome|Endereço de e-mail|姓名|您的邮箱|手机号"
+    "Correo electrónico|Teléfono|Sobrenome|Endereço de e-mail|姓名|您的邮箱|手机号|"
+    "I.P. address|Tele-phone"
 )
 OTHER_HEADERS = "id|participant id|Condition name|System|nominal|Nombre de clics|Clear emails|Tipp|系统名字好记"
 PERSONAL_QUESTIONS = (
     "What is your **name**?|your_email_address|prolific_id|Please enter your Prolific ID.|Phone number:|"
     "Wie heißen Sie?|Bitte geben Sie Ihren Namen an.|Ihre E-Mail-Adresse (freiwillig)|Quel est votre nom ?|"
     "Comment vous appelez-vous ?|¿Cuál es su nombre?|¿Cómo te llamas?|Qual é o seu e-mail?|"
-    "请问您的姓名是？|你叫什么名字？"
+    "请问您的姓名是？|你叫什么名字？|What is your Prolific email?|prolific_name|full_id"
 )
 OTHER_QUESTIONS = (
     "Were the emails clear?|Name one thing to improve.|What was your idea?|Was fehlte Ihnen?|Ihre Meinung|"
