@@ -36,7 +36,9 @@ def test_a_stray_nul_does_not_garble_accents(encoding, nuls, rows_before):
     assert read_table(text.encode(encoding), ["Team"], [])["Team"].tolist() == ["Büro"] * rows_before + ["Café"]
 
 
-@pytest.mark.parametrize("data", [as_xlsx(Notes=[["Read me"]], Answers=[["Title"], [], *ROWS]), as_ods(ROWS)], ids=len)
+@pytest.mark.parametrize(
+    "data", [as_xlsx(Notes=[["Read me"]], Answers=[["Title"], [], *ROWS]), as_ods(ROWS)], ids=["xlsx", "ods"]
+)
 def test_workbooks(data):
     reading = read(data)
     assert (answers(reading), reading.summary.sheet) == ([[1, 2], [4, 5]], "Answers")
